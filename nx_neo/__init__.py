@@ -1,0 +1,1 @@
+"""Overlapping communities, and the nodes that belong to none, in networkx graphs."""

@@ -1,0 +1,1 @@
+"""The NEO-K-Means iteration, for any geometry."""

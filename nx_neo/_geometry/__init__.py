@@ -1,0 +1,1 @@
+"""Prices, objectives and kernel products for each kind of data."""

@@ -1,0 +1,1 @@
+"""Graphs: the way in, the start, the search and the estimates."""

@@ -1,0 +1,1 @@
+"""The semidefinite relaxation: its solvers and its rounding."""

@@ -1,0 +1,1 @@
+"""Vector data: the way in, the start and the estimates."""
