@@ -1,0 +1,113 @@
+"""The passes over priced pairs that the two-step selection is made of."""
+
+cimport cython
+
+import numpy as np
+
+cdef Py_ssize_t SHEET_PAIRS = 8192
+
+
+@cython.final
+cdef class Sheet:
+    """Where one thread writes down prices, one point at a time.
+
+    It records each point's cheapest pair, and hands the shortlist those of its other pairs that
+    are under the shortlist's limit.
+    """
+
+    def __init__(self, shortlist):
+        self.shortlist = shortlist
+        self.first_prices = shortlist.first_prices
+        self.first_clusters = shortlist.first_clusters
+        self.prices = np.empty(SHEET_PAIRS)
+        self.pairs = np.empty(SHEET_PAIRS, np.int64)
+        self.limit_price, self.limit_pair = shortlist.limit
+
+    cdef int post(
+        self, int32_t point, const double* prices, const int32_t* clusters, Py_ssize_t count
+    ) except -1 nogil:
+        """Record all the pairs on offer to a point. NULL stands for clusters 0, 1, 2 and so on."""
+        cdef Py_ssize_t p, first = 0
+        cdef int32_t cluster
+        if count == 0:
+            return 0
+        for p in range(1, count):
+            if prices[p] < prices[first] or (
+                clusters != NULL and prices[p] == prices[first] and clusters[p] < clusters[first]
+            ):
+                first = p
+        self.first_prices[point] = prices[first]
+        self.first_clusters[point] = clusters[first] if clusters != NULL else <int32_t>first
+
+        for p in range(count):
+            cluster = clusters[p] if clusters != NULL else <int32_t>p
+            if p != first and wanted(self, prices[p], point, cluster):
+                self.prices[self.count] = prices[p]
+                self.pairs[self.count] = pack(point, cluster)
+                self.count += 1
+                if self.count == SHEET_PAIRS:
+                    with gil:
+                        self.flush()
+        return 0
+
+    cpdef flush(self):
+        """Hand over the pairs held, and learn the shortlist's new limit."""
+        self.shortlist.absorb(
+            np.array(self.prices[:self.count]), np.array(self.pairs[:self.count])
+        )
+        self.count = 0
+        self.limit_price, self.limit_pair = self.shortlist.limit
+
+    def post_listed(
+        self,
+        const int64_t[::1] indptr,
+        const int32_t[::1] clusters,
+        const double[::1] prices,
+        int32_t start,
+        int32_t stop,
+    ):
+        """Post rows `start` to `stop` of a sparse table of prices."""
+        cdef int32_t point
+        cdef int64_t row, count
+        with nogil:
+            for point in range(start, stop):
+                row = indptr[point]
+                count = indptr[point + 1] - row
+                if count:
+                    self.post(point, &prices[row], &clusters[row], count)
+
+
+def keep_up_to(
+    const double[::1] prices,
+    const int64_t[::1] pairs,
+    double last_price,
+    int64_t last_pair,
+    Py_ssize_t count,
+):
+    """Return the prices and pairs of the `count` pairs that are no dearer than the last one."""
+    # One slot to spare lets the loop write first and decide afterwards, without a branch.
+    kept_prices, kept_pairs = np.empty(count + 1), np.empty(count + 1, np.int64)
+    cdef double[::1] out_prices = kept_prices
+    cdef int64_t[::1] out_pairs = kept_pairs
+    cdef Py_ssize_t p, kept = 0
+    with nogil:
+        for p in range(prices.shape[0]):
+            out_prices[kept] = prices[p]
+            out_pairs[kept] = pairs[p]
+            kept += (prices[p] < last_price) | ((prices[p] == last_price) & (pairs[p] <= last_pair))
+    return kept_prices[:count], kept_pairs[:count]
+
+
+def unpack_pairs(const int64_t[::1] pairs, Py_ssize_t n):
+    """Return the row offsets and the clusters of sorted packed pairs."""
+    offsets, columns = np.zeros(n + 1, np.int64), np.empty(pairs.shape[0], np.int32)
+    cdef int64_t[::1] indptr = offsets
+    cdef int32_t[::1] clusters = columns
+    cdef Py_ssize_t p, point
+    with nogil:
+        for p in range(pairs.shape[0]):
+            indptr[(pairs[p] >> 32) + 1] += 1
+            clusters[p] = <int32_t>pairs[p]
+        for point in range(n):
+            indptr[point + 1] += indptr[point]
+    return offsets, columns

@@ -1,0 +1,101 @@
+"""Passes over the rows of a sparse kernel: links to clusters, and prices."""
+
+from libc.stdint cimport int32_t, int64_t
+
+import numpy as np
+
+from nx_neo._engine._selection cimport Sheet, snap, wanted
+from nx_neo._geometry._tally cimport Tally, add, clear, open_tally
+
+
+cdef class _Links:
+    """Sums the entries of a row of the matrix by the clusters of their columns."""
+
+    cdef const int64_t[::1] indptr
+    cdef const int32_t[::1] indices
+    cdef const double[::1] values
+    cdef const int64_t[::1] member_indptr
+    cdef const int32_t[::1] member_clusters
+    cdef Tally tally
+    cdef object memory
+
+    def __init__(self, kernel, memberships):
+        self.indptr, self.indices, self.values = kernel.indptr, kernel.indices, kernel.values
+        self.member_indptr, self.member_clusters = memberships.indptr, memberships.clusters
+        self.memory = open_tally(&self.tally, memberships.k)
+
+
+cdef inline Tally gather(_Links links, int32_t point) noexcept nogil:
+    cdef Tally tally = links.tally
+    cdef int64_t entry, p
+    cdef int32_t neighbour
+    for entry in range(links.indptr[point], links.indptr[point + 1]):
+        neighbour = links.indices[entry]
+        for p in range(links.member_indptr[neighbour], links.member_indptr[neighbour + 1]):
+            add(&tally, links.member_clusters[p], links.values[entry])
+    return tally
+
+
+def sum_links(kernel, memberships, pairs, double[::1] out, int32_t start, int32_t stop):
+    """Write links(i, C) for those of `pairs` whose point is in the block."""
+    cdef _Links links = _Links(kernel, memberships)
+    cdef const int64_t[::1] indptr = pairs.indptr
+    cdef const int32_t[::1] clusters = pairs.clusters
+    cdef Tally tally
+    cdef int32_t point
+    cdef int64_t p
+    with nogil:
+        for point in range(start, stop):
+            tally = gather(links, point)
+            for p in range(indptr[point], indptr[point + 1]):
+                out[p] = tally.sums[clusters[p]]
+            clear(&tally)
+
+
+def post_prices(
+    clustering,
+    const double[::1] spreads,
+    const int32_t[::1] by_spread,
+    int32_t start,
+    int32_t stop,
+    Sheet sheet,
+):
+    """Post the price of every pair in the block that could be chosen.
+
+    A cluster that a point is neither in nor linked to costs the point's weight times the cluster's
+    spread, plus a constant. So those are visited by rising spread, until one is too dear.
+    """
+    kernel = clustering.kernel
+    cdef _Links links = _Links(kernel, clustering.memberships)
+    cdef const double[::1] weights = kernel.weights, diagonal = kernel.diagonal
+    cdef const double[::1] volumes = clustering.volumes
+    cdef double shift = kernel.shift, base
+    cdef double[::1] prices = np.empty(volumes.shape[0] + 1)
+    cdef Tally tally
+    cdef int32_t point, cluster
+    cdef Py_ssize_t p, count
+    with nogil:
+        for point in range(start, stop):
+            base = diagonal[point] + shift
+            tally = gather(links, point)
+            for p in range(links.member_indptr[point], links.member_indptr[point + 1]):
+                add(&tally, links.member_clusters[p], shift * weights[point])
+            count = tally.count
+            for p in range(count):
+                cluster = tally.listed[p]
+                prices[p] = snap(
+                    base
+                    + weights[point] * spreads[cluster]
+                    - 2 * tally.sums[cluster] / volumes[cluster]
+                )
+            for p in range(by_spread.shape[0]):
+                cluster = by_spread[p]
+                if tally.seen[cluster]:
+                    continue
+                prices[count] = snap(base + weights[point] * spreads[cluster])
+                if count > tally.count and not wanted(sheet, prices[count], point, 0):
+                    break
+                tally.listed[count] = cluster
+                count += 1
+            sheet.post(point, &prices[0], tally.listed, count)
+            clear(&tally)

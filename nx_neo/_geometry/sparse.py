@@ -1,0 +1,76 @@
+"""The geometry of a sparse kernel, and so of a graph.
+
+Everything is written in B = WKW, which for a graph is the adjacency matrix. With links(S, T) the
+sum of B over S × T and vol(C) the weight of C, a pair costs
+
+    w_i·K_ii − 2·links(i, C)/vol(C) + w_i·links(C, C)/vol(C)²
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from nx_neo._engine.memberships import Memberships
+from nx_neo._engine.selection import Prices
+from nx_neo._engine.threads import Block, Workers, sparse_blocks
+from nx_neo._geometry._sparse import post_prices, sum_links
+from nx_neo._typing import Floats, Indices, Offsets
+
+
+@dataclass(frozen=True, eq=False)
+class SparseKernel:
+    """A symmetric CSR matrix B = WKW with positive point weights.
+
+    `diagonal` holds w_i·K_ii; zeros leave that term out, as a graph's cut requires. Prices are
+    those of K + shift·W⁻¹, which changes the steps and not the objective. `offset` is added to the
+    objective once for each cluster.
+    """
+
+    indptr: Offsets
+    indices: Indices
+    values: Floats
+    weights: Floats
+    diagonal: Floats
+    workers: Workers
+    shift: float = 0.0
+    offset: float = 0.0
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """The runs of rows that threads share."""
+        return sparse_blocks(self.indptr)
+
+    def links(self, memberships: Memberships, pairs: Memberships) -> Floats:
+        """Return links(i, C) for each of `pairs`, where `memberships` says what C holds."""
+        links = np.empty(pairs.total)
+        self.workers.map(partial(sum_links, self, memberships, pairs, links), self.blocks)
+        return links
+
+    def fit(self, memberships: Memberships) -> "SparseClustering":
+        """Sum up the clusters, none of which may be empty."""
+        links = self.links(memberships, memberships)
+        points, clusters, k = memberships.points, memberships.clusters, memberships.k
+        volumes = np.bincount(clusters, self.weights[points], k).astype(np.float64)
+        inner = np.bincount(clusters, links, k).astype(np.float64)
+        objective = (self.diagonal * memberships.counts).sum()
+        objective += (self.offset - inner / volumes).sum()
+        return SparseClustering(self, memberships, links, volumes, inner, float(objective))
+
+
+@dataclass(frozen=True, eq=False)
+class SparseClustering:
+    """Memberships with links(i, C) of each pair, and vol(C) and links(C, C) of each cluster."""
+
+    kernel: SparseKernel
+    memberships: Memberships
+    links: Floats
+    volumes: Floats
+    inner: Floats
+    objective: float
+
+    def prices(self) -> Prices:
+        """Price all pairs, at a cost that does not depend on k."""
+        spreads = (self.inner / self.volumes + self.kernel.shift) / self.volumes
+        by_spread = np.argsort(spreads, kind="stable").astype(np.int32)
+        return Prices(self.kernel.blocks, partial(post_prices, self, spreads, by_spread))
