@@ -17,17 +17,17 @@ def node_sets(communities: Communities, name: str = "communities") -> list[set[H
     """
     given: Any = getattr(communities, "communities", communities)
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
-        hint = ": pass its .values() if those are the sets" if isinstance(given, Mapping) else ""
-        raise TypeError(f"{name} must be a list of sets of nodes, not {brief(given)}{hint}")
-    return [_node_set(members, f"{name}[{j}]") for j, members in enumerate(given)]
-
-
-def _node_set(members: Any, name: str) -> set[Hashable]:
-    if isinstance(members, str | bytes) or not isinstance(members, Iterable):
         raise TypeError(
-            f"{name} must be a set of nodes, not {brief(members)}: "
-            "nx.utils.groups(labels).values() turns a dict of node labels into sets"
+            f"{name} must be a list of sets of nodes, not {brief(given)}. From a dict of sets, "
+            "pass its .values(); from a dict of labels by node, nx.utils.groups(labels).values()"
         )
+    return [node_set(members, f"{name}[{j}]") for j, members in enumerate(given)]
+
+
+def node_set(members: Any, name: str) -> set[Hashable]:
+    """Return a new set of the nodes in a collection."""
+    if isinstance(members, str | bytes) or not isinstance(members, Iterable):
+        raise TypeError(f"{name} must be a set or list of nodes, not {brief(members)}")
     try:
         return set(members)
     except TypeError as error:

@@ -1,5 +1,7 @@
 """Any matrix as canonical CSR, checked before compiled code sees it and never changed."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from nx_neo import _csr
 from nx_neo._typing import Indices, Offsets
 
 _INT32_MAX = np.iinfo(np.int32).max
-_DENSE_BLOCK = 1 << 22  # cells read at a time, which bounds scratch memory and the wait for Ctrl-C
+_BLOCK = 1 << 20  # entries handled at a time, which bounds scratch memory and the wait for Ctrl-C
 
 
 class Csr(NamedTuple):
@@ -108,6 +110,19 @@ def from_entries(
     return _from_columns(Csr(*_csr.group(columns, rows, values, width), (width, height)))
 
 
+def product_blocks(
+    left: sparse.csr_array, right: sparse.csr_array, row_cost: int = 0
+) -> Iterator[tuple[slice, sparse.coo_array]]:
+    """Yield ``rows, left[rows] @ right`` in blocks of bounded size, for a product too big to hold.
+
+    `row_cost` is the number of entries that the caller will add for each row.
+    """
+    work = np.cumsum((left != 0) @ np.diff(right.indptr).astype(np.int64) + row_cost)
+    starts = np.flatnonzero(np.diff(work // _BLOCK, prepend=-1))
+    for start, stop in pairwise([*starts.tolist(), len(work)]):
+        yield slice(start, stop), (left[start:stop] @ right).tocoo()
+
+
 def _from_columns(columns: Csr) -> Csr:
     indptr, indices, data, shape = columns.transposed()
     kept = _csr.merge_duplicates(indptr, indices, data)
@@ -116,7 +131,7 @@ def _from_columns(columns: Csr) -> Csr:
 
 def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> Csr:
     height, width = matrix.shape
-    step = max(1, _DENSE_BLOCK // max(1, width))
+    step = max(1, _BLOCK // max(1, width))
     indptr = np.zeros(height + 1, np.int64)
     indices, data = [np.empty(0, np.int32)], [np.empty(0, dtype)]
     for start in range(0, height, step):
@@ -133,7 +148,7 @@ def _from_sparse(matrix: Any, name: str, dtype: DTypeLike) -> Csr:
     if matrix.format not in ("csr", "csc", "coo"):
         _check_convertible(matrix, name)
         matrix = matrix.tocoo()
-    data = np.require(matrix.data, dtype, "CA")
+    data = np.require(matrix.data, dtype, ["C", "A"])
     _require_intact(data.ndim == 1, name, "data is not one-dimensional")
     if matrix.format == "coo":
         same_length = matrix.row.shape == matrix.col.shape == data.shape
@@ -180,7 +195,7 @@ def _compressed(matrix: Any, data: NDArray[Any], shape: tuple[int, int], name: s
     )
     stored = slice(indptr[-1])  # SciPy allows spare room after the last row
     indices = _indices(indices[stored], shape[1], name)
-    return Csr(np.require(indptr, np.int64, "CA"), indices, data[stored], shape)
+    return Csr(np.require(indptr, np.int64, ["C", "A"]), indices, data[stored], shape)
 
 
 def _indices(indices: NDArray[Any], size: int, name: str) -> Indices:
@@ -188,7 +203,7 @@ def _indices(indices: NDArray[Any], size: int, name: str) -> Indices:
         _require_intact(indices.dtype.kind in "iu", name, f"its indices are {indices.dtype}")
         for index in indices.min(), indices.max():
             _require_intact(0 <= index < size, name, f"index {index} is outside 0..{size - 1}")
-    return np.require(indices, np.int32, "CA")
+    return np.require(indices, np.int32, ["C", "A"])
 
 
 def _require_intact(holds: bool, name: str, fault: str) -> None:
