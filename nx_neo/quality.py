@@ -1,0 +1,389 @@
+"""Scores for communities that may overlap and may leave nodes out.
+
+Every function takes any list of node collections, from this package or another, or an object
+with such a list as its ``communities`` attribute. A node repeated in a community counts once.
+"""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+from nx_neo import _agreement
+from nx_neo._graph.adjacency import read_graph
+from nx_neo._indicator import Communities, indicator, node_set, node_sets
+from nx_neo._matrices import product_blocks
+from nx_neo._typing import Floats
+
+__all__ = [
+    "average_f1",
+    "conductance",
+    "conductance_auc",
+    "normalized_cut",
+    "omega_index",
+    "overlapping_modularity",
+    "overlapping_nmi",
+]
+
+
+def normalized_cut(
+    G: Any, communities: Communities, *, weight: Hashable | None = "weight"
+) -> float:
+    """Return the extended normalized cut, the sum of cut(C) / vol(C). Lower is better.
+
+    cut(C) is the weight of the edges that leave C, and vol(C) the sum of its members' degrees.
+    This is what `nx_neo.neo_communities` minimises. Divide by the number of communities to
+    compare covers that have different numbers of them.
+
+    Parameters
+    ----------
+    G : networkx graph, SciPy sparse matrix or NumPy array
+        An undirected graph, or a symmetric adjacency matrix whose nodes are 0 to n − 1.
+    communities : list of sets of nodes
+        They may overlap, and need not cover `G`.
+    weight : hashable or None, default "weight"
+        The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
+
+    Returns
+    -------
+    float
+        From 0 to the number of communities. A community of volume 0 counts as 1.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from nx_neo import quality
+    >>> quality.normalized_cut(nx.path_graph(5), [{0, 1, 2}, {2, 3, 4}])
+    0.4
+    """
+    A, members = _read(G, communities, weight)
+    return float(_ratio(_cuts(A, members), members @ A.sum(axis=1)).sum())
+
+
+def conductance(
+    G: Any, communities: Communities, *, weight: Hashable | None = "weight"
+) -> list[float]:
+    """Return the conductance of each community. Lower is better.
+
+    It is the weight of the edges that leave the community, over its volume or that of the rest
+    of the graph, whichever is less, as in `networkx.conductance`.
+
+    Parameters
+    ----------
+    G : networkx graph, SciPy sparse matrix or NumPy array
+        An undirected graph, or a symmetric adjacency matrix whose nodes are 0 to n − 1.
+    communities : list of sets of nodes
+        They may overlap, and need not cover `G`.
+    weight : hashable or None, default "weight"
+        The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
+
+    Returns
+    -------
+    list of float
+        From 0 to 1, in the order of `communities`. It is 1 where either volume is 0, so a
+        community of the whole graph scores worst.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from nx_neo import quality
+    >>> quality.conductance(nx.cycle_graph(10), [range(5), range(4, 8)])
+    [0.2, 0.25]
+    """
+    return [float(score) for score in _conductances(*_read(G, communities, weight))]
+
+
+def conductance_auc(
+    G: Any, communities: Communities, *, weight: Hashable | None = "weight"
+) -> float:
+    """Return the area under the curve of conductance against coverage. Lower is better.
+
+    Communities are added in order of rising conductance, and the worst conductance so far is
+    integrated over the share of nodes covered. That is the mean, over all nodes, of the lowest
+    conductance among a node's communities. A node in no community counts as 1.
+
+    Parameters
+    ----------
+    G : networkx graph, SciPy sparse matrix or NumPy array
+        An undirected graph, or a symmetric adjacency matrix whose nodes are 0 to n − 1.
+    communities : list of sets of nodes
+        They may overlap, and need not cover `G`.
+    weight : hashable or None, default "weight"
+        The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    References
+    ----------
+    Whang, Hou, Gleich and Dhillon, "Non-Exhaustive, Overlapping Clustering", IEEE TPAMI 41(11),
+    2019.
+
+    Examples
+    --------
+    Five nodes count 0.2, three more count 0.25, and two are left out.
+
+    >>> import networkx as nx
+    >>> from nx_neo import quality
+    >>> round(quality.conductance_auc(nx.cycle_graph(10), [range(5), range(4, 8)]), 3)
+    0.375
+    """
+    A, members = _read(G, communities, weight)
+    best = np.ones(A.shape[0])
+    pairs = members.tocoo()
+    np.minimum.at(best, pairs.col, _conductances(A, members)[pairs.row])
+    return float(best.mean())
+
+
+def overlapping_modularity(
+    G: Any, communities: Communities, *, weight: Hashable | None = "weight"
+) -> float:
+    """Return Shen's modularity for overlapping communities. Higher is better.
+
+    With d the degrees, 2m their sum and o(i) the number of communities that hold node i, it is
+    the sum of ``(A[i, j] − d[i]·d[j] / 2m) / (2m·o(i)·o(j))`` over all ordered pairs i, j in
+    each community. On a partition it equals ``networkx.community.modularity``.
+
+    Parameters
+    ----------
+    G : networkx graph, SciPy sparse matrix or NumPy array
+        An undirected graph, or a symmetric adjacency matrix whose nodes are 0 to n − 1.
+    communities : list of sets of nodes
+        They may overlap, and need not cover `G`.
+    weight : hashable or None, default "weight"
+        The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
+
+    Returns
+    -------
+    float
+        Below 1, and 0 for a graph without edges. A node in no community adds only to 2m.
+
+    References
+    ----------
+    Shen, Cheng, Cai and Hu, "Detect overlapping and hierarchical community structure in
+    networks", Physica A 388(8), 2009.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from nx_neo import quality
+    >>> bow_tie = nx.Graph([(0, 1), (0, 2), (1, 2), (2, 3), (2, 4), (3, 4)])
+    >>> round(quality.overlapping_modularity(bow_tie, [{0, 1, 2}, {2, 3, 4}]), 3)
+    0.167
+    """
+    A, members = _read(G, communities, weight)
+    if not A.nnz:
+        return 0.0
+    members.data /= members.sum(axis=0)[members.indices]
+    inside = sum(links.multiply(members[rows]).sum() for rows, links in product_blocks(members, A))
+    degrees = A.sum(axis=1)
+    return float(inside / degrees.sum() - np.square(members @ degrees / degrees.sum()).sum())
+
+
+def average_f1(
+    truth: Communities,
+    found: Communities,
+    *,
+    nodes: Iterable[Hashable] | None = None,
+    two_sided: bool = True,
+) -> float:
+    """Return the average best-match F1 score. Higher is better.
+
+    The F1 of two communities is twice the nodes they share over the sum of their sizes. Each
+    true community is scored by the found one that suits it best. This flatters large
+    communities, so quote beside it the score of one community of all nodes.
+
+    Parameters
+    ----------
+    truth, found : list of sets of nodes
+        They need not cover the same nodes. Empty communities are ignored.
+    nodes : iterable of nodes, optional
+        All nodes, such as the graph. F1 does not depend on them: they only catch a community
+        with an unknown node.
+    two_sided : bool, default True
+        Also score each found community by its best true one, and return the mean of the two
+        averages. False averages over `truth` alone, so spurious communities cost nothing.
+
+    Returns
+    -------
+    float
+        From 0 to 1, and 1 for equal covers. It is 0 if just one of them has no community.
+
+    Examples
+    --------
+    >>> from nx_neo import quality
+    >>> truth, found = [{0, 1, 2}], [{0, 1, 2}, {7, 8}]
+    >>> quality.average_f1(truth, found)
+    0.75
+    >>> quality.average_f1(truth, found, two_sided=False)
+    1.0
+    """
+    if not isinstance(two_sided, bool | np.bool_):
+        raise TypeError(f"two_sided must be True or False, not {two_sided!r}")
+    T, F = _read_pair(truth, found, nodes)
+    if not (T.nnz and F.nnz):
+        return float(T.nnz == F.nnz)
+    recovered = _agreement.best_f1(T, F).mean()
+    return float((recovered + _agreement.best_f1(F, T).mean()) / 2 if two_sided else recovered)
+
+
+def overlapping_nmi(
+    truth: Communities,
+    found: Communities,
+    *,
+    nodes: Iterable[Hashable] | None = None,
+    method: Literal["mcdaid", "lfk"] = "mcdaid",
+) -> float:
+    """Return the normalized mutual information of two covers. Higher is better.
+
+    Each community is matched with the one in the other cover that tells most about it. The
+    score is symmetric, and on partitions it is not the usual NMI.
+
+    Parameters
+    ----------
+    truth, found : list of sets of nodes
+        They need not cover the same nodes. Empty communities are ignored.
+    nodes : iterable of nodes, optional
+        All nodes, such as the graph. By default, those in either cover; pass it so that nodes
+        which both leave out count as agreement.
+    method : {"mcdaid", "lfk"}, default "mcdaid"
+        "mcdaid" divides the total information by the larger of the two covers' entropies.
+        "lfk" normalizes each community by its own entropy, and is more lenient when the
+        numbers of communities differ. There a community of all nodes, which has no entropy,
+        scores 1 if the other cover has one too, and otherwise 0.
+
+    Returns
+    -------
+    float
+        From 0 to 1, and 1 for equal covers. It is 0 if just one of them has no community.
+
+    References
+    ----------
+    McDaid, Greene and Hurley, "Normalized Mutual Information to evaluate overlapping community
+    finding algorithms", arXiv:1110.2515, 2011.
+
+    Lancichinetti, Fortunato and Kertész, "Detecting the overlapping and hierarchical community
+    structure in complex networks", New Journal of Physics 11, 2009.
+
+    Examples
+    --------
+    >>> from nx_neo import quality
+    >>> truth, found = [{0, 1, 2, 3}, {2, 3, 4, 5}], [{0, 1, 2, 3}]
+    >>> round(quality.overlapping_nmi(truth, found, nodes=range(8)), 3)
+    0.5
+    >>> round(quality.overlapping_nmi(truth, found, nodes=range(8), method="lfk"), 3)
+    0.75
+    """
+    if method not in ("mcdaid", "lfk"):
+        raise ValueError(f'method must be "mcdaid" or "lfk", not {method!r}')
+    T, F = _read_pair(truth, found, nodes)
+    if not (T.nnz and F.nnz):
+        return float(T.nnz == F.nnz)
+    entropy = [_agreement.entropies(T), _agreement.entropies(F)]
+    explained = [_agreement.best_information(T, F), _agreement.best_information(F, T)]
+    if method == "mcdaid":
+        larger = max(side.sum() for side in entropy)
+        score = sum(side.sum() for side in explained) / 2 / larger if larger else 1
+    else:
+        both_have_all = all(side.min() == 0 for side in entropy)
+        shares = (_ratio(explained[side], entropy[side], both_have_all) for side in (0, 1))
+        score = sum(share.mean() for share in shares) / 2
+    return min(float(score), 1.0)
+
+
+def omega_index(
+    truth: Communities, found: Communities, *, nodes: Iterable[Hashable] | None = None
+) -> float:
+    """Return the omega index of two covers. Higher is better.
+
+    It is the share of node pairs that are together in equally many communities of both covers,
+    corrected for chance. On partitions it is the adjusted Rand index.
+
+    Parameters
+    ----------
+    truth, found : list of sets of nodes
+        They need not cover the same nodes. Empty communities are ignored.
+    nodes : iterable of nodes, optional
+        All nodes, such as the graph. By default, those in either cover; pass it so that nodes
+        which both leave out count as agreement.
+
+    Returns
+    -------
+    float
+        1 if the covers agree on every pair, about 0 by chance, and negative below chance.
+
+    Notes
+    -----
+    Nodes with the same memberships are handled as one, and only those that share a community
+    are paired, a block at a time. A giant community is slow only if its members differ widely
+    in their other memberships.
+
+    References
+    ----------
+    Collins and Dent, "Omega: a general formulation of the Rand index of cluster recovery
+    suitable for non-disjoint solutions", Multivariate Behavioral Research 23(2), 1988.
+
+    Examples
+    --------
+    >>> from nx_neo import quality
+    >>> round(quality.omega_index([{0, 1, 2}, {2, 3, 4}], [{0, 1, 2}, {3, 4}]), 3)
+    0.615
+    """
+    T, F = _read_pair(truth, found, nodes)
+    n = T.shape[0]
+    if n < 2:
+        return 1.0
+    pairs = n * (n - 1) // 2
+    in_truth, in_found = _agreement.pair_counts(T), _agreement.pair_counts(F)
+    together, equally_often = _agreement.pairs_together_in_both(T, F)
+    apart = in_truth[0] + in_found[0] + together - pairs
+    # Both are scaled by pairs², to stay in Python's exact integers.
+    observed = (apart + equally_often) * pairs
+    expected = sum(t * f for t, f in zip(in_truth, in_found, strict=False))
+    return (observed - expected) / (pairs**2 - expected) if expected < pairs**2 else 1.0
+
+
+def _read(
+    G: Any, communities: Communities, weight: Hashable | None
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Return the adjacency matrix, and a 0/1 matrix with a row for each community."""
+    adjacency = read_graph(G, weight)
+    return adjacency.matrix(), indicator(communities, adjacency.nodes).T.tocsr().astype(float)
+
+
+def _read_pair(
+    truth: Communities, found: Communities, nodes: Iterable[Hashable] | None
+) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Return two 0/1 matrices with the same rows, and a column for each non-empty community."""
+    covers = {"truth": node_sets(truth, "truth"), "found": node_sets(found, "found")}
+    if nodes is None:
+        universe = set().union(*covers["truth"], *covers["found"])
+    else:
+        universe = node_set(nodes, "nodes")
+    T, F = (indicator(sets, universe, name, "nodes").astype(float) for name, sets in covers.items())
+    return T[:, np.flatnonzero(T.sum(axis=0))], F[:, np.flatnonzero(F.sum(axis=0))]
+
+
+def _cuts(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
+    """Add up the edges that leave. Volume less inner links would lose a small cut to rounding."""
+    cuts = np.zeros(members.shape[0])
+    for rows, links in product_blocks(members, A):
+        cuts[rows] = (links - links.multiply(members[rows])).sum(axis=1)
+    return cuts
+
+
+def _conductances(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
+    degrees = A.sum(axis=1)
+    smaller_volume = members @ degrees
+    for j in np.flatnonzero(smaller_volume > degrees.sum() / 2):
+        smaller_volume[j] = np.delete(degrees, members[[j]].indices).sum()
+    return np.minimum(_ratio(_cuts(A, members), smaller_volume), 1)
+
+
+def _ratio(part: Floats, whole: Floats, undefined: float = 1) -> Floats:
+    ratio = np.full(len(part), float(undefined))
+    np.divide(part, whole, out=ratio, where=whole > 0)
+    return ratio
