@@ -152,21 +152,13 @@ def draw_clusters(
         DataFrame label the axes.
     communities : Cover or list of collections of int
         The row numbers in each cluster. Clusters may overlap, and need not hold every row.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw. By default the current axes, or a new figure if none is open.
-    names : list of str, optional
-        A name for each cluster in the legend. By default, its index in `communities`.
-    colors : list of colours, optional
-        A matplotlib colour for each cluster.
-    node_size : float or "auto"
-        The square of a point's diameter in typographic points, as `s` in matplotlib's `scatter`.
-    legend : bool
-        Whether to list the first 20 clusters, or as many as fit, with their sizes.
+    ax, names, colors, node_size, legend
+        As in `draw_communities`.
 
     Returns
     -------
     matplotlib.axes.Axes
-        The axes drawn into. Nothing is shown or saved.
+        The axes that hold the points.
 
     Raises
     ------

@@ -67,7 +67,7 @@ def _dot(**style: object) -> Line2D:
 
 def size_in_points(ax: Axes) -> Floats:
     """Return the width and height of the axes."""
-    return np.asarray(ax.bbox.size) * 72 / ax.figure.dpi
+    return np.array([ax.bbox.width, ax.bbox.height]) * (72 / ax.figure.dpi)
 
 
 def free_room(ax: Axes, legend_width: float) -> Floats:
