@@ -67,7 +67,7 @@ def _dot(**style: object) -> Line2D:
 
 def size_in_points(ax: Axes) -> Floats:
     """Return the width and height of the axes."""
-    return np.array([ax.bbox.width, ax.bbox.height]) * (72 / ax.figure.dpi)
+    return np.array([side * 72 / ax.figure.dpi for side in (ax.bbox.width, ax.bbox.height)])
 
 
 def free_room(ax: Axes, legend_width: float) -> Floats:
