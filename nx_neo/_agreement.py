@@ -1,13 +1,13 @@
 """What two covers share. Each cover is a 0/1 matrix of nodes by non-empty communities."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from nx_neo._matrices import product_blocks
+from nx_neo._matrices import product_blocks, row_blocks
+from nx_neo._pairs import count_pairs
 from nx_neo._typing import Floats, Offsets
 
 
@@ -63,27 +63,40 @@ def _information(shared: Floats, size: Floats, other_size: Floats, n: int) -> Fl
 def pair_counts(cover: sparse.csr_array) -> list[int]:
     """Return how many pairs of nodes are together in no community, in one, in two and so on."""
     n = cover.shape[0]
-    examples, twins = _distinct_rows(cover)
-    counts = np.zeros(np.diff(cover.indptr).max() + 1, np.int64)
-    for _, _, times, pairs in _pairs_together(cover[examples], twins):
-        np.add.at(counts, times, pairs)
+    counts = _pair_table(cover, cover.shape[1]).sum(axis=1)
     counts[0] = n * (n - 1) // 2 - counts.sum()
     return [int(count) for count in counts]
 
 
 def pairs_together_in_both(cover: sparse.csr_array, other: sparse.csr_array) -> tuple[int, int]:
     """Return how many pairs are together in both covers, and how many of them equally often."""
-    examples, twins = _distinct_rows(sparse.hstack([cover, other], format="csr"))
-    # Only the cover with fewer pairs is listed; they are looked up in the other.
-    listed, looked_up = sorted(
-        (cover[examples], other[examples]), key=lambda rows: np.square(rows.sum(axis=0)).sum()
+    # Only the cover with fewer pairs is walked; its pairs are looked up in the other.
+    covers = sorted((cover, other), key=lambda side: np.square(side.sum(axis=0)).sum())
+    table = _pair_table(sparse.hstack(covers, format="csr"), covers[0].shape[1])
+    _, equally, unequally = table.sum(axis=0).tolist()
+    return equally + unequally, equally
+
+
+def _pair_table(cover: sparse.csr_array, listed: int) -> Offsets:
+    """Run `count_pairs` on all nodes, taking those with the same memberships as one."""
+    cover = cover.sorted_indices()
+    examples, twins = _distinct_rows(cover)
+    rows = cover[examples]
+    columns = rows.tocsc()
+    indptr, communities, offsets, members = (
+        part.astype(np.int64)
+        for part in (rows.indptr, rows.indices, columns.indptr, columns.indices)
     )
-    together = equally = 0
-    for left, right, times, pairs in _pairs_together(listed, twins):
-        other_times = looked_up[left].multiply(looked_up[right]).sum(axis=1)
-        together += int(pairs[other_times > 0].sum())
-        equally += int(pairs[other_times == times].sum())
-    return together, equally
+    shared, met, own = (
+        np.zeros(size, np.int64) for size in (len(twins), len(twins), rows.shape[1])
+    )
+    table = np.zeros((np.diff(indptr).max() + 1, 3), np.int64)
+    for block in row_blocks(rows[:, :listed] @ np.diff(offsets)[:listed]):
+        count_pairs(
+            indptr, communities, listed, twins, block.start, block.stop,
+            offsets, members, shared, met, own, table,
+        )  # fmt: skip
+    return table
 
 
 def _distinct_rows(cover: sparse.csr_array) -> tuple[Offsets, Offsets]:
@@ -94,15 +107,3 @@ def _distinct_rows(cover: sparse.csr_array) -> tuple[Offsets, Offsets]:
         for node, (start, stop) in enumerate(pairwise(cover.indptr.tolist()))
     ]
     return np.unique(examples, return_counts=True)
-
-
-def _pairs_together(
-    rows: sparse.csr_array, twins: Offsets
-) -> Iterator[tuple[Offsets, Offsets, Offsets, Offsets]]:
-    """Yield blocks of (row, row, communities they share, pairs of nodes they stand for)."""
-    for block, shared in product_blocks(rows, rows.T.tocsr()):
-        once = shared.row + block.start <= shared.col
-        left, right = shared.row[once] + block.start, shared.col[once]
-        pairs = twins[left] * twins[right]
-        pairs = np.where(left == right, (pairs - twins[left]) // 2, pairs)
-        yield left, right, shared.data[once].astype(np.int64), pairs

@@ -117,10 +117,14 @@ def product_blocks(
 
     `row_cost` is the number of entries that the caller will add for each row.
     """
-    work = np.cumsum((left != 0) @ np.diff(right.indptr).astype(np.int64) + row_cost)
-    starts = np.flatnonzero(np.diff(work // _BLOCK, prepend=-1))
-    for start, stop in pairwise([*starts.tolist(), len(work)]):
-        yield slice(start, stop), (left[start:stop] @ right).tocoo()
+    for rows in row_blocks((left != 0) @ np.diff(right.indptr).astype(np.int64) + row_cost):
+        yield rows, (left[rows] @ right).tocoo()
+
+
+def row_blocks(work: NDArray[Any]) -> list[slice]:
+    """Split rows into runs of bounded work, given the entries that each row touches."""
+    starts = np.flatnonzero(np.diff(work.cumsum() // _BLOCK, prepend=-1))
+    return [slice(start, stop) for start, stop in pairwise([*starts.tolist(), len(work)])]
 
 
 def _from_columns(columns: Csr) -> Csr:

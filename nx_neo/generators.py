@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from numbers import Integral, Real
 from typing import TypeAlias
 
 import networkx as nx
@@ -10,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from nx_neo._arguments import Request, real_number, whole_number
+from nx_neo._engine.budget import Budget
+from nx_neo._memory import check_fits
 from nx_neo._random import generator
 from nx_neo._typing import Seed
 
@@ -20,6 +22,7 @@ _SIZE_RATIO = 4  # of the largest community to the smallest, at most
 _DEGREE_EXPONENT = 2.5  # real networks mostly lie between 2 and 3
 _FEWEST_STUBS = 4  # a node's least share of edge ends; above 1, so that rounding keeps the law
 _REDRAWS = 50  # rounds of replacing repeated edges before the room counts as full
+_BYTES_PER_EDGE = 60  # for the matrix alone; a networkx graph takes several times more
 
 
 def planted_cover_graph(
@@ -90,34 +93,28 @@ def _planted_cover_matrix(
     n: int, k: int, alpha: float, beta: float, *, mixing: float, average_degree: float, seed: Seed
 ) -> tuple[sparse.csr_array, list[_Integers]]:
     """Return the adjacency matrix of `planted_cover_graph`, and its communities as arrays."""
-    _check("n", n, Integral, 1, 10**9 - 1)
-    _check("k", k, Integral, 1, n)
-    _check("beta", beta, Real, 0, math.nextafter(1, 0))
-    _check("alpha", alpha, Real, -beta, k - 1)
-    _check("mixing", mixing, Real, 0, 1)
-    _check("average_degree", average_degree, Real, 0, n - 1)
-    n, k, rng = int(n), int(k), generator(seed)
-    room = math.floor(beta * n + 1e-9)
-    memberships = max(n + math.floor(alpha * n + 0.5 + 1e-9), n - room)
-    if memberships < k:
-        raise ValueError(f"alpha={alpha!r} leaves {memberships} memberships for k={k}: raise it")
-    covered = max(n - room, math.ceil(memberships / k))
+    n, k = whole_number("n", n, 1), whole_number("k", k, 1)
+    alpha, beta = real_number("alpha", alpha), real_number("beta", beta, 0)
+    Request.checked(n, k, alpha, beta)
+    if real_number("mixing", mixing, 0) > 1:
+        raise ValueError(f"mixing is a share of the edges and must be at most 1, not {mixing}")
+    if real_number("average_degree", average_degree, 0) > n - 1:
+        raise ValueError(f"average_degree must be at most n - 1 = {n - 1}, not {average_degree}")
+    n_edges = round(n * float(average_degree) / 2)
+    check_fits(
+        (n + n_edges) * _BYTES_PER_EDGE,
+        f"a graph of {n:,} nodes and {n_edges:,} edges",
+        "lower n or average_degree",
+    )
+    rng, budget = generator(seed), Budget.of(n, k, alpha, beta)
+    covered = max(budget.covered, math.ceil(budget.total / k))
 
-    communities = _cover(_sizes(k, memberships, covered, rng), covered, rng)
-    edges = _edges(n, covered, communities, round(n * average_degree / 2), mixing, rng)
+    communities = _cover(_sizes(k, budget.total, covered, rng), covered, rng)
+    edges = _edges(n, covered, communities, n_edges, mixing, rng)
     label = rng.permutation(n).astype(np.int32)
     ends = label[edges // n], label[edges % n]
     half = sparse.csr_array((np.ones(len(edges)), ends), shape=(n, n))
     return half + half.T, [np.sort(label[members]).astype(np.int64) for members in communities]
-
-
-def _check(name: str, value: float, kind: type, low: float, high: float) -> None:
-    noun = "an integer" if kind is Integral else "a number"
-    message = f"{name} must be {noun} from {low} to {high}, not {value!r}"
-    if isinstance(value, bool) or not isinstance(value, kind):
-        raise TypeError(message)
-    if not low <= value <= high:
-        raise ValueError(message)
 
 
 def _sizes(k: int, total: int, largest: int, rng: np.random.Generator) -> _Integers:

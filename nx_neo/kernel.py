@@ -1,13 +1,12 @@
 """The kernel that turns the normalized cut of a graph into a k-means objective."""
 
-import math
 from collections.abc import Hashable
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from nx_neo._arguments import real_number
 from nx_neo._graph.adjacency import read_graph
 from nx_neo._typing import Floats
 
@@ -60,10 +59,7 @@ def graph_kernel(
     >>> w.tolist()
     [1.0, 2.0, 1.0]
     """
-    if isinstance(sigma, bool) or not isinstance(sigma, Real):
-        raise TypeError(f"sigma must be a number, such as 1.0, not {sigma!r}")
-    if not 0 <= sigma < math.inf:
-        raise ValueError(f"sigma must be finite and at least 0, not {sigma!r}")
+    sigma = real_number("sigma", sigma, 0)
     adjacency = read_graph(G, weight)
     A = adjacency.matrix()
     degrees = A.sum(axis=1)
@@ -71,7 +67,7 @@ def graph_kernel(
     # The two inverses are multiplied first, so that mirrored entries round alike.
     A.data = A.data * (np.repeat(inverse, np.diff(A.indptr)) * inverse[A.indices])
     with np.errstate(over="ignore", under="ignore"):
-        K = A + sparse.diags_array(float(sigma) * inverse, format="csr")
+        K = A + sparse.diags_array(sigma * inverse, format="csr")
         K.data = np.ldexp(K.data, -adjacency.exponent)
         w = np.ldexp(degrees, adjacency.exponent)
     if not (np.isfinite(K.data).all() and np.isfinite(w).all()):

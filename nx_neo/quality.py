@@ -318,7 +318,7 @@ def omega_index(
     Notes
     -----
     Nodes with the same memberships are handled as one, and only those that share a community
-    are paired, a block at a time. A giant community is slow only if its members differ widely
+    are paired, in linear memory. A giant community is slow only if its members differ widely
     in their other memberships.
 
     References

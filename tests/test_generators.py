@@ -94,6 +94,11 @@ def test_bad_arguments_are_refused(name, value, error):
         planted_cover_graph(**{"n": 20, "k": 2, name: value})
 
 
+def test_a_graph_too_large_for_memory_is_refused():
+    with pytest.raises(ValueError, match="GB of memory"):
+        planted_cover_graph(10**6, 2, average_degree=10**6 - 1)
+
+
 def test_too_few_memberships_are_refused():
     with pytest.raises(ValueError, match="10 memberships"):
         planted_cover_graph(20, 15, -0.5, 0.5)
