@@ -37,6 +37,12 @@ class Memberships:
         indptr = np.concatenate([[0], np.cumsum(placed)], dtype=np.int64)
         return cls(indptr, labels[placed].astype(np.int32), k)
 
+    @classmethod
+    def from_matrix(cls, matrix: sp.csr_array) -> Self:
+        """Build from the stored entries of an n×k matrix."""
+        rows = matrix.sorted_indices()
+        return cls(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.shape[1])
+
     @property
     def n(self) -> int:
         """The number of points, outliers included."""
