@@ -1,5 +1,7 @@
 """Overlapping communities, and the nodes that belong to none, in networkx graphs."""
 
+from typing import TYPE_CHECKING
+
 from nx_neo import quality
 from nx_neo._warnings import NEOWarning
 from nx_neo.cover import Cover
@@ -7,14 +9,30 @@ from nx_neo.drawing import draw_clusters, draw_communities
 from nx_neo.export import set_community_attributes
 from nx_neo.generators import planted_cover_graph
 from nx_neo.kernel import graph_kernel
+from nx_neo.kmeans import estimate_alpha_beta, neo_kmeans
 
+if TYPE_CHECKING:
+    from nx_neo.estimator import NEOKMeans as NEOKMeans
+
+# NEOKMeans is left out, so that `from nx_neo import *` needs no scikit-learn.
 __all__ = [
     "Cover",
     "NEOWarning",
     "draw_clusters",
     "draw_communities",
+    "estimate_alpha_beta",
     "graph_kernel",
+    "neo_kmeans",
     "planted_cover_graph",
     "quality",
     "set_community_attributes",
 ]
+
+
+def __getattr__(name: str) -> "type[NEOKMeans]":
+    """Import scikit-learn only when its estimator is asked for."""
+    if name != "NEOKMeans":
+        raise AttributeError(f"module 'nx_neo' has no attribute {name!r}")
+    from nx_neo.estimator import NEOKMeans
+
+    return NEOKMeans

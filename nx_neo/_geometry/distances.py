@@ -16,6 +16,7 @@ from nx_neo._geometry._distances import post_prices
 from nx_neo._typing import Floats, Indices, Reals
 
 _CACHED_CELLS = 1 << 16  # half a megabyte of products is still in the cache when it is read
+_ROUNDING = 2.0**-44  # of ‖x‖², in a distance that was computed from inner products
 _LEAST_ROWS = 64  # BLAS is slow on fewer
 _BLOCKS_PER_SHEET = 8  # a sheet costs a fifth of what a block does
 
@@ -84,6 +85,10 @@ class Geometry(Protocol[State]):
     def workers(self) -> Workers:
         """The threads of the call."""
 
+    @property
+    def norms(self) -> Floats:
+        """K_ii of each point."""
+
     def fit(self, memberships: Memberships) -> State:
         """Sum up the clusters, none of which may be empty."""
 
@@ -98,6 +103,16 @@ class Geometry(Protocol[State]):
 
     def to_own_means(self, state: State) -> Floats:
         """Return the squared distance of each membership."""
+
+    def between_means(self, state: State) -> Floats:
+        """Return the inner products of the means."""
+
+
+def member_distances(geometry: Geometry[State], state: State) -> Floats:
+    """Return the squared distance of each membership, as 0 if it is negative or mere rounding."""
+    squared = geometry.to_own_means(state)
+    squared[squared <= _ROUNDING * np.abs(geometry.norms)[state.memberships.points]] = 0
+    return squared
 
 
 def mean_operator(memberships: Memberships, weights: Floats) -> tuple[sp.csr_array, Floats]:

@@ -44,7 +44,7 @@ def read_kernel(K: Any, name: str) -> Floats | Csr:
         check_kernel_fits(len(array))
     array = _finite(array, name, getattr(K, "columns", None))
     _check_symmetric(array, name)
-    return np.require(array.T if array.flags.f_contiguous else array, np.float64, "CA")
+    return np.require(array.T if array.flags.f_contiguous else array, np.float64, ["C", "A"])
 
 
 def check_kernel_fits(n: int) -> None:
@@ -119,7 +119,7 @@ def _finite(array: NDArray[Any], name: str, columns: Any = None) -> Reals:
                 "encode, replace or remove it"
             )
     with np.errstate(over="ignore"):  # an overflow is refused below, by place
-        floats = array.astype(np.float32 if array.dtype == np.float32 else np.float64, copy=False)
+        floats: Reals = np.asarray(array, np.float32 if array.dtype == np.float32 else np.float64)
     for start, stop in even_blocks(len(floats), max(_BLOCK_CELLS // floats[0].size, 1)):
         if not np.isfinite(floats[start:stop]).all():
             index = np.argwhere(~np.isfinite(floats[:stop]))[0]

@@ -26,7 +26,7 @@ def kmeans_plus_plus(geometry: Geometry[Any], k: int, rng: np.random.Generator) 
     for cluster in range(k):
         if cluster:
             # Once every point lies on a seed, any that is not one will do.
-            candidates = _draw(prices if prices.any() else 1.0 * (labels < 0), trials, rng)
+            candidates = _draw(prices if prices.any() else (labels < 0).astype(float), trials, rng)
         best = _totals(geometry, candidates, prices, scratch).argmin()
         labels[candidates[best]] = cluster
         prices[:] = scratch[best]
@@ -37,9 +37,8 @@ def kmeans_plus_plus(geometry: Geometry[Any], k: int, rng: np.random.Generator) 
 def _draw(odds: Floats, count: int, rng: np.random.Generator) -> Indices:
     """Draw points with replacement, and never one whose odds are 0."""
     ladder = np.cumsum(odds)
-    return np.searchsorted(ladder, np.maximum(rng.random(count) * ladder[-1], math.ulp(0))).astype(
-        np.int32
-    )
+    heights = rng.random(count)
+    return np.searchsorted(ladder / ladder[-1], heights, side="right").astype(np.int32)
 
 
 def _totals(geometry: Geometry[Any], candidates: Indices, prices: Floats, out: Floats) -> Floats:

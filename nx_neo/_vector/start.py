@@ -1,0 +1,72 @@
+"""The `init` and `n_init` of `neo_kmeans`."""
+
+from collections.abc import Sequence, Set, ValuesView
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+
+from nx_neo._arguments import is_auto, whole_number
+from nx_neo._engine.memberships import Memberships
+from nx_neo._indicator import indicator
+from nx_neo._matrices import Csr
+from nx_neo._typing import Reals
+from nx_neo._vector.input import read_vectors
+from nx_neo._vector.space import Rows
+from nx_neo.cover import Cover
+
+_PAIRS_IN_ALL_RUNS = 1 << 25
+_FEWEST_RUNS, _MOST_RUNS = 2, 10
+
+
+def read_init(init: Any, rows: Rows, k: int | None) -> tuple[Memberships | Reals | None, int]:
+    """Return the clusters or the centres that `init` gives, if any, and k."""
+    if isinstance(init, str) and init in ("lrsdp", "k-means++"):
+        if k is None:
+            raise ValueError('k must be an integer, not "auto", unless init is sets or centres')
+        return None, k
+    if isinstance(init, Cover) or (
+        isinstance(init, Sequence | ValuesView) and any(isinstance(item, Set) for item in init)
+    ):
+        clusters = _read_clusters(init, len(rows.weights), k)
+        return clusters, clusters.k
+    if isinstance(init, str) or not (isinstance(init, Sequence) or hasattr(init, "shape")):
+        raise (ValueError if isinstance(init, str) else TypeError)(
+            'init must be "lrsdp", "k-means++", a list of k sets of rows, or k centres, '
+            f"not {brief(init)}"
+        )
+    centers = _read_centers(init, rows, k)
+    return centers, len(centers)
+
+
+def _read_clusters(init: Any, n: int, k: int | None) -> Memberships:
+    clusters = indicator(init, range(n), "init", f"the rows 0 to {n - 1} of X")
+    sizes = clusters.sum(axis=0)
+    if k is not None and len(sizes) != k:
+        raise ValueError(f"init must hold k={k} sets of rows, not {len(sizes)}")
+    if not sizes.all():
+        raise ValueError(f"init[{sizes.argmin()}] is empty, but every set needs at least one row")
+    return Memberships.from_matrix(clusters)
+
+
+def _read_centers(init: Any, rows: Rows, k: int | None) -> Reals:
+    if rows.kernel != "linear":
+        raise ValueError(
+            f'init can be centres only with kernel="linear", not {rows.kernel!r}: '
+            "pass a list of k sets of rows"
+        )
+    centers = read_vectors(init, "init")
+    shape = k or centers.shape[0], rows.X.shape[1]
+    if centers.shape != shape:
+        raise ValueError(
+            f"init must be k centres, of shape {shape}, or a list of k sets of rows, "
+            f"but its shape is {centers.shape}"
+        )
+    return np.asarray(centers.matrix().toarray()) if isinstance(centers, Csr) else centers
+
+
+def count_runs(n_init: object, n: int, k: int) -> int:
+    """Return the number of k-means++ starts: unless given, as many as are cheap."""
+    if is_auto(n_init):
+        return min(max(_PAIRS_IN_ALL_RUNS // (n * k), _FEWEST_RUNS), _MOST_RUNS)
+    return whole_number("n_init", n_init, 1, alternative=' or "auto"')

@@ -1,0 +1,205 @@
+"""Overlapping clusters and outliers in vector data, with any kernel."""
+
+from typing import Any, Literal
+
+from nx_neo._arguments import Request, check_stopping, count_threads, whole_number
+from nx_neo._engine.iteration import Stopping
+from nx_neo._engine.threads import Workers, single_threaded_blas
+from nx_neo._pipeline import solve
+from nx_neo._random import generator
+from nx_neo._typing import Seed
+from nx_neo._vector.estimates import Estimate
+from nx_neo._vector.method import VectorMethod
+from nx_neo._vector.space import Kernel, Rows
+from nx_neo._vector.start import count_runs, read_init
+from nx_neo.cover import Cover
+
+_MAX_ITER = 300
+_TOL = 1e-6
+
+
+def neo_kmeans(
+    X: Any,
+    k: int | Literal["auto"],
+    alpha: float | Literal["auto"] = "auto",
+    beta: float | Literal["auto"] = "auto",
+    *,
+    sample_weight: Any = None,
+    kernel: Kernel = "linear",
+    gamma: float | None = None,
+    init: Any = "lrsdp",
+    n_init: int | Literal["auto"] = "auto",
+    max_iter: int = _MAX_ITER,
+    tol: float = _TOL,
+    seed: Seed = None,
+    n_jobs: int | None = -1,
+    progress: bool = False,
+) -> Cover:
+    """Cluster the rows of `X` by NEO-K-Means: a row may be in several clusters, or in none.
+
+    It minimises the sum over all memberships of w·‖φ(x) − m‖², where w is the row's weight, φ the
+    kernel's feature map and m the cluster's weighted mean. There are (1 + alpha)·n memberships,
+    and at most beta·n rows have none. With ``alpha = beta = 0`` this is k-means.
+
+    Parameters
+    ----------
+    X : array-like or SciPy sparse matrix of shape (n, d)
+        A row for each point, or the symmetric n×n kernel if ``kernel="precomputed"``. Sparse input
+        stays sparse, and float32 vectors stay float32. The result names rows by position.
+    k : int
+        The number of clusters, from 1 to n. It may be ``"auto"`` only if `init` is a start.
+    alpha : float or "auto"
+        The overlap, from −beta to k − 1. ``alpha = -beta`` means outliers and no overlap. With
+        ``alpha = 0`` and ``beta > 0``, each outlier frees a membership for an overlap. ``"auto"``
+        is the default of `estimate_alpha_beta`.
+    beta : float or "auto"
+        The greatest share of outliers, from 0 to below 1. ``"auto"`` is 0 when `alpha` is 0.
+    sample_weight : array-like of shape (n,), optional
+        Non-negative weights. The budgets count rows, not weight. Rows of weight 0 move no mean:
+        they are the first outliers, and beyond that join their nearest cluster.
+    kernel : {"linear", "rbf", "precomputed"} or callable
+        ``"rbf"`` is exp(−gamma·‖x − y‖²). A callable is called once, as ``kernel(X, X)``, and
+        returns the n×n matrix. Both take 8n² bytes. A kernel need not be positive semidefinite.
+    gamma : float, optional
+        For ``"rbf"``. The default is 1 over the sum of the features' variances.
+    init : {"lrsdp", "k-means++"}, list of k sets of rows, Cover, or array-like of shape (k, d)
+        ``"k-means++"`` keeps the best of `n_init` runs. ``"lrsdp"`` then solves a low-rank
+        semidefinite relaxation from it, on a sample if `X` is large, and never ends worse. Sets
+        or a `Cover` are clusters to continue from, and need not keep the budgets. Any other
+        array-like is the first centres, for the linear kernel.
+    n_init : int or "auto"
+        The number of k-means++ starts. ``"auto"`` is 10, falling to 2 as n·k grows.
+    max_iter : int
+        The most steps of each run. Reaching it sets `Cover.converged` to False.
+    tol : float
+        A run stops when a step lowers the objective by less than this share of it.
+    seed : int, random.Random, NumPy RandomState or Generator, optional
+        The same seed gives the same clusters, for any `n_jobs`.
+    n_jobs : int or None
+        The number of threads: −1 is all usable CPUs, and None is one.
+    progress : bool
+        Show a progress bar, which needs tqdm.
+
+    Returns
+    -------
+    Cover
+        Exactly `k` non-empty clusters, largest first, with `centers` for the linear kernel.
+
+    Raises
+    ------
+    ValueError, TypeError
+        If an argument is invalid, or the request cannot fit in memory.
+
+    Warns
+    -----
+    NEOWarning
+        If `X` has fewer than `k` distinct rows.
+
+    See Also
+    --------
+    estimate_alpha_beta, NEOKMeans, neo_cover
+
+    References
+    ----------
+    Whang, Hou, Gleich and Dhillon, "Non-Exhaustive, Overlapping Clustering", IEEE TPAMI 41(11),
+    2019.
+
+    Examples
+    --------
+    Row 3 lies between two groups, and row 7 far from both:
+
+    >>> import nx_neo
+    >>> X = [[0, 0], [0, 1], [1, 0], [3, 0], [5, 0], [6, 0], [6, 1], [3, 7]]
+    >>> cover = nx_neo.neo_kmeans(X, k=2, alpha=0, beta=1 / 8, seed=0)
+    >>> cover.communities
+    [{0, 1, 2, 3}, {3, 4, 5, 6}]
+    >>> cover.outliers
+    {7}
+    """
+    stopping, threads, rng = check_stopping(max_iter, tol), count_threads(n_jobs), generator(seed)
+    rows = Rows.checked(X, sample_weight, kernel, gamma)
+    n = len(rows.weights)
+    given, k = read_init(init, rows, Request.checked(n, k, alpha, beta).k)
+    request, runs = Request.checked(n, k, alpha, beta), count_runs(n_init, n, k)
+    rows.check_clusters(k)
+    with single_threaded_blas(), Workers(threads) as workers:
+        space = rows.space(workers)
+        method = VectorMethod(space, given, runs, stopping, rng)
+        lrsdp = given is None and init == "lrsdp"
+        return space.cover(solve(method, request, space.idle, lrsdp=lrsdp, progress=progress))
+
+
+def estimate_alpha_beta(
+    X: Any,
+    k: int,
+    *,
+    strategy: Literal["between", "spread", "share"] = "between",
+    alpha_threshold: float | None = None,
+    beta_threshold: float = 6.0,
+    sample_weight: Any = None,
+    kernel: Kernel = "linear",
+    gamma: float | None = None,
+    seed: Seed = None,
+    n_jobs: int | None = -1,
+) -> tuple[float, float]:
+    """Estimate the overlap and the share of outliers of vector data, from a run of k-means.
+
+    With the default thresholds and the same seed, these are what ``neo_kmeans(X, k)`` uses.
+
+    Parameters
+    ----------
+    X : array-like or SciPy sparse matrix of shape (n, d)
+        As for `neo_kmeans`.
+    k : int
+        The number of clusters.
+    strategy : {"between", "spread", "share"}
+        Which (row, cluster) pairs count as overlap, where δ is the distance to the cluster's mean
+        and t is `alpha_threshold`:
+
+        - ``"spread"``, the papers' rule for small overlap: the row is not a member, and δ is at
+          most t standard deviations above the members' average. t is 1.9 by default. It takes
+          tuning, from −1 for data of many dimensions to 3.5.
+        - ``"share"``, the papers' rule for large overlap: δ is less than the share t of the row's
+          distances to all means, by default 1/(k + 1). The row's own cluster counts too, so even
+          clusters that are far apart give about 1.
+        - ``"between"``: ``"spread"`` holds at 1.9, and the row lies in the middle t of the way
+          from its own mean to the cluster's, by default the middle third. It finds no overlap
+          between clusters that are far apart, in any number of dimensions.
+    alpha_threshold : float, optional
+        The t of the strategy.
+    beta_threshold : float
+        A row is an outlier if its distance to its own mean is more than this many standard
+        deviations above the average. The papers use 6, and also 3.
+    sample_weight, kernel, gamma, seed, n_jobs
+        As for `neo_kmeans`. Weights move the means, but each row is counted once, and rows of
+        weight 0 count as outliers.
+
+    Returns
+    -------
+    alpha, beta : float
+        Ready for `neo_kmeans`. `alpha` is net of outliers, so it is −beta if nothing overlaps.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import nx_neo
+    >>> noise = np.random.default_rng(0).normal(size=(1000, 2))
+    >>> sides = np.repeat([[-1, 0], [1, 0]], 500, axis=0)
+    >>> nx_neo.estimate_alpha_beta(noise + 10 * sides, k=2, seed=0)
+    (0.0, 0.0)
+    >>> alpha, beta = nx_neo.estimate_alpha_beta(noise + 1.5 * sides, k=2, seed=0)
+    >>> round(alpha, 1), beta
+    (0.1, 0.0)
+    """
+    counting = Estimate.checked(strategy, alpha_threshold, beta_threshold)
+    threads, rng = count_threads(n_jobs), generator(seed)
+    rows = Rows.checked(X, sample_weight, kernel, gamma)
+    n, k = len(rows.weights), whole_number("k", k, 1)
+    request, runs = Request.checked(n, k, "auto", "auto"), count_runs("auto", n, k)
+    rows.check_clusters(k)
+    with single_threaded_blas(), Workers(threads) as workers:
+        space = rows.space(workers)
+        method = VectorMethod(space, None, runs, Stopping(_MAX_ITER, _TOL), rng, counting)
+        method.start(min(k, n - space.idle), k)
+        overlaps, outliers = method.estimate()
+    return request.complete(k, overlaps, outliers + space.idle)
