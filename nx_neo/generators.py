@@ -22,7 +22,7 @@ _SIZE_RATIO = 4  # of the largest community to the smallest, at most
 _DEGREE_EXPONENT = 2.5  # real networks mostly lie between 2 and 3
 _FEWEST_STUBS = 4  # a node's least share of edge ends; above 1, so that rounding keeps the law
 _REDRAWS = 50  # rounds of replacing repeated edges before the room counts as full
-_BYTES_PER_EDGE = 60  # for the matrix alone; a networkx graph takes several times more
+_BYTES_PER_EDGE = 65  # for the matrix alone; a networkx graph takes several times more
 
 
 def planted_cover_graph(
@@ -58,8 +58,8 @@ def planted_cover_graph(
         The share of the edges between members that are placed without regard to communities,
         from 0 to 1. About one in k of those lands inside a community all the same.
     average_degree : float, default 10
-        From 0 to n − 1. The graph gets fewer edges if its communities are too small to hold
-        their share.
+        At least 0. The graph gets fewer edges if it or its communities are too small to hold
+        them.
     seed : int, random.Random, numpy.random.RandomState or Generator, optional
         The source of randomness.
 
@@ -98,9 +98,7 @@ def _planted_cover_matrix(
     Request.checked(n, k, alpha, beta)
     if real_number("mixing", mixing, 0) > 1:
         raise ValueError(f"mixing is a share of the edges and must be at most 1, not {mixing}")
-    if real_number("average_degree", average_degree, 0) > n - 1:
-        raise ValueError(f"average_degree must be at most n - 1 = {n - 1}, not {average_degree}")
-    n_edges = round(n * float(average_degree) / 2)
+    n_edges = round(n * min(real_number("average_degree", average_degree, 0), n - 1) / 2)
     check_fits(
         (n + n_edges) * _BYTES_PER_EDGE,
         f"a graph of {n:,} nodes and {n_edges:,} edges",

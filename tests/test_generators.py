@@ -55,7 +55,7 @@ def test_mixing_is_the_share_of_edges_placed_by_chance(mixing):
 
 
 def test_small_communities_fill_up():
-    G = planted_cover_graph(12, 4, 0, 0, mixing=0, average_degree=11, seed=0)
+    G = planted_cover_graph(12, 4, 0, 0, mixing=0, average_degree=50, seed=0)
     assert G.number_of_edges() == sum(math.comb(len(C), 2) for C in G.graph["communities"])
 
 
@@ -86,7 +86,7 @@ def test_matrix_form_is_the_same_graph():
         ("beta", 1, ValueError),
         ("beta", math.nan, ValueError),
         ("mixing", 1.5, ValueError),
-        ("average_degree", 20, ValueError),
+        ("average_degree", -1, ValueError),
     ],
 )
 def test_bad_arguments_are_refused(name, value, error):
