@@ -10,6 +10,7 @@ from nx_neo.export import set_community_attributes
 from nx_neo.generators import planted_cover_graph
 from nx_neo.kernel import graph_kernel
 from nx_neo.kmeans import estimate_alpha_beta, neo_kmeans
+from nx_neo.relaxation import Relaxation, solve_lrsdp, solve_sdp
 
 if TYPE_CHECKING:
     from nx_neo.estimator import NEOKMeans as NEOKMeans
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Cover",
     "NEOWarning",
+    "Relaxation",
     "draw_clusters",
     "draw_communities",
     "estimate_alpha_beta",
@@ -26,6 +28,8 @@ __all__ = [
     "planted_cover_graph",
     "quality",
     "set_community_attributes",
+    "solve_lrsdp",
+    "solve_sdp",
 ]
 
 

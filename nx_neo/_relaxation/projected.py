@@ -115,6 +115,7 @@ class ProjectedSolver:
         """Update the multipliers, and multiply the penalty by `growth`."""
         self.multipliers = self.slope.excess / growth
         self.penalty *= growth
+        self.stride = max(self.stride, _FIRST_STRIDE / 10)  # a stall shortens it without end
         self.slope = self.slope_at(self.point)
 
     def _pooled(self, by_column: Floats) -> Floats:
