@@ -111,3 +111,27 @@ def unpack_pairs(const int64_t[::1] pairs, Py_ssize_t n):
         for point in range(n):
             indptr[point + 1] += indptr[point]
     return offsets, columns
+
+
+def merge_pairs(const int32_t[::1] firsts, const int64_t[::1] others):
+    """Unpack sorted `others` together with each point's cluster in `firsts`, where -1 is none."""
+    cdef Py_ssize_t n = firsts.shape[0], point, p = 0, count = 0
+    offsets, columns = np.zeros(n + 1, np.int64), np.empty(n + others.shape[0], np.int32)
+    cdef int64_t[::1] indptr = offsets
+    cdef int32_t[::1] clusters = columns
+    cdef int32_t first
+    with nogil:
+        for point in range(n):
+            first = firsts[point]
+            while p < others.shape[0] and others[p] >> 32 == point:
+                if 0 <= first < <int32_t>others[p]:
+                    clusters[count], first = first, -1
+                    count += 1
+                clusters[count] = <int32_t>others[p]
+                count += 1
+                p += 1
+            if first >= 0:
+                clusters[count] = first
+                count += 1
+            indptr[point + 1] = count
+    return offsets, columns[:count]

@@ -7,7 +7,7 @@ from typing import Generic, Protocol, TypeVar
 
 from nx_neo._engine.budget import Budget
 from nx_neo._engine.memberships import Memberships
-from nx_neo._engine.selection import Prices, select
+from nx_neo._engine.selection import Ceiling, Prices, select
 from nx_neo._engine.threads import Workers
 
 logger = logging.getLogger("nx_neo")
@@ -83,9 +83,10 @@ def iterate(
     workers: Workers,
 ) -> Run[State]:
     """Run plain NEO-K-Means from given clusters, or from the prices of given centres."""
+    ceiling = Ceiling()
 
     def assign(prices: Prices) -> State:
-        return fit(select(prices, budget, workers))
+        return fit(select(prices, budget, workers, ceiling))
 
     if isinstance(start, Prices):
         first = assign(start)

@@ -11,11 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nx_neo._engine._selection import Sheet, keep_up_to
+from nx_neo._engine._selection import Sheet, keep_up_to, merge_pairs
 from nx_neo._engine.budget import Budget
 from nx_neo._engine.memberships import Memberships, pack
 from nx_neo._engine.threads import Block, Workers, sparse_blocks
 from nx_neo._typing import Floats, Offsets
+
+_LEAST_TO_GUESS = 1000  # fewer pairs cost little to collect, and their prices are erratic
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,34 @@ def listed_prices(pairs: Memberships, prices: Floats) -> Prices:
     )
 
 
-class Shortlist:
-    """Each point's cheapest pair, and the `room` cheapest of all the other pairs."""
+@dataclass
+class Ceiling:
+    """A guess, from the last selection, at a price that the next will not have to reach.
 
-    def __init__(self, n: int, room: int) -> None:
+    It saves collecting pairs only to drop them. A wrong guess costs a second pass, and no more.
+    """
+
+    price: float = math.inf
+
+    def learn(self, taken: Floats) -> None:
+        """Aim as far above the dearest price `taken` as that is above their third quartile."""
+        if len(taken) >= _LEAST_TO_GUESS:
+            rank = len(taken) * 3 // 4
+            aim = 2 * taken.max() - np.partition(taken, rank)[rank]
+            self.price = math.nextafter(aim, math.inf)
+
+
+class Shortlist:
+    """Each point's cheapest pair, and the `room` cheapest of the other pairs below `ceiling`."""
+
+    def __init__(self, n: int, room: int, ceiling: float = math.inf) -> None:
         self.first_prices = np.full(n, np.inf)
         self.first_clusters = np.full(n, -1, np.int32)
-        self.limit = (math.inf if room else -math.inf, 0)
+        self.limit = (ceiling if room else -math.inf, 0)
         self._room = room
         self._prices: list[Floats] = []
         self._pairs: list[Offsets] = []
-        self._held = 0
+        self.held = 0
         self._lock = threading.Lock()
 
     def absorb(self, prices: Floats, pairs: Offsets) -> None:
@@ -54,59 +73,65 @@ class Shortlist:
         with self._lock:
             self._prices.append(prices)
             self._pairs.append(pairs)
-            self._held += len(pairs)
-            if self._held > 2 * self._room:
+            self.held += len(pairs)
+            if self.held > 2 * self._room:
                 prices, pairs = self.others()
                 self.limit = _last_of_cheapest(prices, pairs, self._room)
                 prices, pairs = keep_up_to(prices, pairs, *self.limit, self._room)
-                self._prices, self._pairs, self._held = [prices], [pairs], self._room
+                self._prices, self._pairs, self.held = [prices], [pairs], self._room
 
-    def firsts(self) -> tuple[Floats, Offsets]:
-        """Return the price and the pair of each point that was offered any."""
-        points = np.flatnonzero(self.first_clusters >= 0)
-        return self.first_prices[points], pack(points, self.first_clusters[points])
+    def pass_over(self, covered: int) -> None:
+        """Make the first pairs of all but the `covered` cheapest points compete as others."""
+        prices, clusters = self.first_prices, self.first_clusters
+        if covered >= len(prices):
+            return
+        cut = np.partition(prices, covered)[covered]
+        dear = np.flatnonzero(prices >= cut)
+        room = covered - (len(prices) - len(dear))
+        dear = dear[clusters[dear] >= 0]
+        passed = np.delete(dear, np.flatnonzero(prices[dear] == cut)[:room])
+        self.absorb(prices[passed], pack(passed, clusters[passed]))
+        clusters[passed] = -1
 
     def others(self) -> tuple[Floats, Offsets]:
         """Return prices and pairs that include the cheapest others."""
         return np.concatenate(self._prices), np.concatenate(self._pairs)
 
 
-def select(source: Prices, budget: Budget, workers: Workers) -> Memberships:
+def select(
+    source: Prices, budget: Budget, workers: Workers, ceiling: Ceiling | None = None
+) -> Memberships:
     """Cover the cheapest points, then spend the rest of the budget on the cheapest pairs.
 
     The result keeps the budget if `source` offers enough pairs, and holds them all if not.
     """
-    prices, pairs = choose(source, budget, workers)
-    chosen = Memberships.from_pairs(pairs, budget.n, budget.k)
+    spare, ceiling = budget.total - budget.covered, ceiling or Ceiling()
+    shortlist = _collect(source, Shortlist(budget.n, spare, ceiling.price), workers)
+    if shortlist.held < spare and ceiling.price < math.inf:
+        shortlist = _collect(source, Shortlist(budget.n, spare), workers)
+    shortlist.pass_over(budget.covered)
+    prices, pairs = shortlist.others()
+    if len(pairs) > spare:
+        prices, pairs = keep_up_to(prices, pairs, *_last_of_cheapest(prices, pairs, spare), spare)
+    ceiling.learn(prices)
+
+    chosen = Memberships(*merge_pairs(shortlist.first_clusters, np.sort(pairs)), budget.k)
     if chosen.sizes.all():
         return chosen
+    covered = np.flatnonzero(shortlist.first_clusters >= 0)
+    prices = np.concatenate([shortlist.first_prices[covered], prices])
+    pairs = np.concatenate([pack(covered, shortlist.first_clusters[covered]), pairs])
     return Memberships.from_pairs(_refilled(prices, pairs, chosen), budget.n, budget.k)
 
 
-def choose(source: Prices, budget: Budget, workers: Workers) -> tuple[Floats, Offsets]:
-    """Return the prices and pairs that the two steps take, in no order and without repair."""
-    spare = budget.total - budget.covered
-    shortlist = Shortlist(budget.n, spare)
-
+def _collect(source: Prices, shortlist: Shortlist, workers: Workers) -> Shortlist:
     def post(start: int, stop: int) -> None:
         sheet = Sheet(shortlist)
         source.post(start, stop, sheet)
         sheet.flush()
 
     workers.map(post, source.blocks)
-
-    first_prices, first_pairs = shortlist.firsts()
-    other_prices, other_pairs = shortlist.others()
-    if len(first_pairs) > budget.covered:
-        price, pair = _last_of_cheapest(first_prices, first_pairs, budget.covered)
-        passed = (first_prices > price) | ((first_prices == price) & (first_pairs > pair))
-        other_prices = np.concatenate([other_prices, first_prices[passed]])
-        other_pairs = np.concatenate([other_pairs, first_pairs[passed]])
-        first_prices, first_pairs = first_prices[~passed], first_pairs[~passed]
-    if len(other_pairs) > spare:
-        last = _last_of_cheapest(other_prices, other_pairs, spare)
-        other_prices, other_pairs = keep_up_to(other_prices, other_pairs, *last, spare)
-    return np.concatenate([first_prices, other_prices]), np.concatenate([first_pairs, other_pairs])
+    return shortlist
 
 
 def _last_of_cheapest(prices: Floats, pairs: Offsets, count: int) -> tuple[float, int]:
