@@ -11,54 +11,87 @@ from nx_neo._engine._selection cimport Sheet, snap
 cdef double SNAP_SLACK = 2.0 ** -36  # more than `snap` and rounding can move a price
 
 
-cdef inline double write_gaps(
-    const floating* products, const double* center_norms, double* gaps, Py_ssize_t k
+# Clusters are dealt into lanes. The compiler can find all lanes' minima at once, and then only the
+# one or two lanes with a cheap cluster are read again.
+cdef enum:
+    LANES = 8
+
+
+cdef inline double scan_lanes(
+    const floating* products, const double* halves, Py_ssize_t k, double* lows
 ) noexcept nogil:
-    """Write a point's squared distances less its own squared norm, and return the least."""
-    cdef double a = INFINITY, b = INFINITY, c = INFINITY, d = INFINITY
-    cdef Py_ssize_t j, quad
-    for j in range(k):
-        gaps[j] = center_norms[j] - 2 * <double>products[j]
-    # Four running minima, so that no comparison waits for the one before.
-    for quad in range(k // 4):
-        j = 4 * quad
-        a, b, c, d = min(a, gaps[j]), min(b, gaps[j + 1]), min(c, gaps[j + 2]), min(d, gaps[j + 3])
-    for j in range(k - k % 4, k):
-        a = min(a, gaps[j])
-    return min(a, b, c, d)
+    """Write the least ½‖c‖² − ⟨x, c⟩ of each lane, and return the least of all."""
+    cdef Py_ssize_t lane, deal, dealt = k - k % LANES
+    for lane in range(LANES):
+        lows[lane] = INFINITY
+    for deal in range(k // LANES):
+        for lane in range(LANES):
+            lows[lane] = lower(lows[lane], halves[deal * LANES + lane] - products[deal * LANES + lane])
+    for lane in range(k - dealt):
+        lows[lane] = lower(lows[lane], halves[dealt + lane] - products[dealt + lane])
+    return lower(
+        lower(lower(lows[0], lows[1]), lower(lows[2], lows[3])),
+        lower(lower(lows[4], lows[5]), lower(lows[6], lows[7])),
+    )
+
+
+cdef inline double lower(double a, double b) noexcept nogil:
+    return a if a < b else b
+
+
+cdef inline Py_ssize_t list_within(
+    const floating* products,
+    const double* halves,
+    Py_ssize_t k,
+    const double* lows,
+    double bound,
+    int32_t* clusters,
+) noexcept nogil:
+    """List the clusters up to `bound`. Writing first and counting after saves a wild branch."""
+    cdef int32_t[LANES + 1] lanes
+    cdef Py_ssize_t lane, cluster, cheap = 0, count = 0
+    for lane in range(LANES):
+        lanes[cheap] = <int32_t>lane
+        cheap += lows[lane] <= bound
+    for lane in range(cheap):
+        cluster = lanes[lane]
+        while cluster < k:
+            clusters[count] = <int32_t>cluster
+            count += halves[cluster] - products[cluster] <= bound
+            cluster += LANES
+    return count
 
 
 def post_prices(
     const floating[:, ::1] products,
     const double[::1] norms,
-    const double[::1] center_norms,
+    const double[::1] halves,
     const double[::1] weights,
     int32_t start,
     Sheet sheet,
 ):
-    """Post the pairs that could be chosen, for the points from `start` on."""
-    cdef Py_ssize_t row, count, k = center_norms.shape[0]
-    cdef double[::1] gap_memory = np.empty(k), price_memory = np.empty(k)
-    cdef int32_t[::1] cluster_memory = np.empty(k, np.int32)
-    cdef double* gaps = &gap_memory[0]
-    cdef double* prices = &price_memory[0]
-    cdef int32_t* clusters = &cluster_memory[0]
-    cdef double bound, norm, weight
-    cdef int32_t point, cluster
+    """Post the pairs that could be chosen, for the points from `start` on.
+
+    `halves` holds half of each centre's squared norm.
+    """
+    cdef Py_ssize_t row, p, count, k = halves.shape[0]
+    cdef double[::1] prices = np.empty(k)
+    cdef int32_t[::1] clusters = np.empty(k + 1, np.int32)
+    cdef double[LANES] lows
+    cdef double bound, norm, weight, gap
+    cdef int32_t point
     with nogil:
         for row in range(products.shape[0]):
             point = start + <int32_t>row
             norm, weight = norms[point], weights[point]
-            bound = write_gaps(&products[row, 0], &center_norms[0], gaps, k)
-            bound = max(bound, sheet.limit_price / weight - norm)
+            bound = scan_lanes(&products[row, 0], &halves[0], k, lows)
+            bound = max(bound, (sheet.limit_price / weight - norm) / 2)
             bound += SNAP_SLACK * (fabs(bound) + fabs(norm))
-            count = 0
-            for cluster in range(k):
-                if gaps[cluster] <= bound:
-                    prices[count] = snap(weight * (norm + gaps[cluster]))
-                    clusters[count] = cluster
-                    count += 1
-            sheet.post(point, prices, clusters, count)
+            count = list_within(&products[row, 0], &halves[0], k, lows, bound, &clusters[0])
+            for p in range(count):
+                gap = halves[clusters[p]] - products[row, clusters[p]]
+                prices[p] = snap(weight * (norm + 2 * gap))
+            sheet.post(point, &prices[0], &clusters[0], count)
 
 
 def sum_nearer(

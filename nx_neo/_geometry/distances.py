@@ -62,11 +62,12 @@ class Distances:
 
     def prices(self, weights: Floats) -> Prices:
         """Price every pair at the point's weight times its squared distance."""
+        halves = self.center_norms / 2
 
         def post(start: int, stop: int, sheet: Sheet) -> None:
             for first in range(start, stop, self._rows):
                 products = self.products(first, min(first + self._rows, stop))
-                post_prices(products, self.norms, self.center_norms, weights, first, sheet)
+                post_prices(products, self.norms, halves, weights, first, sheet)
 
         return Prices(even_blocks(len(weights), _BLOCKS_PER_SHEET * self._rows), post)
 

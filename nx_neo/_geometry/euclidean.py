@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Self, SupportsFloat
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from nx_neo._matrices import Csr
 from nx_neo._typing import Floats, Indices, Reals
 
 _BLOCK_CELLS = 1 << 19
+_HORIZON = 2.0**60  # all points are equally far from a centre here, and no product overflows
 _ORIGIN_ROWS = 256  # the origin only has to lie among the points
 _ROWS_PER_SUM = 16  # so that the sums of all blocks take an eighth of the memory of X at most
 
@@ -28,19 +29,21 @@ def euclidean(
 
     Fitted `centers` help to set the scale and the origin, so that no stray row of `X` does.
     """
-    reach = 0 if centers is None else np.abs(centers).max()
+    exponent = binary_exponent(X, workers)
+    if centers is not None:
+        exponent = max(exponent, binary_exponent(centers, workers))
     if isinstance(X, Csr):
-        exponent = binary_exponent(reach, np.abs(X.data).max(initial=0))
         return SparseEuclidean.of(X, weights, workers, exponent)
-    largest = workers.map(lambda start, stop: np.abs(X[start:stop]).max(), _row_blocks(X))
     weighty = np.flatnonzero(weights)
     landmarks = X[weighty[:: len(weighty) // _ORIGIN_ROWS + 1]] if centers is None else centers
-    return DenseEuclidean.of(X, weights, workers, binary_exponent(reach, *largest), landmarks)
+    return DenseEuclidean.of(X, weights, workers, exponent, landmarks)
 
 
-def binary_exponent(*magnitudes: SupportsFloat) -> int:
-    """Return the power of two that brings the largest of `magnitudes` into [½, 1)."""
-    return math.frexp(max(map(float, magnitudes)))[1]
+def binary_exponent(X: Reals | Csr, workers: Workers) -> int:
+    """Return the power of two that brings the largest magnitude in a matrix into [½, 1)."""
+    rows = X.data[:, None] if isinstance(X, Csr) else X
+    largest = workers.map(lambda start, stop: np.abs(rows[start:stop]).max(), _row_blocks(rows))
+    return math.frexp(max(largest, default=0))[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +82,9 @@ class Euclidean(ABC):
 
     def to_centers(self, centers: Reals) -> Distances:
         """Measure all points against centres in the caller's coordinates."""
-        return self._to_vectors(np.ldexp(centers, -self.exponent, dtype=np.float64) - self.origin)
+        with np.errstate(over="ignore"):
+            scaled = np.ldexp(centers, -self.exponent, dtype=np.float64)
+        return self._to_vectors(np.clip(scaled, -_HORIZON, _HORIZON) - self.origin)
 
     def between_means(self, state: "EuclideanClustering") -> Floats:
         """Return the inner products of the means."""

@@ -118,8 +118,11 @@ def _finite(array: NDArray[Any], name: str, columns: Any = None) -> Reals:
                 f"{place} is {brief(array.flat[flat])}, but every entry must be a real number: "
                 "encode, replace or remove it"
             )
-    with np.errstate(over="ignore"):  # an overflow is refused below, by place
-        floats: Reals = np.asarray(array, np.float32 if array.dtype == np.float32 else np.float64)
+    try:
+        with np.errstate(over="ignore"):  # this overflow is refused below, by place
+            floats: Reals = np.asarray(array, np.float32 if array.dtype == "f4" else np.float64)
+    except OverflowError as error:
+        raise ValueError(f"{name} holds a number too large for a float: scale it down") from error
     for start, stop in even_blocks(len(floats), max(_BLOCK_CELLS // floats[0].size, 1)):
         if not np.isfinite(floats[start:stop]).all():
             index = np.argwhere(~np.isfinite(floats[:stop]))[0]

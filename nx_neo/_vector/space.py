@@ -23,6 +23,8 @@ from nx_neo.cover import Cover
 
 Kernel: TypeAlias = str | Callable[[Any, Any], Any]
 
+_PLAIN_EXPONENT = 100  # scaling takes a copy, so a kernel within 2^±100 is left as it is
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -71,8 +73,8 @@ class Rows:
         )
 
     def space(self, workers: Workers) -> "Space":
-        """Build the geometry, with the weights scaled so that no product of them overflows."""
-        exponent = binary_exponent(self.weights.max())
+        """Build the geometry, scaled by powers of two so that no product overflows."""
+        exponent = binary_exponent(self.weights[:, None], workers)
         weights = np.ldexp(self.weights, -exponent)
         if self.kernel == "linear":
             vectors = euclidean(self.X, weights, workers)
@@ -83,6 +85,13 @@ class Rows:
             K = _gaussian(euclidean(self.X, weights, workers), self.gamma)
         else:
             K = self.X
+        if abs(size := binary_exponent(K, workers)) > _PLAIN_EXPONENT:
+            exponent += size
+            K = (
+                K._replace(data=np.ldexp(K.data, -size))
+                if isinstance(K, Csr)
+                else np.ldexp(K, -size)
+            )
         return Space(self, kernel_geometry(K, weights, workers), exponent)
 
     def _bytes_of(self, row: int) -> bytes:
