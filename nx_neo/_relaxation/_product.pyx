@@ -1,10 +1,13 @@
 """The block-diagonal matrix that holds, for each cluster, the kernel among its points."""
 
-from libc.stdint cimport int32_t, int64_t, uint32_t
+cimport cython
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
 
 import numpy as np
 
 
+@cython.final
 cdef class Restriction:
     """The rows of that matrix for a run of clusters, whose pairs begin at `starts`.
 
@@ -13,8 +16,9 @@ cdef class Restriction:
     """
 
     cdef int64_t first
+    cdef int32_t[::1] rows
     cdef int64_t[::1] indptr
-    cdef uint32_t[::1] columns
+    cdef int32_t[::1] columns
     cdef float[::1] values
     cdef double[::1] factors
     cdef bint uniform
@@ -29,36 +33,23 @@ cdef class Restriction:
     ):
         self.first, self.uniform = starts[0], uniform
         own = np.asarray(points[self.first:starts[starts.shape[0] - 1]])
-        room = (kernel.indptr[own + 1] - kernel.indptr[own]).sum() + 1
-        self.factors = unit / kernel.weights[own]
-        self.indptr = np.zeros(len(own) + 1, np.int64)
-        self.columns = np.empty(room, np.uint32)
-        self.values = np.empty(0 if uniform else room, np.float32)
-        self.fill(
-            kernel.indptr,
-            kernel.indices,
-            kernel.values,
-            unit,
-            starts,
-            points,
-            np.full(len(kernel.weights), -1, np.int32),
-        )
-        used = self.indptr[len(own)]
-        self.columns = np.asarray(self.columns)[:used].copy()
-        self.values = np.asarray(self.values)[:used].copy()
+        self.allocate(len(own), (kernel.indptr[own + 1] - kernel.indptr[own]).sum() + 1)
+        self.fill(kernel, unit, starts, points)
+        self.sort_rows()
+        self.factors = unit / kernel.weights[own[self.rows]]
 
-    cdef void fill(
-        self,
-        const int64_t[::1] indptr,
-        const int32_t[::1] indices,
-        const double[::1] values,
-        double unit,
-        const int64_t[::1] starts,
-        const int32_t[::1] points,
-        int32_t[::1] row_of,
-    ) noexcept:
-        cdef uint32_t[::1] columns = self.columns
-        cdef int64_t j, p, entry, top, row, used = 0
+    cdef allocate(self, Py_ssize_t height, Py_ssize_t entries):
+        self.indptr = np.zeros(height + 1, np.int64)
+        self.columns = np.empty(entries, np.int32)
+        self.values = np.empty(0 if self.uniform else entries, np.float32)
+
+    cdef fill(self, kernel, double unit, const int64_t[::1] starts, const int32_t[::1] points):
+        cdef const int64_t[::1] indptr = kernel.indptr
+        cdef const int32_t[::1] indices = kernel.indices
+        cdef const double[::1] values = kernel.values
+        cdef int32_t[::1] row_of = np.full(len(kernel.weights), -1, np.int32)
+        cdef int64_t j, p, entry, top, used = 0
+        cdef int32_t row
         with nogil:
             for j in range(starts.shape[0] - 1):
                 top = starts[j] - self.first
@@ -68,24 +59,49 @@ cdef class Restriction:
                     for entry in range(indptr[points[p]], indptr[points[p] + 1]):
                         # Write first and decide afterwards: a branch here is unpredictable.
                         row = row_of[indices[entry]]
-                        columns[used] = <uint32_t>row
+                        self.columns[used] = row
                         if not self.uniform:
                             self.values[used] = <float>(values[entry] / unit)
                         used += row >= top
                     self.indptr[p - self.first + 1] = used
 
+    cdef sort_rows(self):
+        """Store the rows by length, so that the processor can predict where each one ends."""
+        cdef const int64_t[::1] indptr = self.indptr
+        cdef const int32_t[::1] columns = self.columns
+        cdef const float[::1] values = self.values
+        lengths = np.minimum(np.diff(indptr), 255).astype(np.uint8)  # bytes get a radix sort
+        self.rows = np.argsort(lengths, kind="stable").astype(np.int32)
+        self.allocate(len(lengths), indptr[len(lengths)])
+        cdef int64_t place, source, target, length
+        with nogil:
+            for place in range(self.rows.shape[0]):
+                source, target = indptr[self.rows[place]], self.indptr[place]
+                length = indptr[self.rows[place] + 1] - source
+                self.indptr[place + 1] = target + length
+                if length:
+                    memcpy(&self.columns[target], &columns[source], length * sizeof(int32_t))
+                    if not self.uniform:
+                        memcpy(&self.values[target], &values[source], length * sizeof(float))
+
     def multiply(self, const double[::1] u, double[::1] out):
         """Write these rows of W⁻¹·B·u."""
         cdef const double[::1] own = u[self.first:]
-        cdef int64_t row, entry
-        cdef double total
+        cdef int64_t place, entry, stop
+        cdef double even, odd  # two sums, so that no addition waits for the one before it
         with nogil:
-            for row in range(self.factors.shape[0]):
-                total = 0
-                if self.uniform:
-                    for entry in range(self.indptr[row], self.indptr[row + 1]):
-                        total += own[self.columns[entry]]
-                else:
-                    for entry in range(self.indptr[row], self.indptr[row + 1]):
-                        total += self.values[entry] * own[self.columns[entry]]
-                out[self.first + row] = total * self.factors[row]
+            for place in range(self.rows.shape[0]):
+                entry, stop = self.indptr[place], self.indptr[place + 1]
+                even = odd = 0
+                while entry + 1 < stop:
+                    even += self.term(own, entry)
+                    odd += self.term(own, entry + 1)
+                    entry += 2
+                if entry < stop:
+                    even += self.term(own, entry)
+                out[self.first + self.rows[place]] = (even + odd) * self.factors[place]
+
+    cdef inline double term(self, const double[::1] u, int64_t entry) noexcept nogil:
+        if self.uniform:
+            return u[self.columns[entry]]
+        return u[self.columns[entry]] * self.values[entry]
