@@ -7,7 +7,7 @@ from nx_neo._geometry.sparse import SparseKernel
 from nx_neo._relaxation.problem import DenseOperator, Problem
 from nx_neo._relaxation.projected import ProjectedSolver
 
-_STEPS_PER_UPDATE = 15
+_STEPS_PER_UPDATE = 20
 _GROWTH = 1.5
 # Rounding cannot tell a solution this close from an exact one.
 _TOL, _GAP = 1e-5, 0.05

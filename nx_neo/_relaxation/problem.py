@@ -111,7 +111,7 @@ class Problem:
         return u / self.by_pair(np.sqrt(self.columns.inner(u, u)))
 
     def price_level(self, u: Floats, product: Floats) -> tuple[float, float]:
-        """Return the mean price of a clustering's pairs, and how far all prices stray from it.
+        """Return the price of the last pair that a clustering affords, and how far prices stray.
 
         Unlike the objective, the second is the same for K + σW⁻¹ and for data moved off the origin.
         """
@@ -119,8 +119,9 @@ class Problem:
         spreads = self.by_pair(self.columns.inner(u, product) / (t * t))
         distances = spreads - product * self.by_pair(2 / t)
         prices = self.diagonal[self.points] + self.weights[self.points] * distances
-        typical = prices[u > 0].mean()
-        return float(typical), float(np.abs(prices - typical).mean()) or 1.0
+        last = np.count_nonzero(u) - 1
+        marginal = np.partition(prices, last)[last]
+        return float(marginal), float(np.abs(prices - marginal).mean()) or 1.0
 
     def round(self, u: Floats, budget: Budget, workers: Workers) -> Memberships:
         """Give the budget to the pairs with the largest shares, in the two steps of the method."""

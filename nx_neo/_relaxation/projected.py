@@ -13,9 +13,9 @@ from nx_neo._relaxation.problem import Problem
 from nx_neo._typing import Floats
 
 _MOMENTUM = 0.8
+# In units of the spread of prices: soft enough to leave the start, firm enough to stay near it.
+_FIRST_PENALTY = 0.25
 _FIRST_STRIDE, _LONGER, _SHORTER = 0.5, 1.1, 0.7
-# The objective's curvature, in units of the first penalty's on a cluster of mean volume.
-_OWN_CURVATURE = 0.3
 _TINY = np.finfo(np.float64).tiny
 
 
@@ -54,11 +54,11 @@ class ProjectedSolver:
         self.allowed = AllowedCounts(problem.weights, problem.k, total, covered)
         self.point = self.at(u)
         self.previous = u
-        typical, self.scale = problem.price_level(u, self.point.product)
+        marginal, self.scale = problem.price_level(u, self.point.product)
         # Σf is fixed, so this moves no optimum; it spares the multipliers from finding the level.
-        self.costs = problem.diagonal - typical
+        self.costs = problem.diagonal - marginal
         self.costs_by_weight = self.costs / problem.weights
-        self.penalty = self.scale
+        self.penalty = _FIRST_PENALTY * self.scale
         self.multipliers = np.zeros(problem.n)  # over the penalty, so in the units of f
         self.stride = _FIRST_STRIDE
         self.slope = self.slope_at(self.point)
@@ -83,14 +83,15 @@ class ProjectedSolver:
     def descend(self, steps: int, tol: float) -> bool:
         """Try up to `steps` steps with momentum, and keep those that go down.
 
-        Return True once two in a row change the value by less than `tol` mean prices a point.
+        Return True once two in a row change the value by less than `tol` spreads of price a point.
         """
         idle = 0
         for _ in range(steps):
             point, slope = self.point, self.slope
-            # The penalty's curvature along a column grows with the cluster's volume.
+            # Along a column, the penalty's curvature grows with the cluster's volume. The
+            # objective's does not, and is about that of the first penalty at the mean volume.
             volumes = point.t * point.t
-            curvatures = self.penalty * volumes + _OWN_CURVATURE * self.scale * volumes.mean()
+            curvatures = self.penalty * volumes + _FIRST_PENALTY * self.scale * volumes.mean()
             strides = self.stride / (curvatures + _TINY)
             u = self.problem.columns.move(
                 point.u, self.previous, slope.gradient, slope.radial, strides, _MOMENTUM
