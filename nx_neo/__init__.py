@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from nx_neo import quality
 from nx_neo._warnings import NEOWarning
+from nx_neo.communities import neo_communities, neo_cover
 from nx_neo.cover import Cover
 from nx_neo.drawing import draw_clusters, draw_communities
 from nx_neo.export import set_community_attributes
@@ -24,6 +25,8 @@ __all__ = [
     "draw_communities",
     "estimate_alpha_beta",
     "graph_kernel",
+    "neo_communities",
+    "neo_cover",
     "neo_kmeans",
     "planted_cover_graph",
     "quality",

@@ -7,7 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-Communities: TypeAlias = Iterable[Iterable[Hashable]]
+from nx_neo._engine.memberships import Memberships
+from nx_neo.cover import Cover
+
+Communities: TypeAlias = Iterable[Iterable[Hashable]] | Cover
 
 
 def node_sets(communities: Communities, name: str = "communities") -> list[set[Hashable]]:
@@ -32,6 +35,19 @@ def node_set(members: Any, name: str) -> set[Hashable]:
         return set(members)
     except TypeError as error:
         raise TypeError(f"{name} must hold hashable nodes, but it is {brief(members)}") from error
+
+
+def read_start(
+    init: Communities, nodes: Iterable[Hashable], k: int | None, universe: str
+) -> Memberships:
+    """Check that `init` is `k` non-empty sets of `nodes`, or any number of them if `k` is None."""
+    clusters = indicator(init, nodes, "init", universe)
+    sizes = clusters.sum(axis=0)
+    if not len(sizes) or k not in (None, len(sizes)):
+        raise ValueError(f"init must hold k={k or '1 or more'} sets, not {len(sizes)}")
+    if not sizes.all():
+        raise ValueError(f"init[{sizes.argmin()}] is empty, but every set needs a member")
+    return Memberships.from_matrix(clusters)
 
 
 def indicator(

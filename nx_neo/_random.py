@@ -15,9 +15,9 @@ def generator(seed: Seed) -> np.random.Generator:
         # The sign is dropped, as `random.Random` does for networkx.
         entropy = abs(int(source))
     elif source is random or isinstance(source, random.Random):
-        entropy = source.getrandbits(64)  # type: ignore[attr-defined]
+        entropy = source.getrandbits(64)
     elif source is np.random or isinstance(source, np.random.RandomState | np.random.Generator):
-        entropy = int.from_bytes(source.bytes(8))  # type: ignore[attr-defined]
+        entropy = int.from_bytes(source.bytes(8))
     else:
         raise TypeError(
             "seed must be None, an integer, a random.Random, or a NumPy RandomState or "

@@ -98,21 +98,6 @@ def keep_up_to(
     return kept_prices[:count], kept_pairs[:count]
 
 
-def unpack_pairs(const int64_t[::1] pairs, Py_ssize_t n):
-    """Return the row offsets and the clusters of sorted packed pairs."""
-    offsets, columns = np.zeros(n + 1, np.int64), np.empty(pairs.shape[0], np.int32)
-    cdef int64_t[::1] indptr = offsets
-    cdef int32_t[::1] clusters = columns
-    cdef Py_ssize_t p, point
-    with nogil:
-        for p in range(pairs.shape[0]):
-            indptr[(pairs[p] >> 32) + 1] += 1
-            clusters[p] = <int32_t>pairs[p]
-        for point in range(n):
-            indptr[point + 1] += indptr[point]
-    return offsets, columns
-
-
 def merge_pairs(const int32_t[::1] firsts, const int64_t[::1] others):
     """Unpack sorted `others` together with each point's cluster in `firsts`, where -1 is none."""
     cdef Py_ssize_t n = firsts.shape[0], point, p = 0, count = 0

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._engine._selection import unpack_pairs
-from nx_neo._typing import Indices, Offsets
+from nx_neo._engine._memberships import mark_pairs, transpose_pairs, unite_pairs, unpack_pairs
+from nx_neo._typing import Indices, Mask, Offsets
 
 
 def pack(points: NDArray[np.integer[Any]], clusters: NDArray[np.integer[Any]]) -> Offsets:
@@ -73,6 +73,11 @@ class Memberships:
         """The packed pairs, in order."""
         return pack(self.points, self.clusters)
 
+    @cached_property
+    def by_cluster(self) -> tuple[Offsets, Indices]:
+        """The points of each cluster, as offsets and one sorted run a cluster."""
+        return transpose_pairs(self.indptr, self.clusters, self.k)
+
     def matrix(self, values: NDArray[Any] | None = None) -> sp.csr_array:
         """Return the n×k matrix that holds one value a pair, by default 1."""
         data = np.ones(self.total) if values is None else values
@@ -80,8 +85,17 @@ class Memberships:
 
     def union(self, other: "Memberships") -> Self:
         """Return the pairs that are in either set."""
-        pairs = np.sort(np.concatenate([self.pairs, other.pairs]))
-        return type(self)(*unpack_pairs(pairs[np.diff(pairs, prepend=-1) > 0], self.n), self.k)
+        indptr, clusters = unite_pairs(self.indptr, self.clusters, other.indptr, other.clusters)
+        return type(self)(indptr, clusters, self.k)
+
+    def among(self, wider: "Memberships") -> Mask:
+        """Mark the pairs of `wider`, which holds all of these, that are these."""
+        return mark_pairs(self.indptr, self.clusters, wider.indptr, wider.clusters)
+
+    def subset(self, kept: Mask) -> Self:
+        """Return the marked pairs."""
+        before = np.concatenate([[0], np.cumsum(kept)], dtype=np.int64)
+        return type(self)(before[self.indptr], self.clusters[kept], self.k)
 
     def resized(self, k: int) -> Self:
         """Return a start with `k` clusters, none empty: the largest stay, and new ones get a point."""

@@ -1,0 +1,80 @@
+"""Linear-time operations on sets of pairs, each held as sorted CSR rows."""
+
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
+
+import numpy as np
+
+
+def unpack_pairs(const int64_t[::1] pairs, Py_ssize_t n):
+    """Return the row offsets and the clusters of sorted packed pairs."""
+    offsets, columns = np.zeros(n + 1, np.int64), np.empty(pairs.shape[0], np.int32)
+    cdef int64_t[::1] indptr = offsets
+    cdef int32_t[::1] clusters = columns
+    cdef Py_ssize_t p, point
+    with nogil:
+        for p in range(pairs.shape[0]):
+            indptr[(pairs[p] >> 32) + 1] += 1
+            clusters[p] = <int32_t>pairs[p]
+        for point in range(n):
+            indptr[point + 1] += indptr[point]
+    return offsets, columns
+
+
+def transpose_pairs(const int64_t[::1] indptr, const int32_t[::1] clusters, Py_ssize_t k):
+    """Return the offsets and the points of each cluster."""
+    # The offsets are built one place late, where they serve as each cluster's cursor.
+    cdef int64_t[::1] offsets = np.zeros(k + 2, np.int64)
+    cdef int32_t[::1] points = np.empty(clusters.shape[0], np.int32)
+    cdef Py_ssize_t p, point, cluster
+    with nogil:
+        for p in range(clusters.shape[0]):
+            offsets[clusters[p] + 2] += 1
+        for cluster in range(k):
+            offsets[cluster + 2] += offsets[cluster + 1]
+        for point in range(indptr.shape[0] - 1):
+            for p in range(indptr[point], indptr[point + 1]):
+                points[offsets[clusters[p] + 1]] = <int32_t>point
+                offsets[clusters[p] + 1] += 1
+    return np.asarray(offsets)[:k + 1], np.asarray(points)
+
+
+def unite_pairs(
+    const int64_t[::1] left_rows,
+    const int32_t[::1] left,
+    const int64_t[::1] right_rows,
+    const int32_t[::1] right,
+):
+    """Return the row offsets and the clusters of the pairs that are in either set."""
+    cdef int64_t[::1] indptr = np.zeros(left_rows.shape[0], np.int64)
+    cdef int32_t[::1] clusters = np.empty(left.shape[0] + right.shape[0], np.int32)
+    cdef Py_ssize_t point, a = 0, b = 0, count = 0
+    cdef int32_t from_left, from_right
+    with nogil:
+        for point in range(1, indptr.shape[0]):
+            while a < left_rows[point] or b < right_rows[point]:
+                from_left = left[a] if a < left_rows[point] else INT32_MAX
+                from_right = right[b] if b < right_rows[point] else INT32_MAX
+                clusters[count] = min(from_left, from_right)
+                count += 1
+                a += from_left <= from_right
+                b += from_right <= from_left
+            indptr[point] = count
+    return np.asarray(indptr), np.asarray(clusters)[:count]
+
+
+def mark_pairs(
+    const int64_t[::1] indptr,
+    const int32_t[::1] clusters,
+    const int64_t[::1] wider_indptr,
+    const int32_t[::1] wider,
+):
+    """Return a mask of the pairs of a wider set that are in the narrower one."""
+    cdef uint8_t[::1] marks = np.zeros(wider.shape[0], np.uint8)
+    cdef Py_ssize_t point, p, q
+    with nogil:
+        for point in range(indptr.shape[0] - 1):
+            p = indptr[point]
+            for q in range(wider_indptr[point], wider_indptr[point + 1]):
+                marks[q] = p < indptr[point + 1] and clusters[p] == wider[q]
+                p += marks[q]
+    return np.asarray(marks).view(bool)

@@ -1,0 +1,6 @@
+from nx_neo._engine.memberships import Memberships
+from nx_neo._graph.level import Level
+from nx_neo._typing import Indices, Offsets
+
+def find_twins(memberships: Memberships, similarity: float) -> Indices: ...
+def largest_pieces(graph: Level, memberships: Memberships) -> Offsets: ...

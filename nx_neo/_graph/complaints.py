@@ -1,0 +1,42 @@
+"""Warnings for the degenerate answers that k, alpha and beta can force."""
+
+import numpy as np
+
+from nx_neo._geometry.sparse import SparseClustering
+from nx_neo._graph.guards import count_copies, scattered
+from nx_neo._graph.level import Level
+from nx_neo._solution import Solution
+from nx_neo._warnings import warn
+
+
+def warn_of_placed_isolates(
+    placed: int, isolated: int, n: int, solution: Solution[SparseClustering]
+) -> None:
+    """Say which alpha and beta would have left the isolated nodes out."""
+    remedy = "no alpha and beta avoid that, as G has no edges"
+    if solution.run:
+        total = max(solution.run.state.memberships.total, solution.k)
+        remedy = f"alpha={(total - n) / n} and beta={isolated / n} would leave them out"
+    warn(f"{placed:,} of {isolated:,} isolated nodes had to be put in a community: {remedy}")
+
+
+def warn_of_degeneracy(
+    graph: Level, state: SparseClustering, solution: Solution[SparseClustering]
+) -> None:
+    """Warn of the gravest flaw of a cover, if it has one."""
+    members = state.memberships
+    given = f"k={solution.k}, alpha={solution.alpha:.4g} and beta={solution.beta:.4g}"
+    # A self-loop counts as an edge into the community only for a node that has no other.
+    own = np.where(graph.volumes > graph.loops, graph.loops, 0)[members.points]
+    if copies := count_copies(members):
+        warn(f"with {given}, {copies:,} communities are near copies of others: lower alpha or k")
+    elif strangers := np.count_nonzero(state.links <= own):
+        warn(
+            f"with {given}, {strangers:,} members have no edge into their community: "
+            "lower k or alpha, or raise beta"
+        )
+    elif patchworks := np.count_nonzero(scattered(graph, members)):
+        warn(
+            f"with {given}, {patchworks:,} communities are made of unconnected pieces: "
+            "raise k, or raise beta and lower alpha to leave small components out"
+        )

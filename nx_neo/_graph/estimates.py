@@ -1,0 +1,102 @@
+"""Which nodes overlap, and which are outliers, judged against chance.
+
+The model: an edge of a member goes to a random node with probability `mixing`, and otherwise into
+one of the member's communities. All edges of an outlier go to random nodes. Each node takes the
+number of memberships that is likeliest, under a prior on that number fitted to the graph.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nx_neo._engine.memberships import Memberships, pack
+from nx_neo._engine.threads import Workers, sparse_blocks
+from nx_neo._graph._evidence import weigh_memberships
+from nx_neo._graph.guards import without_new_copies
+from nx_neo._graph.level import Level
+from nx_neo._typing import Floats, Indices, Mask, Offsets
+
+_MOST_MEMBERSHIPS = 6
+_ROUNDS = 2  # the second sees the overlaps of the first; a third lets dense communities blur
+_PRIOR_STEPS, _PRIOR_SAMPLE = 10, 5_000
+
+
+@dataclass(frozen=True)
+class Inference:
+    """The likeliest cover in which every node keeps its home, and the log-odds that it belongs."""
+
+    memberships: Memberships
+    belonging: Floats
+
+
+def infer_cover(graph: Level, homes: Indices, k: int, inside: float, workers: Workers) -> Inference:
+    """Add the likely overlaps to a partition that holds the edge weight `inside`."""
+    cover = Memberships.from_labels(homes, k)
+    placed = np.flatnonzero(homes >= 0)
+    belonging = np.full(graph.n, -np.inf)
+    for round_ in range(_ROUNDS):
+        choices, links, evidence = _weigh(graph, homes, cover, inside, workers)
+        evidence += _fitted_prior(evidence[placed[:: len(placed) // _PRIOR_SAMPLE + 1]])
+        last = evidence.argmax(axis=1)
+        if round_ == 0:
+            belonging[placed] = evidence[placed, last[placed]]
+        inside = float(links[placed, last[placed]].sum())
+        taken = np.arange(choices.shape[1]) <= np.where(homes >= 0, last, -1)[:, None]
+        pairs = pack(np.nonzero(taken)[0], choices[taken])
+        cover = without_new_copies(cover, partial(_merged, cover, pairs)) or cover
+    return Inference(cover, belonging)
+
+
+def _weigh(
+    graph: Level, homes: Indices, cover: Memberships, inside: float, workers: Workers
+) -> tuple[Indices, Floats, Floats]:
+    """Return each node's likeliest communities, and the log-likelihood ratio of each prefix."""
+    # Weights count as so many edges that their variance is that of a Poisson count.
+    unit = np.einsum("i,i", graph.weights, graph.weights) / graph.weights.sum()
+    degrees = graph.volumes[cover.points]
+    stubs = degrees / cover.counts[cover.points]
+    shares = np.bincount(cover.clusters, stubs, cover.k) / graph.volumes.sum()
+    by_chance = (degrees * shares[cover.clusters]).sum()
+    # One more edge outside keeps a perfect partition from making every stray edge impossible.
+    outside = max(stubs.sum() - inside, 0) + unit
+    mixing = min(outside / max(stubs.sum() - by_chance, unit), 1)
+
+    counts = np.arange(1, min(_MOST_MEMBERSHIPS, cover.k) + 1)
+    rewards = np.log1p((1 - mixing) / (mixing * np.outer(shares, counts))) / unit
+    priors = np.log(cover.sizes / cover.total)
+    shape = graph.n, len(counts)
+    choices, links, evidence = np.zeros(shape, np.int32), np.zeros(shape), np.full(shape, -np.inf)
+    workers.map(
+        partial(weigh_memberships, graph, cover, homes, rewards, priors, choices, links, evidence),
+        sparse_blocks(graph.indptr),
+    )
+    evidence += graph.volumes[:, None] * (np.log(mixing) / unit)
+    evidence += np.cumsum(np.log(counts))  # the orders in which the same set could be drawn
+    return choices, links, evidence
+
+
+def _fitted_prior(evidence: Floats) -> Floats:
+    """Return the log-odds of 1, 2, ... memberships against none, by expectation-maximisation.
+
+    A node is an outlier at one rate, and a member has one more membership at another.
+    """
+    evidence = np.pad(evidence, ((0, 0), (1, 0)))
+    likelihoods = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+    extras = np.arange(evidence.shape[1] - 1)
+    outlier, more = 0.05, 0.2
+    for _ in range(_PRIOR_STEPS):
+        prior = np.concatenate([[outlier], (1 - outlier) * (1 - more) * more**extras])
+        totals = np.einsum("ij,j", likelihoods, prior)
+        expected = prior * np.einsum("ij,i", likelihoods, 1 / totals)
+        outlier = (expected[0] + 1) / (len(evidence) + 2)
+        more = ((expected[1:] * extras).sum() + 1) / ((expected[1:] * (extras + 1)).sum() + 2)
+    return np.asarray(np.log(prior[1:] / prior[0]))
+
+
+def _merged(before: Memberships, pairs: Offsets, frozen: Mask) -> Memberships:
+    """Return `pairs`, except that frozen communities stay as they were before."""
+    if frozen.any():
+        old = before.pairs[frozen[before.clusters]]
+        pairs = np.concatenate([old, pairs[~frozen[pairs.astype(np.int32)]]])
+    return Memberships.from_pairs(pairs, before.n, before.k)

@@ -1,0 +1,42 @@
+"""Spends spare memberships on the neighbours that communities gain most from."""
+
+from functools import partial
+
+import numpy as np
+
+from nx_neo._engine.memberships import Memberships, pack
+from nx_neo._engine.threads import BLOCK_WORK, sparse_blocks
+from nx_neo._geometry.sparse import SparseClustering
+from nx_neo._graph._growth import grow_communities
+from nx_neo._graph.guards import without_new_copies
+from nx_neo._graph.level import Level
+from nx_neo._typing import Mask, Offsets
+
+
+def grow(graph: Level, state: SparseClustering, total: int, caps: Offsets) -> Memberships:
+    """Add memberships until there are `total`, or no community can take more of its share."""
+    before = state.memberships
+    missing, sizes = total - before.total, before.sizes
+    # Each explores twice a fair share, so that those with good neighbours can outbid the others.
+    quotas = np.ceil(missing * (sizes / before.total + 1 / before.k)).astype(np.int64)
+    quotas = np.clip(caps - sizes, 0, quotas)
+    slots = np.concatenate([[0], np.cumsum(quotas)])
+    joiners, gains = np.zeros(slots[-1], np.int32), np.full(slots[-1], -np.inf)
+    work = (slots + before.by_cluster[0]) * (len(graph.indices) // graph.n)
+    state.kernel.workers.map(
+        partial(grow_communities, graph, state, slots, joiners, gains),
+        sparse_blocks(work, BLOCK_WORK + graph.n),
+    )
+    clusters = np.repeat(np.arange(before.k, dtype=np.int32), quotas)
+
+    def take_best(frozen: Mask) -> Memberships:
+        offers = np.flatnonzero((gains > -np.inf) & ~frozen[clusters])
+        if len(offers) > missing:
+            values = gains[offers]
+            least = np.partition(values, -missing)[-missing]
+            # Ties go to the earlier slot, so every community takes a prefix of its list.
+            offers = np.concatenate([offers[values > least], offers[values == least]])[:missing]
+        pairs = np.concatenate([before.pairs, pack(joiners[offers], clusters[offers])])
+        return Memberships.from_pairs(pairs, before.n, before.k)
+
+    return without_new_copies(before, take_best) or take_best(np.zeros(before.k, bool))

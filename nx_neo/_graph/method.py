@@ -1,0 +1,105 @@
+"""The pipeline's steps for a graph."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from nx_neo._engine.budget import Budget
+from nx_neo._engine.iteration import Run, Stopping, iterate
+from nx_neo._engine.memberships import Memberships
+from nx_neo._engine.threads import Workers
+from nx_neo._geometry.sparse import SparseClustering, SparseKernel
+from nx_neo._graph.count import count_communities
+from nx_neo._graph.estimates import Inference, infer_cover
+from nx_neo._graph.guards import Limits
+from nx_neo._graph.level import Level
+from nx_neo._graph.search import Search, neighbourhood
+from nx_neo._graph.seeds import Seeds
+from nx_neo._graph.start import multilevel_start
+from nx_neo._relaxation.initialise import relax_on_support
+
+_SUPPORT_PER_MEMBERSHIP = 2
+_RELAXATION_STEPS = 45
+
+
+class GraphMethod:
+    """NEO-K-Means on a graph without isolated nodes. A `sigma` of None is "auto"."""
+
+    def __init__(
+        self,
+        graph: Level,
+        given: Memberships | None,
+        sigma: float | None,
+        stopping: Stopping,
+        rng: np.random.Generator,
+        workers: Workers,
+    ) -> None:
+        self._graph, self._given, self._sigma = graph, given, sigma
+        self._stopping, self._rng, self._workers = stopping, rng, workers
+        self._kernel = SparseKernel(
+            graph.indptr,
+            graph.indices,
+            graph.weights,
+            graph.volumes,
+            np.zeros(graph.n),
+            workers,
+            offset=1.0,
+        )
+
+    def start(self, least: int, most: int) -> int:
+        """Partition the graph, unless the caller gave a start."""
+        graph, self._k = self._graph, least
+        if least < most:
+            self._k = min(max(count_communities(graph, self._rng, self._workers), least), most)
+        if self._given is None:
+            self._homes = multilevel_start(graph, self._k, self._rng, self._workers)
+            self._seeds = Seeds.inferred(self._homes, self._inference)
+        else:
+            self._seeds = Seeds.given(graph, self._kernel.fit(self._given.resized(self._k)))
+            self._homes = self._seeds.homes
+        return self._k
+
+    @cached_property
+    def _inference(self) -> Inference:
+        homes = self._homes
+        partition = Memberships.from_labels(homes, self._k)
+        inside = float(self._kernel.links(partition, partition).sum())
+        return infer_cover(self._graph, homes, self._k, inside, self._workers)
+
+    def estimate(self) -> tuple[int, int]:
+        """Count the overlaps and the outliers of the likeliest cover."""
+        cover = Seeds.inferred(self._homes, self._inference).memberships
+        covered = int(np.count_nonzero(cover.counts))
+        return cover.total - covered, cover.n - covered
+
+    def iterate(self, budget: Budget) -> Run[SparseClustering]:
+        """Bring the start within the budget, and refine it."""
+        start = self._seeds.covering(self._graph, budget.covered).resized(budget.k)
+        self._search = Search(self._graph, self._kernel, budget, Limits.around(start, budget))
+        if self._sigma is None:
+            return self._search.refine(self._search.settle(start), self._stopping)
+        return self._plain(self._given or self._search.settle(start).memberships, budget)
+
+    def relax(self, run: Run[SparseClustering], budget: Budget) -> Memberships:
+        """Solve the relaxation on the pairs near `run`, and round it."""
+        state = replace(run.state, kernel=self._kernel)
+        support = neighbourhood(state, _SUPPORT_PER_MEMBERSHIP)
+        rounded = relax_on_support(
+            self._kernel, state.memberships, support, budget, _RELAXATION_STEPS
+        )
+        return self._search.follow(state, rounded).memberships
+
+    def refine(self, start: Memberships, budget: Budget) -> Run[SparseClustering]:
+        """Refine a rounded relaxation."""
+        if self._sigma is not None:
+            return self._plain(start, budget)
+        return self._search.refine(self._kernel.fit(start), self._stopping)
+
+    def prefers(self, challenger: Run[SparseClustering], holder: Run[SparseClustering]) -> bool:
+        """Take the lower cut."""
+        return challenger.objective < holder.objective
+
+    def _plain(self, start: Memberships, budget: Budget) -> Run[SparseClustering]:
+        kernel = replace(self._kernel, shift=self._sigma or 0.0)
+        return iterate(kernel.fit, start, budget, self._stopping, self._workers)

@@ -1,0 +1,103 @@
+"""The guarded search for a low cut that `sigma="auto"` runs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from nx_neo._engine.budget import Budget
+from nx_neo._engine.iteration import Run, Stopping, descend
+from nx_neo._engine.memberships import Memberships
+from nx_neo._engine.selection import select
+from nx_neo._geometry.sparse import SparseClustering, SparseKernel
+from nx_neo._graph.growth import grow
+from nx_neo._graph.guards import Limits, without_new_copies
+from nx_neo._graph.level import Level
+from nx_neo._graph.moves import Moves
+from nx_neo._typing import Mask
+
+_CANDIDATES_PER_MEMBERSHIP = 1.5
+_ROUNDS_PER_STEP = 8
+
+
+def neighbourhood(state: SparseClustering, per_membership: float) -> Memberships:
+    """Return the memberships, each node's cheapest linked pair, and the cheapest other ones."""
+    members = state.memberships
+    total = int(per_membership * max(members.total, members.n))
+    wider = Budget(members.n, members.k, total, members.n)
+    return members.union(select(state.prices(linked_only=True), wider, state.kernel.workers))
+
+
+class Search:
+    """Brings a cover within the budget and lowers its cut, making no degenerate community."""
+
+    def __init__(self, graph: Level, kernel: SparseKernel, budget: Budget, limits: Limits) -> None:
+        self._graph, self._kernel, self._budget, self._limits = graph, kernel, budget, limits
+
+    def settle(self, start: Memberships) -> SparseClustering:
+        """Grow or shrink `start`, which covers enough nodes, until it keeps the budget."""
+        budget, kernel = self._budget, self._kernel
+        state = kernel.fit(start)
+        if start.total > budget.total:
+            moves = Moves(state, start, state.links, self._graph.loops, budget, self._limits)
+            moves.balance()
+            state = kernel.fit(moves.result())
+        while (missing := budget.total - state.memberships.total) > 0:
+            state = kernel.fit(grow(self._graph, state, budget.total, self._limits.caps))
+            if budget.total - state.memberships.total > 0.9 * missing:
+                break
+        if budget.kept_by(state.memberships):
+            return state
+        # The guards cannot be kept. A shift of 1 makes the plain step hold on to what there is.
+        cautious = replace(state, kernel=replace(kernel, shift=1.0))
+        return kernel.fit(select(cautious.prices(), budget, kernel.workers))
+
+    def refine(self, state: SparseClustering, stopping: Stopping) -> Run[SparseClustering]:
+        """Take NEO-K-Means steps until they stall, and then exact moves."""
+        frozen = np.zeros(self._budget.k, bool)
+        steps = [partial(self._batch_step, frozen), partial(self._exact_step, frozen, stopping.tol)]
+        return descend(state, steps, stopping)
+
+    def follow(
+        self, state: SparseClustering, target: Memberships, frozen: Mask | None = None
+    ) -> SparseClustering:
+        """Get as near to `target` as the guards allow."""
+
+        def edit(moves: Moves) -> None:
+            moves.approach(target)
+            moves.balance()
+
+        return self._edited(state, state.memberships.union(target), edit, frozen)
+
+    def _batch_step(self, frozen: Mask, state: SparseClustering) -> SparseClustering:
+        target = select(state.prices(linked_only=True), self._budget, self._kernel.workers)
+        return self.follow(state, target, frozen)
+
+    def _exact_step(self, frozen: Mask, tol: float, state: SparseClustering) -> SparseClustering:
+        def edit(moves: Moves) -> None:
+            for _ in range(_ROUNDS_PER_STEP):
+                if moves.improve() <= tol * state.objective:
+                    break
+
+        return self._edited(state, neighbourhood(state, _CANDIDATES_PER_MEMBERSHIP), edit, frozen)
+
+    def _edited(
+        self,
+        state: SparseClustering,
+        candidates: Memberships,
+        edit: Callable[[Moves], None],
+        frozen: Mask | None,
+    ) -> SparseClustering:
+        """Apply `edit`, or return `state` if it cannot be done within the guards and the budget."""
+        before = state.memberships
+        links = self._kernel.links(before, candidates)
+
+        def attempt(frozen: Mask) -> Memberships:
+            limits = self._limits.freezing(frozen, before.sizes)
+            moves = Moves(state, candidates, links, self._graph.loops, self._budget, limits)
+            edit(moves)
+            return moves.result()
+
+        after = without_new_copies(before, attempt, frozen)
+        return self._kernel.fit(after) if after and self._budget.kept_by(after) else state

@@ -1,0 +1,111 @@
+"""The multilevel start: a partition into k communities, without the components too small to count.
+
+Nodes gather into about 3k groups by modularity, those are merged greedily down to k, and the
+result is refined at every level on the way back.
+"""
+
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from nx_neo._engine.threads import Workers
+from nx_neo._graph._contraction import best_partners, merge_partners
+from nx_neo._graph._local_moving import raise_modularity, raise_score
+from nx_neo._graph.guards import size_cap
+from nx_neo._graph.level import Level, renumber
+from nx_neo._typing import Indices
+
+_GROUPS_PER_COMMUNITY = 3
+_STALLED = 0.8  # a level that keeps this share of its nodes has run out of merges
+_MERGED_PER_ROUND = 0.3  # of the merges still to make
+_PRIOR_NODES, _PRIOR_SHARE = 4, 0.02
+_TOLL = 0.5  # half of what a perfect community scores
+_MOST_RESTARTS, _RESTART_WORK = 4, 200_000
+
+
+class Scoring(TypedDict):
+    """The constants of a community's score, which is defined in _score.pxd."""
+
+    prior: float
+    cap: float
+    toll: float
+
+
+class _Partition(NamedTuple):
+    score: float
+    labels: Indices  # k stands for a component that was left out
+
+
+# Finer levels, each with the labels that contract it to the next.
+_Hierarchy = list[tuple[Level, Indices]]
+
+
+def multilevel_start(graph: Level, k: int, rng: np.random.Generator, workers: Workers) -> Indices:
+    """Return a label from 0 to k − 1 for each node, or −1 if its component is left out."""
+    search = _Search(graph, k, rng, workers)
+    best = search.afresh()
+    for _ in range(min(_RESTART_WORK // (graph.n + len(graph.indices)), _MOST_RESTARTS)):
+        rival = search.afresh()
+        best = max(best, rival, search.recombine(best, rival), key=lambda found: found.score)
+    return np.where(best.labels < k, best.labels, np.int32(-1))
+
+
+class _Search:
+    def __init__(self, graph: Level, k: int, rng: np.random.Generator, workers: Workers) -> None:
+        self.graph, self.k, self.rng, self.workers = graph, k, rng, workers
+        prior = float(graph.volumes.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
+        self.scoring = Scoring(prior=prior, cap=size_cap(graph.n, k, graph.n), toll=_TOLL)
+
+    def afresh(self) -> _Partition:
+        """Partition the graph from single nodes."""
+        hierarchy: _Hierarchy = []
+        level, resolution = self.graph, float(self.k)
+        while level.n > (fewest := _GROUPS_PER_COMMUNITY * self.k + self._crumbs(level)):
+            labels = np.arange(level.n, dtype=np.int32)
+            raise_modularity(level, labels, self.rng.permutation(level.n), resolution, fewest)
+            labels, count = renumber(labels)
+            if count > _STALLED * level.n:
+                if resolution <= 1:
+                    break
+                resolution = max(resolution / 2, 1)
+            if count < level.n:
+                hierarchy.append((level, labels))
+                level = level.contract(labels, count, self.workers)
+        return self._finish(level, hierarchy)
+
+    def recombine(self, first: _Partition, second: _Partition) -> _Partition:
+        """Partition the graph from the groups that two partitions agree on."""
+        cells = first.labels.astype(np.int64) * (self.k + 1) + second.labels
+        labels, count = renumber(np.unique(cells, return_inverse=True)[1])
+        level = self.graph.contract(labels, count, self.workers)
+        return self._finish(level, [(self.graph, labels)])
+
+    def _crumbs(self, level: Level) -> int:
+        """Count the nodes that are whole components, and too small to be worth a community."""
+        whole = (np.diff(level.indptr) == 1) & (level.loops > 0)
+        return int(np.count_nonzero(whole & (level.volumes < self.scoring["prior"])))
+
+    def _finish(self, level: Level, hierarchy: _Hierarchy) -> _Partition:
+        """Merge the nodes of `level` down to k, and refine the result at every finer level."""
+        kept = np.ones(level.n, bool)
+        hierarchy.append((level, np.arange(level.n, dtype=np.int32)))
+        while (excess := np.count_nonzero(kept) - self.k) > 0:
+            partners, losses = best_partners(level, self.scoring)
+            losses[~kept] = np.inf
+            choosers = np.argsort(losses, kind="stable")[: max(int(_MERGED_PER_ROUND * excess), 1)]
+            kept[choosers[partners[choosers] == choosers]] = False
+            labels, count = renumber(merge_partners(choosers, partners))
+            finer, to_level = hierarchy[-1]
+            if level.n > _STALLED * finer.n:  # too like the last level to be worth refining
+                hierarchy[-1] = finer, labels[to_level]
+            else:
+                hierarchy.append((level, labels))
+            level = level.contract(labels, count, self.workers)
+            kept = np.bincount(labels, kept) > 0
+
+        labels = np.where(kept, np.cumsum(kept) - 1, self.k).astype(np.int32)
+        inner = np.bincount(labels, level.loops, self.k + 1)
+        for level, to_coarser in reversed(hierarchy):
+            labels = labels[to_coarser]
+            scores = raise_score(level, labels, self.rng.permutation(level.n), inner, self.scoring)
+        return _Partition(float(scores[: self.k].sum()), labels)

@@ -1,0 +1,184 @@
+"""Overlapping communities and outliers in graphs."""
+
+from collections.abc import Hashable
+from typing import Any, Literal
+
+from nx_neo._arguments import Request, check_stopping, count_threads, is_auto, real_number
+from nx_neo._engine.threads import Workers
+from nx_neo._graph.adjacency import read_graph
+from nx_neo._graph.method import GraphMethod
+from nx_neo._graph.network import Network
+from nx_neo._indicator import Communities
+from nx_neo._pipeline import solve
+from nx_neo._random import generator
+from nx_neo._typing import Seed
+from nx_neo.cover import Cover
+
+_MAX_ITER = 100
+_TOL = 1e-3
+
+
+def neo_communities(
+    G: Any,
+    k: int | Literal["auto"] = "auto",
+    alpha: float | Literal["auto"] = "auto",
+    beta: float | Literal["auto"] = "auto",
+    *,
+    weight: Hashable | None = "weight",
+    init: Literal["lrsdp", "multilevel"] | Communities = "lrsdp",
+    sigma: float | Literal["auto"] = "auto",
+    max_iter: int = _MAX_ITER,
+    tol: float = _TOL,
+    seed: Seed = None,
+    n_jobs: int | None = -1,
+    progress: bool = False,
+) -> list[set[Any]]:
+    """Find overlapping communities, and the nodes that belong to none, by NEO-K-Means.
+
+    It lowers the extended normalized cut, the sum of cut(C) / vol(C) over k communities, which
+    have (1 + alpha)·n memberships in all and leave out at most beta·n of the n nodes.
+
+    Parameters
+    ----------
+    G : networkx graph, or SciPy sparse or NumPy matrix
+        An undirected graph or multigraph; parallel edges add up. Or a symmetric adjacency matrix,
+        whose nodes are 0 to n − 1 and whose row sums are the degrees. It is not changed.
+    k : int or "auto", default "auto"
+        The number of communities, from 1 to n.
+    alpha : float or "auto", default "auto"
+        The overlap, from −beta to k − 1: 0.2 means 1.2 memberships a node. ``alpha = -beta`` means
+        outliers and no overlap. With ``alpha = 0`` and ``beta > 0``, each outlier frees a
+        membership for an overlap.
+    beta : float or "auto", default "auto"
+        The greatest share of outliers, from 0 to below 1. Isolated nodes are the first outliers.
+        ``"auto"`` is 0 when `alpha` is 0.
+    weight : hashable or None, default "weight"
+        The edge attribute that holds a non-negative weight; an edge without it weighs 1. With
+        None, every edge weighs 1.
+    init : "lrsdp", "multilevel", list of sets or Cover, default "lrsdp"
+        ``"multilevel"`` refines a multilevel partition. ``"lrsdp"`` then solves a low-rank
+        semidefinite relaxation from that result and refines again; it never ends at a higher cut.
+        Sets are k communities to continue from, and need not keep the budgets.
+    sigma : float or "auto", default "auto"
+        ``"auto"`` adds exact single moves to the iteration, and guards against degenerate
+        communities. A number takes just the published steps with the kernel σD⁻¹ + D⁻¹AD⁻¹, until
+        one fails to lower the cut.
+    max_iter : int, default 100
+        The most steps of each refinement.
+    tol : float, default 0.001
+        A refinement stops when a step lowers the cut by less than this share of it. With 0 it runs
+        until nothing improves.
+    seed : int, random.Random, numpy.random.RandomState or numpy.random.Generator, optional
+        The same graph, node order and seed give the same communities, for any `n_jobs`.
+    n_jobs : int or None, default -1
+        The number of threads: −1 is all usable CPUs, and None is one.
+    progress : bool, default False
+        Show a progress bar, which needs tqdm.
+
+    Returns
+    -------
+    list of set
+        Exactly k non-empty communities, largest first. Outliers are in none of them.
+
+    Raises
+    ------
+    networkx.NetworkXNotImplemented
+        If `G` is directed.
+    ValueError, TypeError
+        If a weight or an argument is invalid, or the request cannot fit in memory.
+
+    Warns
+    -----
+    NEOWarning
+        If `k`, `alpha` or `beta` force a degenerate answer, such as near copies, or members
+        without an edge into their community.
+
+    See Also
+    --------
+    neo_cover : The same communities, with outliers, strengths, the cut and the estimates.
+
+    References
+    ----------
+    Whang, Hou, Gleich and Dhillon, "Non-Exhaustive, Overlapping Clustering", IEEE TPAMI 41(11),
+    2019.
+
+    Examples
+    --------
+    Two cliques that share node 4:
+
+    >>> import networkx as nx
+    >>> import nx_neo
+    >>> G = nx.compose(nx.complete_graph(5), nx.complete_graph(range(4, 9)))
+    >>> nx_neo.neo_communities(G, k=2, alpha=1 / 9, beta=0, seed=0)
+    [{0, 1, 2, 3, 4}, {4, 5, 6, 7, 8}]
+
+    With nothing given, k, alpha and beta are estimated:
+
+    >>> len(nx_neo.neo_communities(nx.ring_of_cliques(30, 5), seed=0))
+    30
+    """
+    return neo_cover(
+        G,
+        k,
+        alpha,
+        beta,
+        weight=weight,
+        init=init,
+        sigma=sigma,
+        max_iter=max_iter,
+        tol=tol,
+        seed=seed,
+        n_jobs=n_jobs,
+        progress=progress,
+    ).communities
+
+
+def neo_cover(
+    G: Any,
+    k: int | Literal["auto"] = "auto",
+    alpha: float | Literal["auto"] = "auto",
+    beta: float | Literal["auto"] = "auto",
+    *,
+    weight: Hashable | None = "weight",
+    init: Literal["lrsdp", "multilevel"] | Communities = "lrsdp",
+    sigma: float | Literal["auto"] = "auto",
+    max_iter: int = _MAX_ITER,
+    tol: float = _TOL,
+    seed: Seed = None,
+    n_jobs: int | None = -1,
+    progress: bool = False,
+) -> Cover:
+    """Find the communities of `neo_communities`, and return all that is known about them.
+
+    Parameters
+    ----------
+    G, k, alpha, beta, weight, init, sigma, max_iter, tol, seed, n_jobs, progress
+        As for `neo_communities`, which also lists the errors and warnings.
+
+    Returns
+    -------
+    Cover
+        The communities and outliers, each member's strength, the extended normalized cut as
+        `objective`, and `alpha` and `beta` as used.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import nx_neo
+    >>> G = nx.ring_of_cliques(4, 5)
+    >>> G.add_node("hermit")
+    >>> cover = nx_neo.neo_cover(G, seed=0)
+    >>> len(cover.communities), cover.outliers
+    (4, {'hermit'})
+    """
+    stopping, threads, rng = check_stopping(max_iter, tol), count_threads(n_jobs), generator(seed)
+    shift = None if is_auto(sigma) else real_number("sigma", sigma, 0, alternative=' or "auto"')
+    network = Network.of(read_graph(G, weight))
+    n = len(network.nodes)
+    given = network.read_init(init, Request.checked(n, k, alpha, beta).k)
+    request = Request.checked(n, k if given is None else given.k, alpha, beta)
+    with Workers(threads) as workers:
+        method = GraphMethod(network.graph, network.active(given), shift, stopping, rng, workers)
+        lrsdp = given is None and init == "lrsdp"
+        solution = solve(method, request, int(network.idle.sum()), lrsdp=lrsdp, progress=progress)
+    return network.cover(solution)
