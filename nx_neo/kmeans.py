@@ -14,8 +14,8 @@ from nx_neo._vector.space import Kernel, Rows
 from nx_neo._vector.start import count_runs, read_init
 from nx_neo.cover import Cover
 
-_MAX_ITER = 300
-_TOL = 1e-6
+_MAX_ITER = 300  # runs on clusters that touch can need over 100 steps
+_TOL = 1e-6  # the objective is mostly noise that no step removes, so real gains are small shares
 
 
 def neo_kmeans(
@@ -63,12 +63,13 @@ def neo_kmeans(
     gamma : float, optional
         For ``"rbf"``. The default is 1 over the sum of the features' variances.
     init : {"lrsdp", "k-means++"}, list of k sets of rows, Cover, or array-like of shape (k, d)
-        ``"k-means++"`` keeps the best of `n_init` runs. ``"lrsdp"`` then solves a low-rank
+        ``"k-means++"`` takes the best of `n_init` starts. ``"lrsdp"`` then solves a low-rank
         semidefinite relaxation from it, on a sample if `X` is large, and never ends worse. Sets
         or a `Cover` are clusters to continue from, and need not keep the budgets. Any other
         array-like is the first centres, for the linear kernel.
     n_init : int or "auto"
-        The number of k-means++ starts. ``"auto"`` is 10, falling to 2 as n·k grows.
+        The number of k-means++ starts. Each runs until a step gains less than 1%, and the best
+        goes on. ``"auto"`` is 30, falling to 3 as the problem grows.
     max_iter : int
         The most steps of each run. Reaching it sets `Cover.converged` to False.
     tol : float
@@ -120,11 +121,14 @@ def neo_kmeans(
     rows = Rows.checked(X, sample_weight, kernel, gamma)
     n = len(rows.weights)
     given, k = read_init(init, rows, Request.checked(n, k, alpha, beta).k)
-    request, runs = Request.checked(n, k, alpha, beta), count_runs(n_init, n, k)
+    request, runs = Request.checked(n, k, alpha, beta), count_runs(n_init, rows, k)
+    counting = Estimate()
+    if request.alpha is None or (request.beta is None and request.alpha != 0):
+        counting.check_fits(k)
     rows.check_clusters(k)
     with single_threaded_blas(), Workers(threads) as workers:
         space = rows.space(workers)
-        method = VectorMethod(space, given, runs, stopping, rng)
+        method = VectorMethod(space, given, runs, stopping, rng, counting)
         lrsdp = given is None and init == "lrsdp"
         return space.cover(solve(method, request, space.idle, lrsdp=lrsdp, progress=progress))
 
@@ -163,7 +167,7 @@ def estimate_alpha_beta(
           distances to all means, by default 1/(k + 1). The row's own cluster counts too, so even
           clusters that are far apart give about 1.
         - ``"between"``: ``"spread"`` holds at 1.9, and the row lies in the middle t of the way
-          from its own mean to the cluster's, by default the middle third. It finds no overlap
+          from its own mean to the cluster's, by default the middle quarter. It finds no overlap
           between clusters that are far apart, in any number of dimensions.
     alpha_threshold : float, optional
         The t of the strategy.
@@ -195,7 +199,8 @@ def estimate_alpha_beta(
     threads, rng = count_threads(n_jobs), generator(seed)
     rows = Rows.checked(X, sample_weight, kernel, gamma)
     n, k = len(rows.weights), whole_number("k", k, 1)
-    request, runs = Request.checked(n, k, "auto", "auto"), count_runs("auto", n, k)
+    request, runs = Request.checked(n, k, "auto", "auto"), count_runs("auto", rows, k)
+    counting.check_fits(k)
     rows.check_clusters(k)
     with single_threaded_blas(), Workers(threads) as workers:
         space = rows.space(workers)

@@ -407,5 +407,7 @@ def test_centers_far_beyond_the_data_keep_the_contract():
 def test_requests_that_cannot_fit_are_refused():
     with pytest.raises(ValueError, match=r"alpha=50000.*GB"):
         neo_kmeans(np.zeros((1_000_000, 1)), 100_000, 50_000, 0)
+    with pytest.raises(ValueError, match=r"estimate for k=500,000.*GB"):
+        neo_kmeans(np.zeros((1_000_000, 1)), 500_000)
     with pytest.raises(ValueError, match=r"k=1,000 centres.*GB"):
         neo_kmeans(sp.csr_array((1000, 2_000_000_000)), 1000)

@@ -49,7 +49,7 @@ def test_strategies_count_what_they_say(strategy, t):
     pairs = {
         "spread": spread(t or 1.9),
         "share": distances / distances.sum(axis=1, keepdims=True) < (t or 1 / (k + 1)),
-        "between": spread(1.9) & (along > (1 - (t or 1 / 3)) / 2 * (ways**2).sum(axis=2)),
+        "between": spread(1.9) & (along > (1 - (t or 1 / 4)) / 2 * (ways**2).sum(axis=2)),
     }[strategy].sum()
     outliers = (own > own.mean() + 2 * own.std()).sum()
     found = estimate_alpha_beta(

@@ -18,6 +18,7 @@ from nx_neo._typing import Floats, Indices, Reals
 
 _BLOCK_CELLS = 1 << 19
 _HORIZON = 2.0**60  # all points are equally far from a centre here, and no product overflows
+_MEANS_AT_ONCE = 256  # all at once could keep Ctrl-C waiting
 _ORIGIN_ROWS = 256  # the origin only has to lie among the points
 _ROWS_PER_SUM = 16  # so that the sums of all blocks take an eighth of the memory of X at most
 
@@ -88,7 +89,9 @@ class Euclidean(ABC):
 
     def between_means(self, state: "EuclideanClustering") -> Floats:
         """Return the inner products of the means."""
-        return state.means @ state.means.T
+        means = state.means
+        blocks = even_blocks(len(means), _MEANS_AT_ONCE)
+        return np.concatenate([means[start:stop] @ means.T for start, stop in blocks])
 
     def centers(self, state: "EuclideanClustering") -> Floats:
         """Return the means in the caller's coordinates."""

@@ -16,7 +16,7 @@ from nx_neo._typing import Floats, Indices, Mask
 Rule: TypeAlias = Callable[[Floats, Indices], Mask]
 
 _STRATEGIES = ("between", "spread", "share")
-_MIDDLE = 1 / 3
+_MIDDLE = 1 / 4  # a third finds too much overlap in data of many dimensions
 _DEVIATIONS = 1.9  # the papers' choice for small overlap
 
 
@@ -39,6 +39,11 @@ class Estimate:
             real_number("beta_threshold", beta_threshold, 0),
         )
 
+    def check_fits(self, k: int) -> None:
+        """Refuse a k whose table of distances between means cannot fit in memory."""
+        if self.strategy == "between":
+            check_fits(24 * k * k, f"an estimate for k={k:,}", "give alpha and beta, or lower k")
+
     def count(self, geometry: Geometry[State], partition: State) -> tuple[int, int]:
         """Return the number of memberships beyond each point's first, and of outliers."""
         labels = partition.memberships.clusters
@@ -60,7 +65,6 @@ class Estimate:
             return _small_share(1 / (k + 1) if given is None else given)
         if self.strategy == "spread":
             return _within_spread(own, labels, _DEVIATIONS if given is None else given)
-        check_fits(24 * k * k, f"an estimate for k={k:,}", "give alpha and beta, or lower k")
         near = _within_spread(own, labels, _DEVIATIONS)
         between = _between(geometry.between_means(partition), _MIDDLE if given is None else given)
         return lambda squared, labels: near(squared, labels) & between(squared, labels)

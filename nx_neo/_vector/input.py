@@ -47,10 +47,10 @@ def read_kernel(K: Any, name: str) -> Floats | Csr:
     return np.require(array.T if array.flags.f_contiguous else array, np.float64, ["C", "A"])
 
 
-def check_kernel_fits(n: int) -> None:
-    """Refuse a dense kernel that memory cannot hold."""
+def check_kernel_fits(n: int, copied: int = 0) -> None:
+    """Refuse a dense kernel that memory cannot hold, with the kernel of `copied` of its rows."""
     check_fits(
-        8 * n * n,
+        8 * (n * n + copied * copied),
         f"a dense kernel on {n:,} rows",
         'use fewer rows, a sparse precomputed kernel, or kernel="linear" on approximate features '
         "such as scikit-learn's Nystroem makes",

@@ -1,6 +1,6 @@
 """What vectors and kernels do at each stage of the pipeline."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any
 
@@ -17,6 +17,9 @@ from nx_neo._vector.relaxing import relax
 from nx_neo._vector.seeding import kmeans_plus_plus
 from nx_neo._vector.space import Space
 
+# Most steps of a run only creep, so many short trials cost less than a few whole runs.
+_TRIAL_TOL = 0.01
+
 
 @dataclass
 class VectorMethod:
@@ -27,7 +30,7 @@ class VectorMethod:
     runs: int
     stopping: Stopping
     rng: np.random.Generator
-    counting: Estimate = field(default_factory=Estimate)
+    counting: Estimate
     _k: int = 0
     _seeds: list[Memberships] = field(default_factory=list)
 
@@ -45,9 +48,14 @@ class VectorMethod:
         return self.counting.count(self.space.geometry, partition.state)
 
     def iterate(self, budget: Budget) -> Run[Any]:
-        """Refine each start, and keep the best."""
-        starts = self._seeds if self.given is None else [self._given_start(budget.k)]
-        return min((self.refine(start, budget) for start in starts), key=attrgetter("objective"))
+        """Refine the given start, or the seeds that do best in a short run."""
+        if self.given is not None:
+            return self.refine(self._given_start(self.given, budget.k), budget)
+        if self.runs == 1:
+            return self.refine(self._seeds[0], budget)
+        geometry, brief = self.space.geometry, replace(self.stopping, tol=_TRIAL_TOL)
+        trials = (iterate(geometry.fit, s, budget, brief, geometry.workers) for s in self._seeds)
+        return self.refine(min(trials, key=attrgetter("objective")).state.memberships, budget)
 
     def relax(self, run: Run[Any], budget: Budget) -> Memberships:
         """Solve the low-rank relaxation from `run`, and round it."""
@@ -62,10 +70,9 @@ class VectorMethod:
         """Tell whether `challenger` has the lower objective."""
         return challenger.objective < holder.objective
 
-    def _given_start(self, k: int) -> Memberships | Prices:
-        geometry, given = self.space.geometry, self.given
+    def _given_start(self, given: Memberships | Reals, k: int) -> Memberships | Prices:
+        geometry = self.space.geometry
         if isinstance(given, Memberships):
             return Memberships.from_matrix(given.matrix()[self.space.active])
-        assert given is not None
         assert isinstance(geometry, Euclidean)
         return geometry.to_centers(given[:k]).prices(geometry.weights)

@@ -52,9 +52,10 @@ class Rows:
                 raise ValueError(f"gamma must be a positive number or None, not {gamma!r}")
         matrix = read_kernel(X, "X") if kernel == "precomputed" else read_vectors(X, "X")
         n = matrix.shape[0]
-        if kernel not in ("linear", "precomputed"):
-            check_kernel_fits(n)
-        return cls(matrix, read_weights(sample_weight, n), kernel, gamma)
+        weights = read_weights(sample_weight, n)
+        if kernel != "linear" and not (kernel == "precomputed" and isinstance(matrix, Csr)):
+            check_kernel_fits(n, 0 if weights.all() else int(np.count_nonzero(weights)))
+        return cls(matrix, weights, kernel, gamma)
 
     def check_clusters(self, k: int) -> None:
         """Refuse `k` centres that cannot fit in memory, and warn if some must coincide."""

@@ -15,8 +15,9 @@ from nx_neo._vector.input import read_vectors
 from nx_neo._vector.space import Rows
 from nx_neo.cover import Cover
 
-_PAIRS_IN_ALL_RUNS = 1 << 25
-_FEWEST_RUNS, _MOST_RUNS = 2, 10
+_FEWEST_RUNS, _MOST_RUNS = 3, 30
+_PRODUCTS_IN_ALL_RUNS = 1 << 29  # in one step of each
+_PRODUCTS_PER_PRICE = 32  # what choosing among prices costs, beside making them
 
 
 def read_init(init: Any, rows: Rows, k: int | None) -> tuple[Memberships | Reals | None, int]:
@@ -65,8 +66,12 @@ def _read_centers(init: Any, rows: Rows, k: int | None) -> Reals:
     return np.asarray(centers.matrix().toarray()) if isinstance(centers, Csr) else centers
 
 
-def count_runs(n_init: object, n: int, k: int) -> int:
+def count_runs(n_init: object, rows: Rows, k: int) -> int:
     """Return the number of k-means++ starts: unless given, as many as are cheap."""
-    if is_auto(n_init):
-        return min(max(_PAIRS_IN_ALL_RUNS // (n * k), _FEWEST_RUNS), _MOST_RUNS)
-    return whole_number("n_init", n_init, 1, alternative=' or "auto"')
+    if not is_auto(n_init):
+        return whole_number("n_init", n_init, 1, alternative=' or "auto"')
+    n = len(rows.weights)
+    entries = len(rows.X.data) if isinstance(rows.X, Csr) else int(rows.X.size)
+    products = {"linear": k * entries, "precomputed": entries}.get(str(rows.kernel), n * n)
+    runs = _PRODUCTS_IN_ALL_RUNS // (products + _PRODUCTS_PER_PRICE * n * k)
+    return min(max(runs, _FEWEST_RUNS), _MOST_RUNS)
