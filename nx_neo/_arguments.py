@@ -123,6 +123,11 @@ class Request:
             return self.n
         return Budget.of(self.n, 1, self.alpha, 1 if self.beta is None else self.beta).total
 
+    @property
+    def needs_estimate(self) -> bool:
+        """Whether alpha or beta has to be read off the data."""
+        return self.alpha is None or (self.beta is None and self.alpha != 0)
+
     def k_range(self) -> tuple[int, int]:
         """Return the least and the greatest k that the request allows."""
         if self.k is not None:

@@ -44,8 +44,7 @@ def solve(
         with bar.phase("start"):
             k = max(method.start(min(k, request.n - idle), min(most, request.n - idle)), k)
         with bar.phase("estimate"):
-            guessed = request.alpha is None or (request.beta is None and request.alpha != 0)
-            overlaps, outliers = method.estimate() if guessed else (0, 0)
+            overlaps, outliers = method.estimate() if request.needs_estimate else (0, 0)
             alpha, beta = request.complete(k, overlaps, outliers + idle)
         budget = Budget.of(request.n, k, alpha, beta).without(idle)
         with bar.phase("iterate"):

@@ -75,8 +75,6 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
     [1]
     """
 
-    __module__ = "nx_neo"
-
     def __init__(
         self,
         n_clusters: int = 8,

@@ -123,7 +123,7 @@ def neo_kmeans(
     given, k = read_init(init, rows, Request.checked(n, k, alpha, beta).k)
     request, runs = Request.checked(n, k, alpha, beta), count_runs(n_init, rows, k)
     counting = Estimate()
-    if request.alpha is None or (request.beta is None and request.alpha != 0):
+    if request.needs_estimate:
         counting.check_fits(k)
     rows.check_clusters(k)
     with single_threaded_blas(), Workers(threads) as workers:

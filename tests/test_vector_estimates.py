@@ -17,7 +17,7 @@ def test_separate_blobs_have_no_overlap_and_no_outliers(d, k):
 
 def test_overlap_grows_as_blobs_approach():
     alphas = [estimate_alpha_beta(blobs(1000, 2, 2, apart), 2, seed=0)[0] for apart in (8, 4, 2)]
-    assert alphas[0] < 0.01 < alphas[1] < 0.15 < alphas[2] < 0.4
+    assert alphas[0] < 0.01 < alphas[1] < 0.1 < alphas[2] < 0.3
 
 
 def test_finds_far_rows_and_is_net_of_them():

@@ -21,12 +21,13 @@ cdef inline double scan_lanes(
     const floating* products, const double* halves, Py_ssize_t k, double* lows
 ) noexcept nogil:
     """Write the least ½‖c‖² − ⟨x, c⟩ of each lane, and return the least of all."""
-    cdef Py_ssize_t lane, deal, dealt = k - k % LANES
+    cdef Py_ssize_t lane, deal, cluster, dealt = k - k % LANES
     for lane in range(LANES):
         lows[lane] = INFINITY
     for deal in range(k // LANES):
         for lane in range(LANES):
-            lows[lane] = lower(lows[lane], halves[deal * LANES + lane] - products[deal * LANES + lane])
+            cluster = deal * LANES + lane
+            lows[lane] = lower(lows[lane], halves[cluster] - products[cluster])
     for lane in range(k - dealt):
         lows[lane] = lower(lows[lane], halves[dealt + lane] - products[dealt + lane])
     return lower(

@@ -17,6 +17,7 @@ from nx_neo.cover import Cover
 
 _FEWEST_RUNS, _MOST_RUNS = 3, 30
 _PRODUCTS_IN_ALL_RUNS = 1 << 29  # in one step of each
+_PRODUCTS_PER_KERNEL_ENTRY = 8  # a pass over a kernel waits for memory
 _PRODUCTS_PER_PRICE = 32  # what choosing among prices costs, beside making them
 
 
@@ -72,6 +73,9 @@ def count_runs(n_init: object, rows: Rows, k: int) -> int:
         return whole_number("n_init", n_init, 1, alternative=' or "auto"')
     n = len(rows.weights)
     entries = len(rows.X.data) if isinstance(rows.X, Csr) else int(rows.X.size)
-    products = {"linear": k * entries, "precomputed": entries}.get(str(rows.kernel), n * n)
+    if rows.kernel == "linear":
+        products = k * entries
+    else:
+        products = _PRODUCTS_PER_KERNEL_ENTRY * (entries if rows.kernel == "precomputed" else n * n)
     runs = _PRODUCTS_IN_ALL_RUNS // (products + _PRODUCTS_PER_PRICE * n * k)
     return min(max(runs, _FEWEST_RUNS), _MOST_RUNS)
