@@ -8,7 +8,7 @@ import pytest
 import scipy.sparse as sp
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 import nx_neo
 from nx_neo import NEOKMeans, neo_kmeans
@@ -18,15 +18,13 @@ BUDGETS_COUNT_ROWS = "the budgets count rows, so a weight of 2 is not a repeated
 
 
 @pytest.mark.filterwarnings("ignore:X has only")
-@parametrize_with_checks(
-    [NEOKMeans(3, n_init=2)],
-    expected_failed_checks=lambda _: {
+def test_scikit_learn_checks():
+    excused = {
         "check_sample_weight_equivalence_on_dense_data": BUDGETS_COUNT_ROWS,
         "check_sample_weight_equivalence_on_sparse_data": BUDGETS_COUNT_ROWS,
-    },
-)
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
+    }
+    results = check_estimator(NEOKMeans(3, n_init=2), expected_failed_checks=excused, on_skip=None)
+    assert {check["check_name"] for check in results if check["status"] == "xfail"} == set(excused)
 
 
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
