@@ -58,6 +58,7 @@ def test_rbf_separates_a_ring_from_its_core():
     assert cover.communities == [set(range(80)), set(range(80, 140))]
 
 
+@pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")  # plain steps end in poor communities
 @pytest.mark.parametrize("dense", [False, True])
 @pytest.mark.parametrize("sigma", [0, 0.1, 1])
 @pytest.mark.parametrize("weight", [None, "weight"])
