@@ -13,7 +13,7 @@ from nx_neo._geometry.sparse import SparseKernel
 from nx_neo._relaxation.initialise import relax_densely, relax_on_support
 from nx_neo._typing import Indices
 
-_STEPS = 75
+_STEPS = 40  # more ended no lower, once refined
 _MOST_CLUSTERS = 64
 _MOST_CELLS = 1 << 18  # of Y: 64 rows for each of the most clusters
 _SUPPORT_PER_MEMBERSHIP = 4
