@@ -61,7 +61,7 @@ class Cover:
         beta: float,
         centers: NDArray[np.floating[Any]] | None = None,
     ) -> Self:
-        """Number the columns of `strength` by falling size, then by their first members."""
+        """Sort the columns of `strength` by falling size, then by their first members."""
         columns = strength.tocsc()
         order = np.lexsort((columns.indices[columns.indptr[:-1]], -np.diff(columns.indptr)))
         cover = object.__new__(cls)

@@ -13,7 +13,7 @@ _SLACK = 1e-9  # so that 0.29 × 100 counts as 29
 
 @dataclass(frozen=True)
 class Budget:
-    """Exactly `total` memberships in `k` non-empty clusters, on at least `covered` of `n` points."""
+    """Exactly `total` memberships in `k` non-empty clusters, on `covered` or more of `n` points."""
 
     n: int
     k: int

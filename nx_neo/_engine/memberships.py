@@ -9,12 +9,17 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from nx_neo._engine._memberships import mark_pairs, transpose_pairs, unite_pairs, unpack_pairs
-from nx_neo._typing import Indices, Mask, Offsets
+from nx_neo._typing import Floats, Indices, Mask, Offsets
 
 
 def pack(points: NDArray[np.integer[Any]], clusters: NDArray[np.integer[Any]]) -> Offsets:
     """Write each (point, cluster) pair as one integer, which sorts by point and then cluster."""
     return points.astype(np.int64) << 32 | clusters
+
+
+def sum_by(labels: Indices, values: Floats, count: int) -> Floats:
+    """Add up the values of each of `count` labels."""
+    return np.asarray(np.bincount(labels, values, count), np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +103,7 @@ class Memberships:
         return type(self)(before[self.indptr], self.clusters[kept], self.k)
 
     def resized(self, k: int) -> Self:
-        """Return a start with `k` clusters, none empty: the largest stay, and new ones get a point."""
+        """Return `k` clusters, none empty: the largest stay, and new ones get a point."""
         if k == self.k and self.sizes.all():
             return self
         kept = np.sort(np.argsort(-self.sizes, kind="stable")[:k])

@@ -11,7 +11,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from nx_neo._engine.memberships import Memberships
+from nx_neo._engine.memberships import Memberships, sum_by
 from nx_neo._engine.selection import Prices
 from nx_neo._engine.threads import Block, Workers, sparse_blocks
 from nx_neo._geometry._sparse import post_prices, sum_links
@@ -51,8 +51,8 @@ class SparseKernel:
         """Sum up the clusters, none of which may be empty."""
         links = self.links(memberships, memberships)
         points, clusters, k = memberships.points, memberships.clusters, memberships.k
-        volumes = np.bincount(clusters, self.weights[points], k).astype(np.float64)
-        inner = np.bincount(clusters, links, k).astype(np.float64)
+        volumes = sum_by(clusters, self.weights[points], k)
+        inner = sum_by(clusters, links, k)
         objective = (self.diagonal * memberships.counts).sum()
         objective += (self.offset - inner / volumes).sum()
         return SparseClustering(self, memberships, links, volumes, inner, float(objective))

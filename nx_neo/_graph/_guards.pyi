@@ -1,6 +1,8 @@
 from nx_neo._engine.memberships import Memberships
 from nx_neo._graph.level import Level
-from nx_neo._typing import Indices, Offsets
+from nx_neo._typing import Indices
 
 def find_twins(memberships: Memberships, similarity: float) -> Indices: ...
-def largest_pieces(graph: Level, memberships: Memberships) -> Offsets: ...
+def name_pieces(
+    graph: Level, memberships: Memberships, pieces: Indices, start: int, stop: int
+) -> None: ...

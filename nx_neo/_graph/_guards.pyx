@@ -1,6 +1,6 @@
 """Finds communities that are near copies of others, or that fall into pieces."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
@@ -38,32 +38,36 @@ def find_twins(memberships, double similarity):
     return np.asarray(twins)
 
 
-def largest_pieces(graph, memberships):
-    """Return the size of each community's largest connected piece, or enough of it to be most."""
+def name_pieces(graph, memberships, int32_t[::1] pieces, int32_t start, int32_t stop):
+    """Label the members of a block of communities by their connected piece.
+
+    `pieces` runs in the order of `by_cluster`, and a piece is named by the place of its first
+    member within the community.
+    """
     cdef const int64_t[::1] indptr = graph.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] indices = graph.indices, members = memberships.by_cluster[1]
-    cdef int64_t[::1] largest = np.zeros(memberships.k, np.int64)
-    cdef uint8_t[::1] unreached = np.zeros(graph.n, np.uint8)
-    cdef int32_t[::1] queue = np.empty(graph.n, np.int32)
-    cdef int64_t cluster, size, p, head, tail, entry
+    cdef int32_t[::1] places = np.zeros(graph.n, np.int32)  # counted from 1; 0 is a non-member
+    cdef int32_t cluster, size, place, other, first, second
+    cdef int64_t base, entry
     with nogil:
-        for cluster in range(largest.shape[0]):
-            size = offsets[cluster + 1] - offsets[cluster]
-            for p in range(offsets[cluster], offsets[cluster + 1]):
-                unreached[members[p]] = True
-            for p in range(offsets[cluster], offsets[cluster + 1]):
-                if not unreached[members[p]] or 2 * largest[cluster] > size:
-                    continue
-                queue[0], head, tail = members[p], 0, 1
-                unreached[members[p]] = False
-                while head < tail and 2 * tail <= size:
-                    for entry in range(indptr[queue[head]], indptr[queue[head] + 1]):
-                        if unreached[indices[entry]]:
-                            unreached[indices[entry]] = False
-                            queue[tail] = indices[entry]
-                            tail += 1
-                    head += 1
-                largest[cluster] = max(largest[cluster], tail)
-            for p in range(offsets[cluster], offsets[cluster + 1]):
-                unreached[members[p]] = False
-    return np.asarray(largest)
+        for cluster in range(start, stop):
+            base, size = offsets[cluster], <int32_t>(offsets[cluster + 1] - offsets[cluster])
+            for place in range(size):
+                pieces[base + place] = first = place
+                for entry in range(indptr[members[base + place]], indptr[members[base + place] + 1]):
+                    other = places[indices[entry]]
+                    if other and pieces[base + other - 1] != first:
+                        second = root(&pieces[base], other - 1)
+                        pieces[base + max(first, second)] = min(first, second)
+                        first = min(first, second)
+                places[members[base + place]] = place + 1
+            for place in range(size):
+                pieces[base + place] = pieces[base + pieces[base + place]]
+                places[members[base + place]] = 0
+
+
+cdef inline int32_t root(int32_t* parents, int32_t place) noexcept nogil:
+    while parents[place] != place:
+        parents[place] = parents[parents[place]]
+        place = parents[place]
+    return place

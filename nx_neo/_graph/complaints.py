@@ -3,7 +3,7 @@
 import numpy as np
 
 from nx_neo._geometry.sparse import SparseClustering
-from nx_neo._graph.guards import count_copies, scattered
+from nx_neo._graph.guards import cohesion, count_copies
 from nx_neo._graph.level import Level
 from nx_neo._solution import Solution
 from nx_neo._warnings import warn
@@ -35,7 +35,7 @@ def warn_of_degeneracy(
             f"with {given}, {strangers:,} members have no edge into their community: "
             "lower k or alpha, or raise beta"
         )
-    elif patchworks := np.count_nonzero(scattered(graph, members)):
+    elif patchworks := np.count_nonzero(cohesion(graph, members, state.kernel.workers) <= 0.5):
         warn(
             f"with {given}, {patchworks:,} communities are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"

@@ -12,8 +12,9 @@ import numpy as np
 
 from nx_neo._engine.memberships import Memberships, pack
 from nx_neo._engine.threads import Workers, sparse_blocks
+from nx_neo._geometry.sparse import SparseKernel
 from nx_neo._graph._evidence import weigh_memberships
-from nx_neo._graph.guards import without_new_copies
+from nx_neo._graph.guards import without_new_flaws
 from nx_neo._graph.level import Level
 from nx_neo._typing import Floats, Indices, Mask, Offsets
 
@@ -30,9 +31,10 @@ class Inference:
     belonging: Floats
 
 
-def infer_cover(graph: Level, homes: Indices, k: int, inside: float, workers: Workers) -> Inference:
-    """Add the likely overlaps to a partition that holds the edge weight `inside`."""
-    cover = Memberships.from_labels(homes, k)
+def infer_cover(graph: Level, kernel: SparseKernel, homes: Indices, k: int) -> Inference:
+    """Add the likely overlaps to a partition."""
+    cover, workers = Memberships.from_labels(homes, k), kernel.workers
+    inside = float(kernel.links(cover, cover).sum())
     placed = np.flatnonzero(homes >= 0)
     belonging = np.full(graph.n, -np.inf)
     for round_ in range(_ROUNDS):
@@ -44,7 +46,7 @@ def infer_cover(graph: Level, homes: Indices, k: int, inside: float, workers: Wo
         inside = float(links[placed, last[placed]].sum())
         taken = np.arange(choices.shape[1]) <= np.where(homes >= 0, last, -1)[:, None]
         pairs = pack(np.nonzero(taken)[0], choices[taken])
-        cover = without_new_copies(cover, partial(_merged, cover, pairs)) or cover
+        cover = without_new_flaws(cover, partial(_merged, cover, pairs)) or cover
     return Inference(cover, belonging)
 
 

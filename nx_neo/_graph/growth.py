@@ -8,7 +8,7 @@ from nx_neo._engine.memberships import Memberships, pack
 from nx_neo._engine.threads import BLOCK_WORK, sparse_blocks
 from nx_neo._geometry.sparse import SparseClustering
 from nx_neo._graph._growth import grow_communities
-from nx_neo._graph.guards import without_new_copies
+from nx_neo._graph.guards import without_new_flaws
 from nx_neo._graph.level import Level
 from nx_neo._typing import Mask, Offsets
 
@@ -39,4 +39,4 @@ def grow(graph: Level, state: SparseClustering, total: int, caps: Offsets) -> Me
         pairs = np.concatenate([before.pairs, pack(joiners[offers], clusters[offers])])
         return Memberships.from_pairs(pairs, before.n, before.k)
 
-    return without_new_copies(before, take_best) or take_best(np.zeros(before.k, bool))
+    return without_new_flaws(before, take_best) or take_best(np.zeros(before.k, bool))

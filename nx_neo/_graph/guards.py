@@ -1,19 +1,22 @@
-"""What keeps the search from buying a low cut with giants, whiskers and copies."""
+"""What keeps the search from buying a low cut with giants, whiskers, copies and patchworks."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from nx_neo._engine.budget import Budget
 from nx_neo._engine.memberships import Memberships
-from nx_neo._graph._guards import find_twins, largest_pieces
+from nx_neo._engine.threads import BLOCK_WORK, Workers, sparse_blocks
+from nx_neo._graph._guards import find_twins, name_pieces
 from nx_neo._graph.level import Level
-from nx_neo._typing import Mask, Offsets
+from nx_neo._typing import Floats, Mask, Offsets
 
-NEAR_COPY = 0.9  # Jaccard similarity
+COHESIVE = 0.85  # of a community in one connected piece
+_NEAR_COPY = 0.9  # Jaccard similarity
 _GIANT_SHARE, _GIANT_RATIO = 0.4, 1.5  # of all nodes; to the mean size
 _WHISKER_RATIO = 0.3  # to n/k
 _ATTEMPTS = 4
@@ -49,30 +52,47 @@ class Limits:
 
 def count_copies(memberships: Memberships) -> int:
     """Count the communities that are nearly the same as another."""
-    return int(np.count_nonzero(find_twins(memberships, NEAR_COPY) >= 0))
+    return int(np.count_nonzero(find_twins(memberships, _NEAR_COPY) >= 0))
 
 
-def scattered(graph: Level, memberships: Memberships) -> Mask:
-    """Mark the communities that have no connected piece with more than half of their members."""
-    return 2 * largest_pieces(graph, memberships) <= memberships.sizes
+def find_pieces(graph: Level, memberships: Memberships, workers: Workers) -> Offsets:
+    """Name each member's connected piece by its first member; both in the order of `by_cluster`."""
+    offsets = memberships.by_cluster[0]
+    pieces = np.empty(memberships.total, np.int32)
+    work = offsets * (len(graph.indices) // graph.n)
+    workers.map(
+        partial(name_pieces, graph, memberships, pieces), sparse_blocks(work, BLOCK_WORK + graph.n)
+    )
+    return pieces + np.repeat(offsets[:-1], memberships.sizes)
 
 
-def without_new_copies(
-    before: Memberships, change: Callable[[Mask], Memberships], frozen: Mask | None = None
+def cohesion(graph: Level, memberships: Memberships, workers: Workers) -> Floats:
+    """Return the share of each community, none empty, that is in its largest connected piece."""
+    sizes = np.bincount(find_pieces(graph, memberships, workers), minlength=memberships.total)
+    return np.maximum.reduceat(sizes, memberships.by_cluster[0][:-1]) / memberships.sizes
+
+
+def without_new_flaws(
+    before: Memberships,
+    change: Callable[[Mask], Memberships],
+    frozen: Mask | None = None,
+    torn: Callable[[Memberships], Mask] | None = None,
 ) -> Memberships | None:
-    """Return `change(frozen)`, redone with more communities frozen while it makes near copies.
+    """Return `change(frozen)`, redone with each community frozen that it copies or leaves `torn`.
 
     Of two twins the one that was smaller is frozen first, as it is the one that swallowed the
-    other. `frozen` is updated in place. Return None if new copies keep turning up.
+    other. `frozen` is updated in place. Return None if new flaws keep turning up.
     """
     frozen = np.zeros(before.k, bool) if frozen is None else frozen
     rank = before.sizes * before.k + np.arange(before.k)
     for _ in range(_ATTEMPTS):
         after = change(frozen)
-        twins = find_twins(after, NEAR_COPY)
+        flawed = torn(after) if torn else np.zeros(before.k, bool)
+        twins = find_twins(after, _NEAR_COPY)
         first = np.flatnonzero((twins >= 0) & ~frozen)
         second = twins[first]
-        if not len(first):
+        flawed[np.where(frozen[second] | (rank[first] < rank[second]), first, second)] = True
+        if not (flawed & ~frozen).any():
             return after
-        frozen[np.where(frozen[second] | (rank[first] < rank[second]), first, second)] = True
+        frozen |= flawed
     return None

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._engine.memberships import Memberships
+from nx_neo._engine.memberships import Memberships, sum_by
 from nx_neo._engine.threads import BLOCK_WORK, Workers, sparse_blocks
 from nx_neo._graph._contraction import contract_rows
 from nx_neo._matrices import Csr
@@ -52,8 +52,8 @@ class Level:
             indices,
             weights,
             loops,
-            np.bincount(labels, self.volumes),
-            np.bincount(labels, self.sizes),
+            sum_by(labels, self.volumes, count),
+            sum_by(labels, self.sizes, count),
         )
 
 

@@ -1,7 +1,6 @@
 """The pipeline's steps for a graph."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -11,8 +10,7 @@ from nx_neo._engine.memberships import Memberships
 from nx_neo._engine.threads import Workers
 from nx_neo._geometry.sparse import SparseClustering, SparseKernel
 from nx_neo._graph.count import count_communities
-from nx_neo._graph.estimates import Inference, infer_cover
-from nx_neo._graph.guards import Limits
+from nx_neo._graph.estimates import infer_cover
 from nx_neo._graph.level import Level
 from nx_neo._graph.search import Search, neighbourhood
 from nx_neo._graph.seeds import Seeds
@@ -20,7 +18,7 @@ from nx_neo._graph.start import multilevel_start
 from nx_neo._relaxation.initialise import relax_on_support
 
 _SUPPORT_PER_MEMBERSHIP = 2
-_RELAXATION_STEPS = 45
+_RELAXATION_STEPS = 30
 
 
 class GraphMethod:
@@ -49,37 +47,32 @@ class GraphMethod:
 
     def start(self, least: int, most: int) -> int:
         """Partition the graph, unless the caller gave a start."""
-        graph, self._k = self._graph, least
+        graph, k = self._graph, least
         if least < most:
-            self._k = min(max(count_communities(graph, self._rng, self._workers), least), most)
+            k = min(max(count_communities(graph, self._rng, self._workers), least), most)
         if self._given is None:
-            self._homes = multilevel_start(graph, self._k, self._rng, self._workers)
-            self._seeds = Seeds.inferred(self._homes, self._inference)
+            self._seeds = Seeds.partition(multilevel_start(graph, k, self._rng, self._workers), k)
         else:
-            self._seeds = Seeds.given(graph, self._kernel.fit(self._given.resized(self._k)))
-            self._homes = self._seeds.homes
-        return self._k
-
-    @cached_property
-    def _inference(self) -> Inference:
-        homes = self._homes
-        partition = Memberships.from_labels(homes, self._k)
-        inside = float(self._kernel.links(partition, partition).sum())
-        return infer_cover(self._graph, homes, self._k, inside, self._workers)
+            self._seeds = Seeds.given(graph, self._kernel.fit(self._given.resized(k)))
+        return k
 
     def estimate(self) -> tuple[int, int]:
-        """Count the overlaps and the outliers of the likeliest cover."""
-        cover = Seeds.inferred(self._homes, self._inference).memberships
+        """Count the overlaps and outliers of the likeliest cover, which becomes our own start."""
+        homes, k = self._seeds.homes, self._seeds.memberships.k
+        likeliest = Seeds.inferred(homes, infer_cover(self._graph, self._kernel, homes, k))
+        if self._given is None:
+            self._seeds = likeliest
+        cover = likeliest.memberships
         covered = int(np.count_nonzero(cover.counts))
         return cover.total - covered, cover.n - covered
 
     def iterate(self, budget: Budget) -> Run[SparseClustering]:
         """Bring the start within the budget, and refine it."""
         start = self._seeds.covering(self._graph, budget.covered).resized(budget.k)
-        self._search = Search(self._graph, self._kernel, budget, Limits.around(start, budget))
+        self._search = Search(self._graph, self._kernel, start, budget)
         if self._sigma is None:
-            return self._search.refine(self._search.settle(start), self._stopping)
-        return self._plain(self._given or self._search.settle(start).memberships, budget)
+            return self._search.refine(self._search.settle(), self._stopping)
+        return self._plain(self._given or self._search.settle().memberships, budget)
 
     def relax(self, run: Run[SparseClustering], budget: Budget) -> Memberships:
         """Solve the relaxation on the pairs near `run`, and round it."""

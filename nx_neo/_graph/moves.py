@@ -38,7 +38,7 @@ class Moves:
             self._counts,
             loops,
             limits,
-            np.count_nonzero(self._counts) - budget.covered,
+            int(np.count_nonzero(self._counts)) - budget.covered,
         )
 
     def result(self) -> Memberships:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from nx_neo._engine.memberships import Memberships
 from nx_neo._engine.selection import select
 from nx_neo._geometry.sparse import SparseClustering, SparseKernel
 from nx_neo._graph.growth import grow
-from nx_neo._graph.guards import Limits, without_new_copies
+from nx_neo._graph.guards import COHESIVE, Limits, cohesion, without_new_flaws
 from nx_neo._graph.level import Level
 from nx_neo._graph.moves import Moves
 from nx_neo._typing import Mask
@@ -32,12 +32,15 @@ def neighbourhood(state: SparseClustering, per_membership: float) -> Memberships
 class Search:
     """Brings a cover within the budget and lowers its cut, making no degenerate community."""
 
-    def __init__(self, graph: Level, kernel: SparseKernel, budget: Budget, limits: Limits) -> None:
-        self._graph, self._kernel, self._budget, self._limits = graph, kernel, budget, limits
+    def __init__(
+        self, graph: Level, kernel: SparseKernel, start: Memberships, budget: Budget
+    ) -> None:
+        self._graph, self._kernel, self._start, self._budget = graph, kernel, start, budget
+        self._limits = Limits.around(start, budget)
 
-    def settle(self, start: Memberships) -> SparseClustering:
-        """Grow or shrink `start`, which covers enough nodes, until it keeps the budget."""
-        budget, kernel = self._budget, self._kernel
+    def settle(self) -> SparseClustering:
+        """Grow or shrink the start, which covers enough nodes, until it keeps the budget."""
+        start, budget, kernel = self._start, self._budget, self._kernel
         state = kernel.fit(start)
         if start.total > budget.total:
             moves = Moves(state, start, state.links, self._graph.loops, budget, self._limits)
@@ -82,6 +85,15 @@ class Search:
 
         return self._edited(state, neighbourhood(state, _CANDIDATES_PER_MEMBERSHIP), edit, frozen)
 
+    @cached_property
+    def _cohesive(self) -> Mask:
+        return cohesion(self._graph, self._start, self._kernel.workers) >= COHESIVE
+
+    def _torn(self, memberships: Memberships) -> Mask:
+        """Mark the communities that started in one piece and have come apart."""
+        apart = cohesion(self._graph, memberships, self._kernel.workers) < COHESIVE
+        return apart & self._cohesive if apart.any() else apart
+
     def _edited(
         self,
         state: SparseClustering,
@@ -99,5 +111,5 @@ class Search:
             edit(moves)
             return moves.result()
 
-        after = without_new_copies(before, attempt, frozen)
+        after = without_new_flaws(before, attempt, frozen, self._torn)
         return self._kernel.fit(after) if after and self._budget.kept_by(after) else state

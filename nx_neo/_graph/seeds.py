@@ -26,6 +26,11 @@ class Seeds:
     claims: Floats
 
     @classmethod
+    def partition(cls, homes: Indices, k: int) -> Self:
+        """Start from every node in its home."""
+        return cls(Memberships.from_labels(homes, k), homes, np.where(homes < 0, -np.inf, 0))
+
+    @classmethod
     def inferred(cls, homes: Indices, inference: Inference) -> Self:
         """Start from the likeliest cover. A community of nothing but outliers keeps them."""
         cover, belongs = inference.memberships, inference.belonging > 0

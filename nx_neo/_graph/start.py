@@ -8,12 +8,13 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from nx_neo._engine.memberships import Memberships, sum_by
 from nx_neo._engine.threads import Workers
 from nx_neo._graph._contraction import best_partners, merge_partners
 from nx_neo._graph._local_moving import raise_modularity, raise_score
-from nx_neo._graph.guards import size_cap
+from nx_neo._graph.guards import find_pieces, size_cap
 from nx_neo._graph.level import Level, renumber
-from nx_neo._typing import Indices
+from nx_neo._typing import Floats, Indices
 
 _GROUPS_PER_COMMUNITY = 3
 _STALLED = 0.8  # a level that keeps this share of its nodes has run out of merges
@@ -47,7 +48,8 @@ def multilevel_start(graph: Level, k: int, rng: np.random.Generator, workers: Wo
     for _ in range(min(_RESTART_WORK // (graph.n + len(graph.indices)), _MOST_RESTARTS)):
         rival = search.afresh()
         best = max(best, rival, search.recombine(best, rival), key=lambda found: found.score)
-    return np.where(best.labels < k, best.labels, np.int32(-1))
+    labels = search.mend(best.labels)
+    return np.where(labels < k, labels, np.int32(-1))
 
 
 class _Search:
@@ -71,22 +73,39 @@ class _Search:
             if count < level.n:
                 hierarchy.append((level, labels))
                 level = level.contract(labels, count, self.workers)
-        return self._finish(level, hierarchy)
+        return self._refine(hierarchy, *self._merge(level, hierarchy))
 
     def recombine(self, first: _Partition, second: _Partition) -> _Partition:
         """Partition the graph from the groups that two partitions agree on."""
         cells = first.labels.astype(np.int64) * (self.k + 1) + second.labels
         labels, count = renumber(np.unique(cells, return_inverse=True)[1])
-        level = self.graph.contract(labels, count, self.workers)
-        return self._finish(level, [(self.graph, labels)])
+        level, hierarchy = self.graph.contract(labels, count, self.workers), [(self.graph, labels)]
+        return self._refine(hierarchy, *self._merge(level, hierarchy))
+
+    def mend(self, labels: Indices) -> Indices:
+        """Take apart the communities that moves have left in pieces, and merge down to k again."""
+        groups = Memberships.from_labels(labels, self.k + 1)
+        pieces = np.empty(self.graph.n, np.int64)
+        pieces[groups.by_cluster[1]] = find_pieces(self.graph, groups, self.workers)
+        to_pieces, count = renumber(pieces)
+        if count == np.count_nonzero(groups.sizes):
+            return labels
+        hierarchy = [(self.graph, to_pieces)]
+        labels, _ = self._merge(self.graph.contract(to_pieces, count, self.workers), hierarchy)
+        for _, to_coarser in reversed(hierarchy):
+            labels = labels[to_coarser]
+        return labels
 
     def _crumbs(self, level: Level) -> int:
         """Count the nodes that are whole components, and too small to be worth a community."""
         whole = (np.diff(level.indptr) == 1) & (level.loops > 0)
         return int(np.count_nonzero(whole & (level.volumes < self.scoring["prior"])))
 
-    def _finish(self, level: Level, hierarchy: _Hierarchy) -> _Partition:
-        """Merge the nodes of `level` down to k, and refine the result at every finer level."""
+    def _merge(self, level: Level, hierarchy: _Hierarchy) -> tuple[Indices, Floats]:
+        """Merge the nodes of `level` down to k, adding levels to `hierarchy`.
+
+        Return the community of each node of the last level, and links(C, C) of each community.
+        """
         kept = np.ones(level.n, bool)
         hierarchy.append((level, np.arange(level.n, dtype=np.int32)))
         while (excess := np.count_nonzero(kept) - self.k) > 0:
@@ -104,7 +123,10 @@ class _Search:
             kept = np.bincount(labels, kept) > 0
 
         labels = np.where(kept, np.cumsum(kept) - 1, self.k).astype(np.int32)
-        inner = np.bincount(labels, level.loops, self.k + 1)
+        return labels, sum_by(labels, level.loops, self.k + 1)
+
+    def _refine(self, hierarchy: _Hierarchy, labels: Indices, inner: Floats) -> _Partition:
+        """Carry `labels` down to the graph, moving nodes at every level."""
         for level, to_coarser in reversed(hierarchy):
             labels = labels[to_coarser]
             scores = raise_score(level, labels, self.rng.permutation(level.n), inner, self.scoring)
