@@ -181,4 +181,4 @@ def neo_cover(
         method = GraphMethod(network.graph, network.active(given), shift, stopping, rng, workers)
         lrsdp = given is None and init == "lrsdp"
         solution = solve(method, request, int(network.idle.sum()), lrsdp=lrsdp, progress=progress)
-    return network.cover(solution)
+        return network.cover(solution)
