@@ -161,11 +161,6 @@ def overlapping_modularity(
     float
         Below 1, and 0 for a graph without edges. A node in no community adds only to 2m.
 
-    References
-    ----------
-    Shen, Cheng, Cai and Hu, "Detect overlapping and hierarchical community structure in
-    networks", Physica A 388(8), 2009.
-
     Examples
     --------
     >>> import networkx as nx
@@ -297,7 +292,7 @@ def overlapping_nmi(
 def omega_index(
     truth: Communities, found: Communities, *, nodes: Iterable[Hashable] | None = None
 ) -> float:
-    """Return the omega index of two covers. Higher is better.
+    """Return Collins and Dent's omega index of two covers. Higher is better.
 
     It is the share of node pairs that are together in equally many communities of both covers,
     corrected for chance. On partitions it is the adjusted Rand index.
@@ -320,11 +315,6 @@ def omega_index(
     Nodes with the same memberships are handled as one, and only those that share a community
     are paired, in linear memory. A giant community is slow only if its members differ widely
     in their other memberships.
-
-    References
-    ----------
-    Collins and Dent, "Omega: a general formulation of the Rand index of cluster recovery
-    suitable for non-disjoint solutions", Multivariate Behavioral Research 23(2), 1988.
 
     Examples
     --------
