@@ -1,0 +1,121 @@
+import gzip
+import json
+import runpy
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import matplotlib
+import networkx as nx
+import pytest
+from matplotlib import pyplot as plt
+
+matplotlib.use("agg")
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture(autouse=True)
+def leave_nothing_behind(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    yield
+    plt.close("all")
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def run(script, *arguments):
+        monkeypatch.setattr(sys, "argv", [script, *arguments])
+        runpy.run_path(str(EXAMPLES / script), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_karate(run):
+    lines = dict(line.split(": ") for line in run("karate.py").splitlines())
+    assert len(json.loads(lines["in both"])) == 7
+    first, second = (set(json.loads(lines[f"community {j}"])) for j in (0, 1))
+    assert first | second == set(range(34))
+    assert sorted(first & second) == json.loads(lines["in both"])
+    assert plt.imread("karate.png").std() > 0
+
+
+def test_two_gaussians(run):
+    printed = run("two_gaussians.py", "picture.png")
+    assert "outlying rows: [995, 996, 997, 998, 999]" in printed
+    assert plt.imread("picture.png").std() > 0
+
+
+def test_notebook():
+    cells = json.loads((EXAMPLES / "study.ipynb").read_text(encoding="utf-8"))["cells"]
+    namespace = {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            assert not cell["outputs"], "clear the outputs before committing"
+            exec("".join(cell["source"]), namespace)
+    counts = dict(nx.read_gexf("les_miserables.gexf").nodes(data="community_count"))
+    assert sum(counts.values()) == namespace["cover"].membership.nnz == 85
+
+
+def bow_tie(row, nodes=range(7)):
+    """Two cliques of four that share the middle node."""
+    edges = [*combinations(nodes[:4], 2), *combinations(nodes[3:], 2)]
+    return "".join(row.format(*edge) for edge in edges)
+
+
+def communities(printed):
+    return [line.split("\t") for line in printed.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        ("snap.txt", "# Nodes: 7\n# From\tTo\n" + bow_tie("{0}\t{1}\n{1}\t{0}\n"), []),
+        ("snap.txt.gz", bow_tie(" {}  {} 1700000000\r\n\r\n"), []),
+        ("plain.csv", "source,target\n" + bow_tie("{},{}\n"), []),
+        ("excel.CSV", "\ufeffID,Target,Source\r\n" + bow_tie("x, {}, {} \r\n") + ",,\r\n", []),
+        ("europe.csv.gz", "source;target\n" + bow_tie('"{}";"{}"\n'), ["--separator", ";"]),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_edge_list_layouts(run, name, text, options):
+    Path(name).write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
+    printed = run("edge_list.py", name, "-k2", "--alpha=0.14", "--beta=0", *options)
+    assert sorted(communities(printed)) == [list("0123"), list("3456")]
+
+
+def test_edge_list_keeps_names_as_they_are(run):
+    names = ["007", "7", "NA", "Smith, J.", "Zoë", "c#", "null"]
+    Path("e.csv").write_text("source,target\n" + bow_tie('"{}","{}"\n', names), encoding="utf-8")
+    printed = run("edge_list.py", "e.csv", "-k2", "--alpha=0.14", "--beta=0")
+    assert sorted(communities(printed)) == [names[:4], names[3:]]
+
+
+def test_edge_list_reads_weights_only_on_request(run):
+    Path("path.txt").write_text("0 1 1\n1 2 1\n2 3 99\n3 4 99\n4 5 99\n1 0 9\n")
+    arguments = "edge_list.py", "path.txt", "-k2", "--alpha=0", "--beta=0"
+    assert sorted(communities(run(*arguments))) == [list("012"), list("345")]
+    assert sorted(communities(run(*arguments, "--weighted"))) == [list("01"), list("2345")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("e.csv", b"0,1\n1,2\n", [], "first row must name"),
+        ("e.csv", b"source;target\n0;1\n", [], "--separator"),
+        ("e.csv", b"My graph\nsource,target\n0,1\n", [], "remove any title"),
+        ("e.csv", b"source,target\n0,\n", [], r"\['0', ''\]: each edge needs"),
+        ("e.csv", "source,target\nZoë,1\n".encode("cp1252"), [], "save it as UTF-8"),
+        ("e.csv", b'source,target,weight\n0,1,"1,5"\n', ["--weighted"], "'1,5'.*like 1234.5"),
+        ("e.csv", b"source,target\n", [], "no nodes"),
+        ("e.txt", b"from to\n0 1\n", [], "whole numbers"),
+        ("e.txt", b"0 1\n", ["--weighted"], "each edge needs"),
+        ("e.txt", b"0 1 -2\n", ["--weighted"], "weight=-2"),
+        ("e.txt.gz", b"0 1\n", [], "gzip"),
+    ],
+)
+def test_edge_list_refuses_to_guess(run, name, content, options, message):
+    Path(name).write_bytes(content)
+    with pytest.raises(SystemExit, match=message):
+        run("edge_list.py", name, *options)
