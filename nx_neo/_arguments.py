@@ -37,9 +37,13 @@ def real_number(
     expected = f"{name} must be a finite number{bound}{alternative}, not {value!r}"
     if isinstance(value, bool) or not isinstance(value, Real):
         raise (ValueError if isinstance(value, str) and alternative else TypeError)(expected)
-    if not (math.isfinite(value) and float(value) >= least):
+    try:
+        number = float(value)
+    except OverflowError:
+        raise ValueError(expected) from None
+    if not (math.isfinite(number) and number >= least):
         raise ValueError(expected)
-    return float(value)
+    return number
 
 
 def check_stopping(max_iter: object, tol: object) -> Stopping:
@@ -132,7 +136,7 @@ class Request:
         """Return the least and the greatest k that the request allows."""
         if self.k is not None:
             return self.k, self.k
-        return max(math.ceil((self.alpha or 0) + 1), 1), min(self._memberships(), self.n)
+        return math.ceil(self.alpha or 0) + 1, min(self._memberships(), self.n)
 
     def complete(self, k: int, overlaps: int, outliers: int) -> tuple[float, float]:
         """Fill in alpha and beta from estimated counts, without overriding what was given.
