@@ -13,6 +13,7 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from oracle import as_sets, assign, budgets, check_contract, groups
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_info
 
@@ -35,28 +36,6 @@ def squared_distances(X, centers):
     return ((X[:, None] - centers) ** 2).sum(axis=2)
 
 
-def budgets(n, alpha, beta):
-    covered = n - math.floor(beta * n + 1e-9)
-    return max(n + math.floor(alpha * n + 0.5 + 1e-9), covered), covered
-
-
-def assign(prices, total, covered):
-    """The two steps of the paper, on a full table."""
-    U = np.zeros(prices.shape, bool)
-    rows = np.argsort(prices.min(axis=1), kind="stable")[:covered]
-    U[rows, prices.argmin(axis=1)[rows]] = True
-    U.flat[np.argsort(np.where(U, np.inf, prices), None, "stable")[: total - covered]] = True
-    return U
-
-
-def as_sets(U):
-    return {frozenset(np.flatnonzero(column).tolist()) for column in U.T}
-
-
-def groups(cover):
-    return set(map(frozenset, cover.communities))
-
-
 @st.composite
 def requests(draw):
     n, d = draw(st.integers(1, 14)), draw(st.integers(1, 3))
@@ -73,7 +52,7 @@ def requests(draw):
 
 
 @pytest.mark.filterwarnings("ignore:X has only")
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=max(settings().max_examples, 150))
 @given(requests(), st.sampled_from(["dense", "sparse", "dense kernel", "sparse kernel"]))
 def test_contract(request, form):
     X, w, k, alpha, beta = request
@@ -83,26 +62,14 @@ def test_contract(request, form):
     cover = neo_kmeans(data, k, alpha, beta, n_init=2, seed=0, **options)
     plain = neo_kmeans(data, k, alpha, beta, n_init=2, seed=0, init="k-means++", **options)
 
+    check_contract(cover, k, alpha, beta, w == 0)
     U = cover.membership.toarray()
-    total, covered = budgets(len(X), cover.alpha, cover.beta)
-    sizes = U.sum(axis=0).tolist()
-    assert len(sizes) == k
-    assert min(sizes) > 0
-    assert sizes == sorted(sizes, reverse=True)
-    assert sum(sizes) == total
-    assert U.any(axis=1).sum() >= covered
-    assert alpha in ("auto", cover.alpha)
-    assert beta in ("auto", cover.beta)
-    assert -cover.beta <= cover.alpha <= k - 1
-
     weighty = U[:, U.T @ w > 0]
     objective = (w[:, None] * weighty * squared_distances(X, means_of(X, weighty, w))).sum()
     assert cover.objective == pytest.approx(objective, abs=1e-9)
     assert (np.diff(cover.history) < 0).all()
     assert cover.objective <= plain.objective
     assert (cover.alpha, cover.beta) == (plain.alpha, plain.beta)
-    assert ((cover.strength.data >= 0) & (cover.strength.data <= 1)).all()
-    assert not cover.strength[w == 0].data.any()
     if "kernel" not in form:
         np.testing.assert_allclose(cover.centers[U.T @ w > 0], means_of(X, weighty, w), atol=1e-9)
         assert np.isfinite(cover.centers).all()
