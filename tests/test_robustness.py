@@ -262,8 +262,11 @@ def test_repeated_calls_leak_no_memory():
         for _ in range(calls):
             neo_cover(G, seed=0)
         gc.collect()
+        clear_caches()
         return sys.getallocatedblocks()
 
+    # The interpreter keeps the names of attributes, in a cache that is slow to fill.
+    clear_caches = getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache
     G = nx.barbell_graph(4, 1)
     warm = blocks_after(50)
-    assert blocks_after(100) - warm < 100  # less than one object a call
+    assert blocks_after(100) - warm < 50  # a leak is at least one object a call
