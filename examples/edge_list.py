@@ -41,7 +41,8 @@ def read_edges(path: Path, columns: list[str], separator: str) -> pd.DataFrame:
     else:
         edges = table.reindex(columns=range(len(columns)), fill_value="").set_axis(columns, axis=1)
 
-    refuse(edges, (edges == "").any(axis=1), f"each edge needs {columns}")
+    hint = "" if is_csv else ", with spaces or tabs between them"
+    refuse(edges, (edges == "").any(axis=1), f"each edge needs {columns}{hint}")
     if not is_csv:
         numbered = edges.source.str.isdecimal() & edges.target.str.isdecimal()
         refuse(edges, ~numbered, "nodes must be whole numbers; for names, use a .csv file")
