@@ -59,10 +59,10 @@ def best_partners(level, Scoring scoring):
     cdef int32_t[::1] partners = np.arange(n, dtype=np.int32)
     cdef double[::1] losses = np.full(n, INFINITY), scores = np.empty(n)
     cdef int64_t entry
-    cdef double loss
+    cdef double loss, size
     with nogil:
         for node in range(n):
-            scores[node] = score(&scoring, loops[node], volumes[node], sizes[node])
+            scores[node] = score(&scoring, loops[node], volumes[node])
         for node in range(n):
             for entry in range(indptr[node], indptr[node + 1]):
                 other = indices[entry]
@@ -70,12 +70,16 @@ def best_partners(level, Scoring scoring):
                     &scoring,
                     loops[node] + loops[other] + 2 * weights[entry],
                     volumes[node] + volumes[other],
-                    sizes[node] + sizes[other],
                 )
+                size = sizes[node] + sizes[other]
+                if size > scoring.cap and (
+                    weights[entry] / volumes[node] + weights[entry] / volumes[other] < scoring.tie
+                ):
+                    loss += size  # a last resort, and then the smallest giant
                 if loss < losses[node] and other != node:
                     losses[node], partners[node] = loss, other
             if partners[node] == node:
-                losses[node] = score(&scoring, loops[node], volumes[node], 0)
+                losses[node] = scores[node]
     return np.asarray(partners), np.asarray(losses)
 
 

@@ -1,11 +1,9 @@
 cdef struct Scoring:
     double prior  # volume that every community is charged on top of its own
-    double cap  # the most nodes that a community can have without paying the toll
-    double toll
+    double cap  # the size past which a community takes only what plainly belongs to it
+    double tie  # the normalized cut between two groups above which they plainly belong together
 
 
-cdef inline double score(
-    const Scoring* scoring, double inner, double volume, double size
-) noexcept nogil:
-    """The share of a community's volume that stays inside it, less for whiskers and giants."""
-    return inner / (volume + scoring.prior) - (scoring.toll if size > scoring.cap else 0)
+cdef inline double score(const Scoring* scoring, double inner, double volume) noexcept nogil:
+    """The share of a community's volume that stays inside it, less for a whisker."""
+    return inner / (volume + scoring.prior)

@@ -19,7 +19,8 @@ from nx_neo._graph.level import Level
 from nx_neo._typing import Floats, Indices, Mask, Offsets
 
 _MOST_MEMBERSHIPS = 6
-_ROUNDS = 2  # the second sees the overlaps of the first; a third lets dense communities blur
+_ROUNDS = 3  # the second sees the overlaps of the first; a third lets dense communities blur
+_OUTLIER_RATE, _OVERLAP_RATE, _BELIEF = 0.05, 0.2, 30
 _PRIOR_STEPS, _PRIOR_SAMPLE = 10, 5_000
 
 
@@ -59,6 +60,7 @@ def _weigh(
     degrees = graph.volumes[cover.points]
     stubs = degrees / cover.counts[cover.points]
     shares = np.bincount(cover.clusters, stubs, cover.k) / graph.volumes.sum()
+    shares[shares == 0] = 1  # a given set can be nobody's home
     by_chance = (degrees * shares[cover.clusters]).sum()
     # One more edge outside keeps a perfect partition from making every stray edge impossible.
     outside = max(stubs.sum() - inside, 0) + unit
@@ -66,7 +68,7 @@ def _weigh(
 
     counts = np.arange(1, min(_MOST_MEMBERSHIPS, cover.k) + 1)
     rewards = np.log1p((1 - mixing) / (mixing * np.outer(shares, counts))) / unit
-    priors = np.log(cover.sizes / cover.total)
+    priors = np.log(np.maximum(cover.sizes, 1) / cover.total)
     shape = graph.n, len(counts)
     choices, links, evidence = np.zeros(shape, np.int32), np.zeros(shape), np.full(shape, -np.inf)
     workers.map(
@@ -86,13 +88,13 @@ def _fitted_prior(evidence: Floats) -> Floats:
     evidence = np.pad(evidence, ((0, 0), (1, 0)))
     likelihoods = np.exp(evidence - evidence.max(axis=1, keepdims=True))
     extras = np.arange(evidence.shape[1] - 1)
-    outlier, more = 0.05, 0.2
+    outlier, more = _OUTLIER_RATE, _OVERLAP_RATE
     for _ in range(_PRIOR_STEPS):
         prior = np.concatenate([[outlier], (1 - outlier) * (1 - more) * more**extras])
         totals = np.einsum("ij,j", likelihoods, prior)
         expected = prior * np.einsum("ij,i", likelihoods, 1 / totals)
-        outlier = (expected[0] + 1) / (len(evidence) + 2)
-        more = ((expected[1:] * extras).sum() + 1) / ((expected[1:] * (extras + 1)).sum() + 2)
+        outlier = (expected[0] + _BELIEF * _OUTLIER_RATE) / (len(evidence) + _BELIEF)
+        more = ((expected[1:] * extras).sum() + _BELIEF * _OVERLAP_RATE) / ((expected[1:] * (extras + 1)).sum() + _BELIEF)
     return np.asarray(np.log(prior[1:] / prior[0]))
 
 

@@ -24,7 +24,7 @@ _ATTEMPTS = 4
 
 def size_cap(n: int, k: int, total: int) -> int:
     """Return the size above which a community is a giant."""
-    return math.ceil(max(_GIANT_SHARE * n, _GIANT_RATIO * total / k))
+    return math.ceil(max(min(_GIANT_SHARE * n, max(total, n) / math.sqrt(k)), _GIANT_RATIO * total / k))
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ class Limits:
             start.sizes, 1, max(math.ceil(_WHISKER_RATIO * min(n, budget.total) / k), 2)
         )
         unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
-        caps = np.where(unshared > size_cap(n, k, n), n, min(size_cap(n, k, budget.total), n))
+        in_proportion = np.ceil(unshared * max(budget.total / n, 1)).astype(np.int64)
+        caps = np.maximum(np.maximum(in_proportion, start.sizes), size_cap(n, k, budget.total))
         return cls(floors, caps)
 
     def freezing(self, frozen: Mask, sizes: Offsets) -> Self:

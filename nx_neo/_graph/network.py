@@ -1,5 +1,6 @@
 """The caller's graph, with its isolated nodes set aside and later put back."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,8 +13,9 @@ from nx_neo._graph.adjacency import Adjacency
 from nx_neo._graph.complaints import warn_of_degeneracy, warn_of_placed_isolates
 from nx_neo._graph.level import Level
 from nx_neo._indicator import read_start
+from nx_neo._matrices import Csr
 from nx_neo._solution import Solution
-from nx_neo._typing import Mask
+from nx_neo._typing import Floats, Mask
 from nx_neo.cover import Cover
 
 
@@ -29,13 +31,15 @@ class Network:
     def of(cls, adjacency: Adjacency) -> Self:
         """Set the isolated nodes aside."""
         indptr, indices, weights = adjacency.indptr, adjacency.indices, adjacency.weights
+        weights = _without_unit(weights)
         idle = np.diff(indptr) == 0
         if idle.any():
             indptr = np.append(indptr[:-1][~idle], indptr[-1])
             indices = (np.cumsum(~idle, dtype=np.int32) - np.int32(1))[indices]
-        loops = adjacency.matrix().diagonal()[~idle]
+        n = len(indptr) - 1
+        loops = Csr(indptr, indices, weights, (n, n)).matrix().diagonal()
         degrees = np.add.reduceat(weights, indptr[:-1])
-        graph = Level(indptr, indices, weights, loops, degrees, np.ones(len(loops)))
+        graph = Level(indptr, indices, weights, loops, degrees, np.ones(n))
         return cls(adjacency.nodes, idle, graph)
 
     def read_init(self, init: Any, k: int | None) -> Memberships | None:
@@ -75,3 +79,14 @@ class Network:
             alpha=solution.alpha,
             beta=solution.beta,
         )
+
+
+def _without_unit(weights: Floats) -> Floats:
+    """Rescale so that 0.1, 0.2 and 0.3 behave exactly as 1, 2 and 3 do, ties included."""
+    unit = 2 * math.frexp(weights.min(initial=2))[0]
+    if unit == 1:
+        return weights
+    bits = (weights / unit).view(np.int64)
+    bits += 8
+    bits &= ~15  # the last four bits are rounding errors
+    return bits.view(np.float64)

@@ -20,7 +20,8 @@ _GROUPS_PER_COMMUNITY = 3
 _STALLED = 0.8  # a level that keeps this share of its nodes has run out of merges
 _MERGED_PER_ROUND = 0.3  # of the merges still to make
 _PRIOR_NODES, _PRIOR_SHARE = 4, 0.02
-_TOLL = 0.5  # half of what a perfect community scores
+_TIE = 0.3
+_RES=1
 _MOST_RESTARTS, _RESTART_WORK = 4, 200_000
 
 
@@ -29,7 +30,7 @@ class Scoring(TypedDict):
 
     prior: float
     cap: float
-    toll: float
+    tie: float
 
 
 class _Partition(NamedTuple):
@@ -56,23 +57,21 @@ class _Search:
     def __init__(self, graph: Level, k: int, rng: np.random.Generator, workers: Workers) -> None:
         self.graph, self.k, self.rng, self.workers = graph, k, rng, workers
         prior = float(graph.volumes.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
-        self.scoring = Scoring(prior=prior, cap=size_cap(graph.n, k, graph.n), toll=_TOLL)
+        self.scoring = Scoring(prior=prior, cap=size_cap(graph.n, k, graph.n), tie=_TIE)
 
     def afresh(self) -> _Partition:
         """Partition the graph from single nodes."""
         hierarchy: _Hierarchy = []
-        level, resolution = self.graph, float(self.k)
+        level = self.graph
         while level.n > (fewest := _GROUPS_PER_COMMUNITY * self.k + self._crumbs(level)):
             labels = np.arange(level.n, dtype=np.int32)
-            raise_modularity(level, labels, self.rng.permutation(level.n), resolution, fewest)
+            raise_modularity(level, labels, self.rng.permutation(level.n), self.k*_RES, fewest)
             labels, count = renumber(labels)
-            if count > _STALLED * level.n:
-                if resolution <= 1:
-                    break
-                resolution = max(resolution / 2, 1)
-            if count < level.n:
-                hierarchy.append((level, labels))
-                level = level.contract(labels, count, self.workers)
+            finer = level
+            hierarchy.append((finer, labels))
+            level = finer.contract(labels, count, self.workers)
+            if count > _STALLED * finer.n:
+                break
         return self._refine(hierarchy, *self._merge(level, hierarchy))
 
     def recombine(self, first: _Partition, second: _Partition) -> _Partition:
