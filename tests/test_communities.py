@@ -55,6 +55,13 @@ def test_disjoint_communities_get_about_no_overlap_or_outliers(seed):
     assert average_f1(G.graph["partition"], cover) > 0.98
 
 
+@pytest.mark.parametrize("linked", [False, True])
+@pytest.mark.parametrize("sizes", [(6,) * 8, (5, 10, 20, 40), (100, 10, 10)], ids=str)
+def test_cliques_stay_whole_even_if_one_is_a_giant(sizes, linked):
+    G, parts = cliques(*sizes, linked=linked)
+    assert groups(neo_cover(G, len(sizes), 0, 0, seed=0)) == parts
+
+
 @seeds
 def test_isolated_nodes_and_those_with_only_chance_links_are_outliers(seed):
     G, parts = cliques(*[12] * 10)

@@ -1,12 +1,20 @@
+import pickle
 import random
+import re
+import warnings
+from ast import literal_eval
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 
 import networkx as nx
+import numpy as np
 import oracle
 import pytest
 from hypothesis import assume, given, note
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_info
 
-from nx_neo import neo_communities, neo_cover
+from nx_neo import NEOWarning, neo_communities, neo_cover
 
 pytestmark = pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
 
@@ -77,6 +85,28 @@ def outcome(G, options):
     return cover.communities, cover.history, cover.alpha, cover.beta
 
 
+@pytest.mark.parametrize("k", ["given", "auto"])
+@pytest.mark.parametrize("alpha", ["given", "auto"])
+@pytest.mark.parametrize("beta", ["given", "auto"])
+@given(calls(auto=False))
+def test_budgets_order_history_and_objective(k, alpha, beta, call):
+    G, options = call
+    modes = {"k": k, "alpha": alpha, "beta": beta}
+    cover = checked_cover(G, options | {name: "auto" for name in modes if modes[name] == "auto"})
+    A, U = oracle.adjacency(G), cover.membership.toarray()
+    assert cover.objective == pytest.approx(oracle.cut(A, U), abs=1e-9)
+    shares = U * (A @ U) / np.maximum(A.sum(axis=1), 1e-300)[:, None]
+    np.testing.assert_allclose(cover.strength.toarray(), shares, atol=1e-9)
+    assert cover.n_iter <= options["max_iter"]
+    assert cover.converged or cover.n_iter == options["max_iter"]
+
+
+@given(calls([[1e-300, 3e-300], [1e300, 3e300], [5e-324, 1e-300, 1, 1e300, 1.7e308]]))
+def test_extreme_weights(call):
+    cover = checked_cover(*call)
+    assert 0 <= cover.objective <= len(cover.communities)
+
+
 @pytest.mark.parametrize(
     ("alpha", "beta", "total", "covered"),
     [(-0.29, 0.29, 71, 71), (0.285, 0, 129, 100), (0.004, 0, 100, 100), (-0.019, 0.019, 99, 99)],
@@ -106,6 +136,14 @@ def test_lrsdp_changes_no_estimate_and_never_ends_worse(call):
     assert relaxed.objective <= plain.objective
 
 
+@given(calls())
+def test_estimates_passed_back_give_the_same_budgets(call):
+    G, options = call
+    first = neo_cover(G, **options)
+    used = {"k": len(first.communities), "alpha": first.alpha, "beta": first.beta}
+    assert checked_cover(G, options | used).membership.sum() == first.membership.sum()
+
+
 @given(calls(auto=False, sets=False))
 def test_history_starts_at_a_start_that_keeps_the_budgets(call):
     G, options = call
@@ -113,6 +151,31 @@ def test_history_starts_at_a_start_that_keeps_the_budgets(call):
     first = neo_cover(G, **options)
     again = checked_cover(G, options | {"init": first.communities})
     assert again.history[0] == pytest.approx(first.objective, abs=1e-9)
+
+
+@given(calls(), st.randoms(use_true_random=True), st.integers(-800, 800), st.sampled_from([1, 3]))
+def test_edge_order_scale_and_n_jobs_change_nothing(call, rng, exponent, n_jobs):
+    G, options = call
+    edges = [(v, u, weight * 2.0**exponent) for u, v, weight in G.edges(data="weight")]
+    H = nx.create_empty_copy(G)
+    H.add_weighted_edges_from(rng.sample(edges, len(edges)))
+    assert outcome(H, options | {"n_jobs": n_jobs}) == outcome(G, options | {"n_jobs": None})
+
+
+@given(calls())
+def test_a_call_leaves_no_trace(call):
+    def world():
+        return pickle.dumps((list(G.adjacency()), G.graph, options, random.getstate()))
+
+    G, options = call
+    before, limits = world(), threadpool_info()
+    numpy_state = pickle.dumps(np.random.get_state())  # noqa: NPY002
+    with redirect_stdout(StringIO()) as printed, redirect_stderr(printed):
+        neo_cover(G, **options)
+    assert world() == before
+    assert pickle.dumps(np.random.get_state()) == numpy_state  # noqa: NPY002
+    assert threadpool_info() == limits
+    assert not printed.getvalue()
 
 
 def test_no_seed_draws_from_the_global_state():
@@ -131,3 +194,25 @@ def test_isolated_nodes_within_beta_change_nothing(call, extra):
     H = nx.compose(nx.empty_graph(range(-extra, 0), type(G)), G)
     same_budgets = {"alpha": (total - len(H)) / len(H), "beta": (len(H) - covered) / len(H)}
     assert outcome(H, options | same_budgets)[:2] == outcome(G, options)[:2]
+
+
+def cover_and_remedies(G, options):
+    with warnings.catch_warnings(record=True, action="always", category=NEOWarning) as caught:
+        cover = neo_cover(G, **options)
+    return cover, [str(w.message) for w in caught if "isolated" in str(w.message)]
+
+
+@given(calls(), st.integers(1, 3))
+def test_placing_an_isolated_node_warns_with_a_remedy_that_works(call, extra):
+    G, options = call
+    G.add_nodes_from(range(len(G), len(G) + extra))
+    assume(options["alpha"] == "auto" or options["alpha"] >= 0)
+    isolates = set(np.flatnonzero(isolated(G)).tolist())
+    cover, remedies = cover_and_remedies(G, options)
+    assert len(remedies) == (not isolates <= cover.outliers)
+    if remedies and len(isolates) < len(G):
+        named = {name: literal_eval(text) for name, text in re.findall(NAMED_VALUE, remedies[0])}
+        assert {"alpha", "beta"} <= named.keys()
+        cover, remedies = cover_and_remedies(G, options | named)
+        assert isolates <= cover.outliers
+        assert not remedies

@@ -75,7 +75,7 @@ def best_partners(level, Scoring scoring):
                 if size > scoring.cap and (
                     weights[entry] / volumes[node] + weights[entry] / volumes[other] < scoring.tie
                 ):
-                    loss += size  # a last resort, and then the smallest giant
+                    loss += scoring.toll * min(sizes[node], sizes[other], size - scoring.cap)
                 if loss < losses[node] and other != node:
                     losses[node], partners[node] = loss, other
             if partners[node] == node:

@@ -16,7 +16,9 @@ def warn_of_placed_isolates(
     remedy = "no alpha and beta avoid that, as G has no edges"
     if solution.run:
         total = max(solution.run.state.memberships.total, solution.k)
-        remedy = f"k={solution.k}, alpha={(total - n) / n} and beta={isolated / n} would leave them out"
+        remedy = (
+            f"k={solution.k}, alpha={(total - n) / n} and beta={isolated / n} would leave them out"
+        )
     warn(f"{placed:,} of {isolated:,} isolated nodes had to be put in a community: {remedy}")
 
 

@@ -94,7 +94,9 @@ def _fitted_prior(evidence: Floats) -> Floats:
         totals = np.einsum("ij,j", likelihoods, prior)
         expected = prior * np.einsum("ij,i", likelihoods, 1 / totals)
         outlier = (expected[0] + _BELIEF * _OUTLIER_RATE) / (len(evidence) + _BELIEF)
-        more = ((expected[1:] * extras).sum() + _BELIEF * _OVERLAP_RATE) / ((expected[1:] * (extras + 1)).sum() + _BELIEF)
+        more = ((expected[1:] * extras).sum() + _BELIEF * _OVERLAP_RATE) / (
+            (expected[1:] * (extras + 1)).sum() + _BELIEF
+        )
     return np.asarray(np.log(prior[1:] / prior[0]))
 
 

@@ -24,7 +24,9 @@ _ATTEMPTS = 4
 
 def size_cap(n: int, k: int, total: int) -> int:
     """Return the size above which a community is a giant."""
-    return math.ceil(max(min(_GIANT_SHARE * n, max(total, n) / math.sqrt(k)), _GIANT_RATIO * total / k))
+    return math.ceil(
+        max(min(_GIANT_SHARE * n, max(total, n) / math.sqrt(k)), _GIANT_RATIO * total / k)
+    )
 
 
 @dataclass(frozen=True)

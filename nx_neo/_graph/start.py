@@ -19,9 +19,8 @@ from nx_neo._typing import Floats, Indices
 _GROUPS_PER_COMMUNITY = 3
 _STALLED = 0.8  # a level that keeps this share of its nodes has run out of merges
 _MERGED_PER_ROUND = 0.3  # of the merges still to make
-_PRIOR_NODES, _PRIOR_SHARE = 4, 0.02
-_TIE = 0.3
-_RES=1
+_PRIOR_NODES, _PRIOR_SHARE = 4, 0.03
+_TIE = 0.4
 _MOST_RESTARTS, _RESTART_WORK = 4, 200_000
 
 
@@ -31,6 +30,7 @@ class Scoring(TypedDict):
     prior: float
     cap: float
     tie: float
+    toll: float
 
 
 class _Partition(NamedTuple):
@@ -57,7 +57,9 @@ class _Search:
     def __init__(self, graph: Level, k: int, rng: np.random.Generator, workers: Workers) -> None:
         self.graph, self.k, self.rng, self.workers = graph, k, rng, workers
         prior = float(graph.volumes.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
-        self.scoring = Scoring(prior=prior, cap=size_cap(graph.n, k, graph.n), tie=_TIE)
+        self.scoring = Scoring(
+            prior=prior, cap=size_cap(graph.n, k, graph.n), tie=_TIE, toll=k / graph.n
+        )
 
     def afresh(self) -> _Partition:
         """Partition the graph from single nodes."""
@@ -65,7 +67,7 @@ class _Search:
         level = self.graph
         while level.n > (fewest := _GROUPS_PER_COMMUNITY * self.k + self._crumbs(level)):
             labels = np.arange(level.n, dtype=np.int32)
-            raise_modularity(level, labels, self.rng.permutation(level.n), self.k*_RES, fewest)
+            raise_modularity(level, labels, self.rng.permutation(level.n), self.k, fewest)
             labels, count = renumber(labels)
             finer = level
             hierarchy.append((finer, labels))
