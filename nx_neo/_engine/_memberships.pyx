@@ -20,6 +20,16 @@ def unpack_pairs(const int64_t[::1] pairs, Py_ssize_t n):
     return offsets, columns
 
 
+def sole_clusters(const int64_t[::1] indptr, const int32_t[::1] clusters):
+    """Return the cluster of each point that has exactly one, and -1 for the others."""
+    cdef int32_t[::1] sole = np.empty(indptr.shape[0] - 1, np.int32)
+    cdef Py_ssize_t point
+    with nogil:
+        for point in range(sole.shape[0]):
+            sole[point] = clusters[indptr[point]] if indptr[point + 1] - indptr[point] == 1 else -1
+    return np.asarray(sole)
+
+
 def transpose_pairs(const int64_t[::1] indptr, const int32_t[::1] clusters, Py_ssize_t k):
     """Return the offsets and the points of each cluster."""
     # The offsets are built one place late, where they serve as each cluster's cursor.

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._engine._memberships import mark_pairs, transpose_pairs, unite_pairs, unpack_pairs
+from nx_neo._engine._memberships import mark_pairs, sole_clusters, transpose_pairs, unite_pairs, unpack_pairs
 from nx_neo._typing import Floats, Indices, Mask, Offsets
 
 
@@ -72,6 +72,11 @@ class Memberships:
     def points(self) -> Indices:
         """The point of each pair."""
         return np.repeat(np.arange(self.n, dtype=np.int32), self.counts)
+
+    @cached_property
+    def sole(self) -> Indices:
+        """The cluster of each point that has just one, and −1 for the others."""
+        return sole_clusters(self.indptr, self.clusters)
 
     @property
     def pairs(self) -> Offsets:

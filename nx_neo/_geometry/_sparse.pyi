@@ -3,7 +3,7 @@ from nx_neo._engine.memberships import Memberships
 from nx_neo._geometry.sparse import SparseClustering, SparseKernel
 from nx_neo._typing import Floats, Indices
 
-def sum_links(
+def fill_links(
     kernel: SparseKernel,
     memberships: Memberships,
     pairs: Memberships,

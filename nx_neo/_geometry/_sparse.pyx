@@ -1,5 +1,6 @@
 """Passes over the rows of a sparse kernel: links to clusters, and prices."""
 
+from libc.math cimport isnan
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
@@ -15,13 +16,14 @@ cdef class _Links:
     cdef const int32_t[::1] indices
     cdef const double[::1] values
     cdef const int64_t[::1] member_indptr
-    cdef const int32_t[::1] member_clusters
+    cdef const int32_t[::1] member_clusters, sole
     cdef Tally tally
     cdef object memory
 
     def __init__(self, kernel, memberships):
         self.indptr, self.indices, self.values = kernel.indptr, kernel.indices, kernel.values
         self.member_indptr, self.member_clusters = memberships.indptr, memberships.clusters
+        self.sole = memberships.sole
         self.memory = open_tally(&self.tally, memberships.k)
 
 
@@ -31,13 +33,16 @@ cdef inline Tally gather(_Links links, int32_t point) noexcept nogil:
     cdef int32_t neighbour
     for entry in range(links.indptr[point], links.indptr[point + 1]):
         neighbour = links.indices[entry]
-        for p in range(links.member_indptr[neighbour], links.member_indptr[neighbour + 1]):
-            add(&tally, links.member_clusters[p], links.values[entry])
+        if links.sole[neighbour] >= 0:  # the common case, at one cache miss instead of two
+            add(&tally, links.sole[neighbour], links.values[entry])
+        else:
+            for p in range(links.member_indptr[neighbour], links.member_indptr[neighbour + 1]):
+                add(&tally, links.member_clusters[p], links.values[entry])
     return tally
 
 
-def sum_links(kernel, memberships, pairs, double[::1] out, int32_t start, int32_t stop):
-    """Write links(i, C) for those of `pairs` whose point is in the block."""
+def fill_links(kernel, memberships, pairs, double[::1] out, int32_t start, int32_t stop):
+    """Write links(i, C) for the `pairs` of each point in the block that has a NaN in `out`."""
     cdef _Links links = _Links(kernel, memberships)
     cdef const int64_t[::1] indptr = pairs.indptr
     cdef const int32_t[::1] clusters = pairs.clusters
@@ -46,6 +51,11 @@ def sum_links(kernel, memberships, pairs, double[::1] out, int32_t start, int32_
     cdef int64_t p
     with nogil:
         for point in range(start, stop):
+            for p in range(indptr[point], indptr[point + 1]):
+                if isnan(out[p]):
+                    break
+            else:
+                continue
             tally = gather(links, point)
             for p in range(indptr[point], indptr[point + 1]):
                 out[p] = tally.sums[clusters[p]]

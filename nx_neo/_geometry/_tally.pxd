@@ -1,21 +1,21 @@
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int16_t, int32_t
 
 
 cdef struct Tally:
     # One point's sums by cluster. `listed` holds the `count` clusters whose `seen` flag is set.
     double* sums
-    uint8_t* seen
+    int16_t* seen  # not a char, whose every store would make the compiler reload all pointers
     int32_t* listed
     Py_ssize_t count
 
 
 cdef inline object open_tally(Tally* tally, Py_ssize_t k):
     """Set up an empty tally for k clusters, and return the owner of its memory."""
-    memory = bytearray(13 * (k + 1))
+    memory = bytearray(14 * (k + 1))
     cdef char* start = memory
     tally.sums = <double*>start
     tally.listed = <int32_t*>(start + 8 * (k + 1))
-    tally.seen = <uint8_t*>(start + 12 * (k + 1))
+    tally.seen = <int16_t*>(start + 12 * (k + 1))
     tally.count = 0
     return memory
 

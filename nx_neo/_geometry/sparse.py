@@ -14,7 +14,7 @@ import numpy as np
 from nx_neo._engine.memberships import Memberships, sum_by
 from nx_neo._engine.selection import Prices
 from nx_neo._engine.threads import Block, Workers, sparse_blocks
-from nx_neo._geometry._sparse import post_prices, sum_links
+from nx_neo._geometry._sparse import fill_links, post_prices
 from nx_neo._typing import Floats, Indices, Offsets
 
 
@@ -41,15 +41,23 @@ class SparseKernel:
         """The runs of rows that threads share."""
         return sparse_blocks(self.indptr)
 
-    def links(self, memberships: Memberships, pairs: Memberships) -> Floats:
-        """Return links(i, C) for each of `pairs`, where `memberships` says what C holds."""
-        links = np.empty(pairs.total)
-        self.workers.map(partial(sum_links, self, memberships, pairs, links), self.blocks)
+    def links(
+        self, memberships: Memberships, pairs: Memberships, known: Floats | None = None
+    ) -> Floats:
+        """Return links(i, C) for each of `pairs`, where `memberships` says what C holds.
+
+        If `pairs` include the memberships, passing the `known` links of those saves work.
+        """
+        links = np.full(pairs.total, np.nan)
+        if known is not None:
+            links[memberships.among(pairs)] = known
+        self.workers.map(partial(fill_links, self, memberships, pairs, links), self.blocks)
         return links
 
-    def fit(self, memberships: Memberships) -> "SparseClustering":
-        """Sum up the clusters, none of which may be empty."""
-        links = self.links(memberships, memberships)
+    def fit(self, memberships: Memberships, links: Floats | None = None) -> "SparseClustering":
+        """Sum up the clusters, none of which may be empty, from their `links` if those are known."""
+        if links is None:
+            links = self.links(memberships, memberships)
         points, clusters, k = memberships.points, memberships.clusters, memberships.k
         volumes = sum_by(clusters, self.weights[points], k)
         inner = sum_by(clusters, links, k)

@@ -29,12 +29,13 @@ class Moves:
         self._candidates, self._budget = candidates, budget
         self._member = state.memberships.among(candidates)
         self._counts = state.memberships.counts.copy()
+        self._links = links.copy()
         self._worths = np.empty(candidates.total)
         self._board = Board(
             state,
             candidates,
             self._member.view(np.uint8),
-            links.copy(),
+            self._links,
             self._counts,
             loops,
             limits,
@@ -44,6 +45,10 @@ class Moves:
     def result(self) -> Memberships:
         """Return the memberships as they are now."""
         return self._candidates.subset(self._member)
+
+    def links(self) -> Floats:
+        """Return links(i, C) of each pair of `result`."""
+        return self._links[self._member]
 
     def improve(self) -> float:
         """Make one round of moves that keep the budgets, and return the fall of the cut."""

@@ -18,6 +18,7 @@ from nx_neo._graph.moves import Moves
 from nx_neo._typing import Mask
 
 _CANDIDATES_PER_MEMBERSHIP = 1.5
+_SK=0
 _ROUNDS_PER_STEP = 8
 
 
@@ -60,7 +61,7 @@ class Search:
         """Take NEO-K-Means steps until they stall, and then exact moves."""
         frozen = np.zeros(self._budget.k, bool)
         steps = [partial(self._batch_step, frozen), partial(self._exact_step, frozen, stopping.tol)]
-        return descend(state, steps, stopping)
+        return descend(state, steps[_SK:], stopping)
 
     def follow(
         self, state: SparseClustering, target: Memberships, frozen: Mask | None = None
@@ -103,13 +104,17 @@ class Search:
     ) -> SparseClustering:
         """Apply `edit`, or return `state` if it cannot be done within the guards and the budget."""
         before = state.memberships
-        links = self._kernel.links(before, candidates)
+        links = self._kernel.links(before, candidates, state.links)
+        attempts: list[Moves] = []
 
         def attempt(frozen: Mask) -> Memberships:
             limits = self._limits.freezing(frozen, before.sizes)
             moves = Moves(state, candidates, links, self._graph.loops, self._budget, limits)
             edit(moves)
+            attempts[:] = [moves]
             return moves.result()
 
         after = without_new_flaws(before, attempt, frozen, self._torn)
-        return self._kernel.fit(after) if after and self._budget.kept_by(after) else state
+        if after is None or not self._budget.kept_by(after):
+            return state
+        return self._kernel.fit(after, attempts[-1].links())
