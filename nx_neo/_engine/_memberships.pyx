@@ -20,6 +20,40 @@ def unpack_pairs(const int64_t[::1] pairs, Py_ssize_t n):
     return offsets, columns
 
 
+def list_points(const int64_t[::1] indptr):
+    """Return the point of each pair."""
+    cdef Py_ssize_t n = indptr.shape[0] - 1, point, p
+    cdef int32_t[::1] points = np.zeros(indptr[n] + 1, np.int32)
+    with nogil:  # counting row starts has no branch to mispredict, unlike a loop a row
+        for point in range(1, n):
+            points[indptr[point]] += 1
+        for p in range(1, indptr[n]):
+            points[p] += points[p - 1]
+    return np.asarray(points)[:indptr[n]]
+
+
+def add_by_label(const int32_t[::1] labels, const double[::1] values, double[::1] sums):
+    """Add each value to its label's sum, or 1 if there are no values."""
+    cdef Py_ssize_t p
+    with nogil:
+        for p in range(labels.shape[0]):
+            sums[labels[p]] += 1 if values is None else values[p]
+
+
+def keep_pairs(const int64_t[::1] indptr, const int32_t[::1] clusters, const uint8_t[::1] kept):
+    """Return the row offsets and the clusters of the marked pairs."""
+    cdef int64_t[::1] offsets = np.zeros(indptr.shape[0], np.int64)
+    cdef int32_t[::1] columns = np.empty(clusters.shape[0], np.int32)
+    cdef Py_ssize_t point, p, count = 0
+    with nogil:
+        for point in range(1, indptr.shape[0]):
+            for p in range(indptr[point - 1], indptr[point]):
+                columns[count] = clusters[p]
+                count += kept[p]
+            offsets[point] = count
+    return np.asarray(offsets), np.asarray(columns)[:count]
+
+
 def sole_clusters(const int64_t[::1] indptr, const int32_t[::1] clusters):
     """Return the cluster of each point that has exactly one, and -1 for the others."""
     cdef int32_t[::1] sole = np.empty(indptr.shape[0] - 1, np.int32)
@@ -83,8 +117,9 @@ def mark_pairs(
     cdef Py_ssize_t point, p, q
     with nogil:
         for point in range(indptr.shape[0] - 1):
-            p = indptr[point]
-            for q in range(wider_indptr[point], wider_indptr[point + 1]):
-                marks[q] = p < indptr[point + 1] and clusters[p] == wider[q]
-                p += marks[q]
+            q = wider_indptr[point]
+            for p in range(indptr[point], indptr[point + 1]):
+                while wider[q] != clusters[p]:
+                    q += 1
+                marks[q] = True
     return np.asarray(marks).view(bool)

@@ -8,7 +8,16 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._engine._memberships import mark_pairs, sole_clusters, transpose_pairs, unite_pairs, unpack_pairs
+from nx_neo._engine._memberships import (
+    add_by_label,
+    keep_pairs,
+    list_points,
+    mark_pairs,
+    sole_clusters,
+    transpose_pairs,
+    unite_pairs,
+    unpack_pairs,
+)
 from nx_neo._typing import Floats, Indices, Mask, Offsets
 
 
@@ -17,9 +26,11 @@ def pack(points: NDArray[np.integer[Any]], clusters: NDArray[np.integer[Any]]) -
     return points.astype(np.int64) << 32 | clusters
 
 
-def sum_by(labels: Indices, values: Floats, count: int) -> Floats:
-    """Add up the values of each of `count` labels."""
-    return np.asarray(np.bincount(labels, values, count), np.float64)
+def sum_by(labels: Indices, values: Floats | None, count: int) -> Floats:
+    """Add up the values of each of `count` labels, or count the labels if there are none."""
+    sums = np.zeros(count)
+    add_by_label(labels, values, sums)
+    return sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +75,14 @@ class Memberships:
         return np.diff(self.indptr)
 
     @cached_property
-    def sizes(self) -> NDArray[np.intp]:
+    def sizes(self) -> Offsets:
         """The number of points of each cluster."""
-        return np.bincount(self.clusters, minlength=self.k)
+        return sum_by(self.clusters, None, self.k).astype(np.int64)
 
     @cached_property
     def points(self) -> Indices:
         """The point of each pair."""
-        return np.repeat(np.arange(self.n, dtype=np.int32), self.counts)
+        return list_points(self.indptr)
 
     @cached_property
     def sole(self) -> Indices:
@@ -104,8 +115,7 @@ class Memberships:
 
     def subset(self, kept: Mask) -> Self:
         """Return the marked pairs."""
-        before = np.concatenate([[0], np.cumsum(kept)], dtype=np.int64)
-        return type(self)(before[self.indptr], self.clusters[kept], self.k)
+        return type(self)(*keep_pairs(self.indptr, self.clusters, kept.view(np.uint8)), self.k)
 
     def resized(self, k: int) -> Self:
         """Return `k` clusters, none empty: the largest stay, and new ones get a point."""

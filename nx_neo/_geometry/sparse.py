@@ -46,16 +46,14 @@ class SparseKernel:
     ) -> Floats:
         """Return links(i, C) for each of `pairs`, where `memberships` says what C holds.
 
-        If `pairs` include the memberships, passing the `known` links of those saves work.
+        `known`, if given, is completed in place: only its NaNs need computing.
         """
-        links = np.full(pairs.total, np.nan)
-        if known is not None:
-            links[memberships.among(pairs)] = known
+        links = np.full(pairs.total, np.nan) if known is None else known
         self.workers.map(partial(fill_links, self, memberships, pairs, links), self.blocks)
         return links
 
     def fit(self, memberships: Memberships, links: Floats | None = None) -> "SparseClustering":
-        """Sum up the clusters, none of which may be empty, from their `links` if those are known."""
+        """Sum up the clusters, none of which may be empty, from their `links` if known."""
         if links is None:
             links = self.links(memberships, memberships)
         points, clusters, k = memberships.points, memberships.clusters, memberships.k

@@ -1,7 +1,7 @@
 """Changes of single memberships, each judged by its exact effect on the normalized cut."""
 
 cimport cython
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
@@ -27,16 +27,16 @@ cdef class Board:
     cdef uint8_t[::1] member
     cdef readonly int64_t slack  # how many more nodes may become outliers
 
-    def __init__(self, state, candidates, member, links, counts, loops, limits, slack):
-        kernel = state.kernel
+    def __init__(self, candidates, member, links, loops, limits, covered):
+        state, pairs, kernel = candidates.state, candidates.pairs, candidates.state.kernel
         self.indptr, self.indices, self.weights = kernel.indptr, kernel.indices, kernel.values
         self.degrees, self.loops = kernel.weights, loops
-        self.rows, self.points = candidates.indptr, candidates.points
-        self.clusters = candidates.clusters
-        self.member, self.links, self.counts = member, links, counts
+        self.rows, self.points, self.clusters = pairs.indptr, pairs.points, pairs.clusters
+        self.member, self.links = member, links
         self.volumes, self.inner = state.volumes.copy(), state.inner.copy()
-        self.sizes = state.memberships.sizes.astype(np.int64)
-        self.floors, self.caps, self.slack = limits.floors, limits.caps, slack
+        self.counts, self.sizes = state.memberships.counts.copy(), state.memberships.sizes.copy()
+        self.floors, self.caps = limits.floors, limits.caps
+        self.slack = np.count_nonzero(state.memberships.counts) - covered
 
     cdef inline double worth(self, int64_t pair) noexcept nogil:
         """By how much the cut is lower with the pair than without."""
@@ -167,3 +167,22 @@ cdef class Board:
         with nogil:
             for pair in range(worths.shape[0]):
                 worths[pair] = self.worth(pair)
+
+    def tradable(self, const double[::1] worths, bint outliers):
+        """Return the candidates that may enter, and the members that may leave to make room.
+
+        With `outliers`, only the trades of one outlier for another.
+        """
+        cdef int64_t[::1] entering = np.empty(worths.shape[0], np.int64)
+        cdef int64_t[::1] leaving = np.empty(worths.shape[0], np.int64)
+        cdef int64_t pair, count, ins = 0, outs = 0
+        cdef bint free, may_enter, may_leave
+        with nogil:
+            for pair in range(worths.shape[0]):
+                count, free = self.counts[self.points[pair]], fabs(worths[pair]) < INFINITY
+                may_enter = count == 0 if outliers else not self.member[pair]
+                may_leave = count == 1 if outliers else (count > 1) | (self.slack > 0)
+                entering[ins], leaving[outs] = pair, pair
+                ins += free & may_enter
+                outs += free & may_leave & self.member[pair]
+        return np.asarray(entering)[:ins], np.asarray(leaving)[:outs]

@@ -44,7 +44,7 @@ def _maximise_modularity(
     level, hierarchy = graph, []
     while True:
         labels = np.arange(level.n, dtype=np.int32)
-        raise_modularity(level, labels, rng.permutation(level.n), resolution, 1)
+        raise_modularity(level, labels, level.shuffled(rng), resolution, 1)
         labels, count = renumber(labels)
         if count == level.n:
             break
@@ -52,5 +52,5 @@ def _maximise_modularity(
         level = level.contract(labels, count, workers)
     for level, to_coarser in reversed(hierarchy):
         labels = labels[to_coarser]
-        raise_modularity(level, labels, rng.permutation(level.n), resolution, 1)
+        raise_modularity(level, labels, level.shuffled(rng), resolution, 1)
     return graph.contract(*renumber(labels), workers)

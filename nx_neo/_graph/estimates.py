@@ -55,8 +55,7 @@ def _weigh(
     graph: Level, homes: Indices, cover: Memberships, inside: float, workers: Workers
 ) -> tuple[Indices, Floats, Floats]:
     """Return each node's likeliest communities, and the log-likelihood ratio of each prefix."""
-    # Weights count as so many edges that their variance is that of a Poisson count.
-    unit = np.einsum("i,i", graph.weights, graph.weights) / graph.weights.sum()
+    unit = graph.weights.mean()  # an edge of average weight is one observation
     degrees = graph.volumes[cover.points]
     stubs = degrees / cover.counts[cover.points]
     shares = np.bincount(cover.clusters, stubs, cover.k) / graph.volumes.sum()

@@ -14,6 +14,8 @@ from nx_neo._graph._contraction import contract_rows
 from nx_neo._matrices import Csr
 from nx_neo._typing import Floats, Indices, Offsets
 
+_RUNS = 2048
+
 
 @dataclass(frozen=True, eq=False)
 class Level:
@@ -37,6 +39,12 @@ class Level:
     def matrix(self) -> sp.csr_array:
         """Return a SciPy array over the same memory."""
         return Csr(self.indptr, self.indices, self.weights, (self.n, self.n)).matrix()
+
+    def shuffled(self, rng: np.random.Generator) -> Offsets:
+        """Return the nodes in random order; on a large level in short runs, which caches like."""
+        run = max(self.n // _RUNS, 1)
+        order = (run * rng.permutation(-(-self.n // run))[:, None] + np.arange(run)).ravel()
+        return order[order < self.n]
 
     def contract(self, labels: Indices, count: int, workers: Workers) -> Self:
         """Return the level whose nodes are the `count` groups that `labels` names."""

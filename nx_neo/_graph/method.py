@@ -12,7 +12,7 @@ from nx_neo._geometry.sparse import SparseClustering, SparseKernel
 from nx_neo._graph.count import count_communities
 from nx_neo._graph.estimates import infer_cover
 from nx_neo._graph.level import Level
-from nx_neo._graph.search import Search, neighbourhood
+from nx_neo._graph.search import Search, cheapest_linked
 from nx_neo._graph.seeds import Seeds
 from nx_neo._graph.start import multilevel_start
 from nx_neo._relaxation.initialise import relax_on_support
@@ -77,7 +77,7 @@ class GraphMethod:
     def relax(self, run: Run[SparseClustering], budget: Budget) -> Memberships:
         """Solve the relaxation on the pairs near `run`, and round it."""
         state = replace(run.state, kernel=self._kernel)
-        support = neighbourhood(state, _SUPPORT_PER_MEMBERSHIP)
+        support = state.memberships.union(cheapest_linked(state, _SUPPORT_PER_MEMBERSHIP))
         rounded = relax_on_support(
             self._kernel, state.memberships, support, budget, _RELAXATION_STEPS
         )

@@ -14,24 +14,24 @@ from nx_neo._geometry.sparse import SparseClustering, SparseKernel
 from nx_neo._graph.growth import grow
 from nx_neo._graph.guards import COHESIVE, Limits, cohesion, without_new_flaws
 from nx_neo._graph.level import Level
-from nx_neo._graph.moves import Moves
+from nx_neo._graph.moves import Candidates, Moves
 from nx_neo._typing import Mask
 
 _CANDIDATES_PER_MEMBERSHIP = 1.5
-_SK=0
 _ROUNDS_PER_STEP = 8
+_SLOW_GROWTH = 0.9  # of the missing memberships still missing after a round: no more to be had
 
 
-def neighbourhood(state: SparseClustering, per_membership: float) -> Memberships:
-    """Return the memberships, each node's cheapest linked pair, and the cheapest other ones."""
+def cheapest_linked(state: SparseClustering, per_membership: float) -> Memberships:
+    """Return each node's cheapest linked pair, and the cheapest others up to a multiple of all."""
     members = state.memberships
     total = int(per_membership * max(members.total, members.n))
     wider = Budget(members.n, members.k, total, members.n)
-    return members.union(select(state.prices(linked_only=True), wider, state.kernel.workers))
+    return select(state.prices(linked_only=True), wider, state.kernel.workers)
 
 
 class Search:
-    """Brings a cover within the budget and lowers its cut, making no degenerate community."""
+    """Brings a start within the budget and lowers its cut, making no degenerate community."""
 
     def __init__(
         self, graph: Level, kernel: SparseKernel, start: Memberships, budget: Budget
@@ -41,15 +41,16 @@ class Search:
 
     def settle(self) -> SparseClustering:
         """Grow or shrink the start, which covers enough nodes, until it keeps the budget."""
-        start, budget, kernel = self._start, self._budget, self._kernel
-        state = kernel.fit(start)
-        if start.total > budget.total:
-            moves = Moves(state, start, state.links, self._graph.loops, budget, self._limits)
+        budget, kernel = self._budget, self._kernel
+        state = kernel.fit(self._start)
+        if self._start.total > budget.total:
+            candidates = Candidates.around(state, self._start)
+            moves = Moves(candidates, self._graph.loops, budget, self._limits)
             moves.balance()
             state = kernel.fit(moves.result())
         while (missing := budget.total - state.memberships.total) > 0:
             state = kernel.fit(grow(self._graph, state, budget.total, self._limits.caps))
-            if budget.total - state.memberships.total > 0.9 * missing:
+            if budget.total - state.memberships.total > _SLOW_GROWTH * missing:
                 break
         if budget.kept_by(state.memberships):
             return state
@@ -61,7 +62,7 @@ class Search:
         """Take NEO-K-Means steps until they stall, and then exact moves."""
         frozen = np.zeros(self._budget.k, bool)
         steps = [partial(self._batch_step, frozen), partial(self._exact_step, frozen, stopping.tol)]
-        return descend(state, steps[_SK:], stopping)
+        return descend(state, steps, stopping)
 
     def follow(
         self, state: SparseClustering, target: Memberships, frozen: Mask | None = None
@@ -72,7 +73,7 @@ class Search:
             moves.approach(target)
             moves.balance()
 
-        return self._edited(state, state.memberships.union(target), edit, frozen)
+        return self._edited(Candidates.around(state, target), edit, frozen)
 
     def _batch_step(self, frozen: Mask, state: SparseClustering) -> SparseClustering:
         target = select(state.prices(linked_only=True), self._budget, self._kernel.workers)
@@ -84,37 +85,33 @@ class Search:
                 if moves.improve() <= tol * state.objective:
                     break
 
-        return self._edited(state, neighbourhood(state, _CANDIDATES_PER_MEMBERSHIP), edit, frozen)
+        others = cheapest_linked(state, _CANDIDATES_PER_MEMBERSHIP)
+        return self._edited(Candidates.around(state, others), edit, frozen)
 
-    @cached_property
-    def _cohesive(self) -> Mask:
-        return cohesion(self._graph, self._start, self._kernel.workers) >= COHESIVE
+    def _edited(
+        self, candidates: Candidates, edit: Callable[[Moves], None], frozen: Mask | None
+    ) -> SparseClustering:
+        """Apply `edit`, or change nothing if it cannot be done within the guards and the budget."""
+        before = candidates.state.memberships
+        moves: Moves
+
+        def attempt(frozen: Mask) -> Memberships:
+            nonlocal moves
+            limits = self._limits.freezing(frozen, before.sizes)
+            moves = Moves(candidates, self._graph.loops, self._budget, limits)
+            edit(moves)
+            return moves.result()
+
+        after = without_new_flaws(before, attempt, frozen, self._torn)
+        if after is None or not self._budget.kept_by(after):
+            return candidates.state
+        return self._kernel.fit(after, moves.links())
 
     def _torn(self, memberships: Memberships) -> Mask:
         """Mark the communities that started in one piece and have come apart."""
         apart = cohesion(self._graph, memberships, self._kernel.workers) < COHESIVE
         return apart & self._cohesive if apart.any() else apart
 
-    def _edited(
-        self,
-        state: SparseClustering,
-        candidates: Memberships,
-        edit: Callable[[Moves], None],
-        frozen: Mask | None,
-    ) -> SparseClustering:
-        """Apply `edit`, or return `state` if it cannot be done within the guards and the budget."""
-        before = state.memberships
-        links = self._kernel.links(before, candidates, state.links)
-        attempts: list[Moves] = []
-
-        def attempt(frozen: Mask) -> Memberships:
-            limits = self._limits.freezing(frozen, before.sizes)
-            moves = Moves(state, candidates, links, self._graph.loops, self._budget, limits)
-            edit(moves)
-            attempts[:] = [moves]
-            return moves.result()
-
-        after = without_new_flaws(before, attempt, frozen, self._torn)
-        if after is None or not self._budget.kept_by(after):
-            return state
-        return self._kernel.fit(after, attempts[-1].links())
+    @cached_property
+    def _cohesive(self) -> Mask:
+        return cohesion(self._graph, self._start, self._kernel.workers) >= COHESIVE

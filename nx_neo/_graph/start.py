@@ -67,7 +67,7 @@ class _Search:
         level = self.graph
         while level.n > (fewest := _GROUPS_PER_COMMUNITY * self.k + self._crumbs(level)):
             labels = np.arange(level.n, dtype=np.int32)
-            raise_modularity(level, labels, self.rng.permutation(level.n), self.k, fewest)
+            raise_modularity(level, labels, level.shuffled(self.rng), self.k, fewest)
             labels, count = renumber(labels)
             finer = level
             hierarchy.append((finer, labels))
@@ -130,5 +130,5 @@ class _Search:
         """Carry `labels` down to the graph, moving nodes at every level."""
         for level, to_coarser in reversed(hierarchy):
             labels = labels[to_coarser]
-            scores = raise_score(level, labels, self.rng.permutation(level.n), inner, self.scoring)
+            scores = raise_score(level, labels, level.shuffled(self.rng), inner, self.scoring)
         return _Partition(float(scores[: self.k].sum()), labels)
