@@ -54,14 +54,16 @@ def keep_pairs(const int64_t[::1] indptr, const int32_t[::1] clusters, const uin
     return np.asarray(offsets), np.asarray(columns)[:count]
 
 
-def sole_clusters(const int64_t[::1] indptr, const int32_t[::1] clusters):
-    """Return the cluster of each point that has exactly one, and -1 for the others."""
-    cdef int32_t[::1] sole = np.empty(indptr.shape[0] - 1, np.int32)
-    cdef Py_ssize_t point
+def digest_rows(const int64_t[::1] indptr, const int32_t[::1] clusters):
+    """Return the n×2 clusters of the points that have one or two, and -1 everywhere else."""
+    cdef int32_t[:, ::1] digest = np.empty((indptr.shape[0] - 1, 2), np.int32)
+    cdef Py_ssize_t point, count
     with nogil:
-        for point in range(sole.shape[0]):
-            sole[point] = clusters[indptr[point]] if indptr[point + 1] - indptr[point] == 1 else -1
-    return np.asarray(sole)
+        for point in range(digest.shape[0]):
+            count = indptr[point + 1] - indptr[point]
+            digest[point, 0] = clusters[indptr[point]] if 1 <= count <= 2 else -1
+            digest[point, 1] = clusters[indptr[point] + 1] if count == 2 else -1
+    return np.asarray(digest)
 
 
 def transpose_pairs(const int64_t[::1] indptr, const int32_t[::1] clusters, Py_ssize_t k):

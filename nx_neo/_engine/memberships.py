@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from nx_neo._engine._memberships import (
     add_by_label,
+    digest_rows,
     keep_pairs,
     list_points,
     mark_pairs,
-    sole_clusters,
     transpose_pairs,
     unite_pairs,
     unpack_pairs,
@@ -85,9 +85,9 @@ class Memberships:
         return list_points(self.indptr)
 
     @cached_property
-    def sole(self) -> Indices:
-        """The cluster of each point that has just one, and −1 for the others."""
-        return sole_clusters(self.indptr, self.clusters)
+    def digest(self) -> Indices:
+        """Short rows in a fixed width, to be read at one cache miss instead of two."""
+        return digest_rows(self.indptr, self.clusters)
 
     @property
     def pairs(self) -> Offsets:

@@ -6,6 +6,7 @@ from libc.stdint cimport int32_t, int64_t
 import numpy as np
 
 from nx_neo._engine._selection cimport Sheet, snap, wanted
+from nx_neo._geometry._prefetch cimport prefetch_row
 from nx_neo._geometry._tally cimport Tally, add, clear, open_tally
 
 
@@ -16,25 +17,31 @@ cdef class _Links:
     cdef const int32_t[::1] indices
     cdef const double[::1] values
     cdef const int64_t[::1] member_indptr
-    cdef const int32_t[::1] member_clusters, sole
+    cdef const int32_t[::1] member_clusters
+    cdef const int32_t[:, ::1] digest
     cdef Tally tally
     cdef object memory
 
     def __init__(self, kernel, memberships):
         self.indptr, self.indices, self.values = kernel.indptr, kernel.indices, kernel.values
         self.member_indptr, self.member_clusters = memberships.indptr, memberships.clusters
-        self.sole = memberships.sole
-        self.memory = open_tally(&self.tally, memberships.k)
+        self.digest = memberships.digest
+        self.memory = np.zeros(2 * (memberships.k + 1))
+        self.tally = open_tally(self.memory)
 
 
 cdef inline Tally gather(_Links links, int32_t point) noexcept nogil:
     cdef Tally tally = links.tally
-    cdef int64_t entry, p
+    cdef int64_t entry, p, start = links.indptr[point], stop = links.indptr[point + 1]
     cdef int32_t neighbour
-    for entry in range(links.indptr[point], links.indptr[point + 1]):
+    if start < stop:
+        prefetch_row(&links.digest[0, 0], 8, &links.indices[0], start, stop)
+    for entry in range(start, stop):
         neighbour = links.indices[entry]
-        if links.sole[neighbour] >= 0:  # the common case, at one cache miss instead of two
-            add(&tally, links.sole[neighbour], links.values[entry])
+        if links.digest[neighbour, 0] >= 0:
+            add(&tally, links.digest[neighbour, 0], links.values[entry])
+            if links.digest[neighbour, 1] >= 0:
+                add(&tally, links.digest[neighbour, 1], links.values[entry])
         else:
             for p in range(links.member_indptr[neighbour], links.member_indptr[neighbour + 1]):
                 add(&tally, links.member_clusters[p], links.values[entry])

@@ -9,15 +9,11 @@ cdef struct Tally:
     Py_ssize_t count
 
 
-cdef inline object open_tally(Tally* tally, Py_ssize_t k):
-    """Set up an empty tally for k clusters, and return the owner of its memory."""
-    memory = bytearray(14 * (k + 1))
-    cdef char* start = memory
-    tally.sums = <double*>start
-    tally.listed = <int32_t*>(start + 8 * (k + 1))
-    tally.seen = <int16_t*>(start + 12 * (k + 1))
-    tally.count = 0
-    return memory
+cdef inline Tally open_tally(double[::1] zeros) noexcept nogil:
+    """Lay out an empty tally for k clusters in 2(k + 1) zeros, which the caller keeps alive."""
+    cdef Py_ssize_t room = zeros.shape[0] // 2
+    cdef int32_t* listed = <int32_t*>&zeros[room]
+    return Tally(&zeros[0], <int16_t*>(listed + room), listed, 0)
 
 
 cdef inline void add(Tally* tally, int32_t cluster, double value) noexcept nogil:

@@ -29,8 +29,8 @@ def contract_rows(
     cdef double[::1] loops = np.empty(stop - start)
     cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start], np.int32)
     cdef double[::1] sums = np.empty(columns.shape[0])
-    cdef Tally tally
-    _memory = open_tally(&tally, offsets.shape[0])
+    memory = np.zeros(2 * offsets.shape[0])
+    cdef Tally tally = open_tally(memory)
     cdef int64_t m, entry, p, filled = 0
     cdef int32_t group
     with nogil:
@@ -83,27 +83,21 @@ def best_partners(level, Scoring scoring):
     return np.asarray(partners), np.asarray(losses)
 
 
-def merge_partners(const int64_t[::1] choosers, const int32_t[::1] partners):
+def merge_partners(
+    const int64_t[::1] choosers, const int32_t[::1] partners, const double[::1] volumes
+):
     """Merge each of `choosers` with its partner, in order, and return a label for every node.
 
-    A loss is out of date once either node has merged, so such a chooser waits for the next round.
-    Around a hub nearly all would wait; then a quarter go ahead, so that rounds stay few.
+    A loss is out of date once either node has merged, so such a chooser waits for the next round,
+    unless it is the smaller of the two. Otherwise a hub would take one neighbour a round.
     """
     cdef int32_t[::1] labels = np.arange(partners.shape[0], dtype=np.int32)
     cdef uint8_t[::1] merged = np.zeros(partners.shape[0], np.uint8)
-    cdef Py_ssize_t p, merges = 0, wanted = choosers.shape[0]
-    cdef int64_t node
+    cdef int64_t p, node, partner
     with nogil:
-        for p in range(wanted):
-            node = choosers[p]
-            if not merged[node] and not merged[partners[node]]:
-                merged[node] = merged[partners[node]] = True
-                labels[node] = partners[node]
-                merges += 1
-        for p in range(wanted):
-            node = choosers[p]
-            if merges < wanted // 4 and not merged[node]:
-                merged[node] = True
-                labels[node] = labels[partners[node]]
-                merges += 1
+        for p in range(choosers.shape[0]):
+            node, partner = choosers[p], partners[choosers[p]]
+            if not merged[node] and (not merged[partner] or volumes[node] <= volumes[partner]):
+                merged[node] = merged[partner] = True
+                labels[node] = labels[partner]
     return np.asarray(labels)

@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+from nx_neo._geometry._prefetch cimport prefetch_row
 from nx_neo._geometry._tally cimport Tally, add, clear, open_tally
 
 
@@ -31,8 +32,8 @@ def weigh_memberships(
     cdef const double[::1] weights = graph.weights
     cdef Py_ssize_t most = choices.shape[1], second = min(1, most - 1), count, p, r
     cdef double[::1] merits = np.empty(most)
-    cdef Tally tally
-    _memory = open_tally(&tally, memberships.k)
+    memory = np.zeros(2 * (memberships.k + 1))
+    cdef Tally tally = open_tally(memory)
     cdef int32_t node, neighbour, cluster
     cdef int64_t entry, pair
     cdef double merit, share, total
@@ -40,6 +41,7 @@ def weigh_memberships(
         for node in range(start, stop):
             if homes[node] < 0:
                 continue
+            prefetch_row(&rows[0], 8, &indices[0], indptr[node], indptr[node + 1])
             for entry in range(indptr[node], indptr[node + 1]):
                 neighbour = indices[entry]
                 share = weights[entry] / (rows[neighbour + 1] - rows[neighbour])

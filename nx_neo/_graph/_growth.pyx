@@ -5,6 +5,8 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+from nx_neo._geometry._prefetch cimport prefetch_row
+
 cdef int32_t UNSEEN = 0, MEMBER = -1
 
 
@@ -32,9 +34,10 @@ cdef class _Frontier:
 
     cdef inline void link(self, int32_t member) noexcept nogil:
         """Credit the neighbours of a member with their edges to it."""
-        cdef int64_t entry, position
+        cdef int64_t entry, position, start = self.indptr[member], stop = self.indptr[member + 1]
         cdef int32_t node
-        for entry in range(self.indptr[member], self.indptr[member + 1]):
+        prefetch_row(&self.positions[0], 4, &self.indices[0], start, stop)
+        for entry in range(start, stop):
             node = self.indices[entry]
             position = self.positions[node]
             if position == MEMBER:

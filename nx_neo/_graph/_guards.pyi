@@ -4,5 +4,5 @@ from nx_neo._typing import Indices
 
 def find_twins(memberships: Memberships, similarity: float) -> Indices: ...
 def name_pieces(
-    graph: Level, memberships: Memberships, pieces: Indices, start: int, stop: int
+    graph: Level, memberships: Memberships, enough: float, pieces: Indices, start: int, stop: int
 ) -> None: ...

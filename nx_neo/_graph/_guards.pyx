@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+from nx_neo._geometry._prefetch cimport prefetch
 from nx_neo._geometry._tally cimport Tally, add, clear, open_tally
 
 
@@ -13,8 +14,8 @@ def find_twins(memberships, double similarity):
     cdef const int32_t[::1] clusters = memberships.clusters, members = memberships.by_cluster[1]
     cdef int32_t k = memberships.k, cluster, other, node
     cdef int32_t[::1] twins = np.full(k, -1, np.int32)
-    cdef Tally shared
-    _memory = open_tally(&shared, k)
+    memory = np.zeros(2 * (k + 1))
+    cdef Tally shared = open_tally(memory)
     cdef int64_t size, seen, p
     cdef double most, union_size
     with nogil:
@@ -38,36 +39,39 @@ def find_twins(memberships, double similarity):
     return np.asarray(twins)
 
 
-def name_pieces(graph, memberships, int32_t[::1] pieces, int32_t start, int32_t stop):
+def name_pieces(
+    graph, memberships, double enough, int32_t[::1] pieces, int32_t start, int32_t stop
+):
     """Label the members of a block of communities by their connected piece.
 
     `pieces` runs in the order of `by_cluster`, and a piece is named by the place of its first
-    member within the community.
+    member within the community. Once a piece holds the share `enough`, the rest count as alone.
     """
     cdef const int64_t[::1] indptr = graph.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] indices = graph.indices, members = memberships.by_cluster[1]
-    cdef int32_t[::1] places = np.zeros(graph.n, np.int32)  # counted from 1; 0 is a non-member
-    cdef int32_t cluster, size, place, other, first, second
+    cdef int32_t[::1] unreached = np.zeros(graph.n, np.int32)  # places, counted from 1
+    cdef int32_t[::1] queue = np.empty(graph.n, np.int32)
+    cdef int32_t cluster, size, place, node, head, tail
     cdef int64_t base, entry
     with nogil:
         for cluster in range(start, stop):
             base, size = offsets[cluster], <int32_t>(offsets[cluster + 1] - offsets[cluster])
             for place in range(size):
-                pieces[base + place] = first = place
-                for entry in range(indptr[members[base + place]], indptr[members[base + place] + 1]):
-                    other = places[indices[entry]]
-                    if other and pieces[base + other - 1] != first:
-                        second = root(&pieces[base], other - 1)
-                        pieces[base + max(first, second)] = min(first, second)
-                        first = min(first, second)
-                places[members[base + place]] = place + 1
+                unreached[members[base + place]] = place + 1
+            head = tail = 0
             for place in range(size):
-                pieces[base + place] = pieces[base + pieces[base + place]]
-                places[members[base + place]] = 0
-
-
-cdef inline int32_t root(int32_t* parents, int32_t place) noexcept nogil:
-    while parents[place] != place:
-        parents[place] = parents[parents[place]]
-        place = parents[place]
-    return place
+                node = members[base + place]
+                if not unreached[node]:
+                    continue
+                pieces[base + place], unreached[node] = place, 0
+                if tail < enough * size:
+                    queue[0], head, tail = node, 0, 1
+                while head < tail < enough * size:
+                    for entry in range(indptr[queue[head]], indptr[queue[head] + 1]):
+                        node = indices[entry]
+                        if unreached[node]:
+                            pieces[base + unreached[node] - 1], unreached[node] = place, 0
+                            queue[tail] = node
+                            prefetch(&indices[indptr[node]])
+                            tail += 1
+                    head += 1

@@ -6,6 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
+from nx_neo._geometry._prefetch cimport prefetch, prefetch_row
 from nx_neo._geometry._tally cimport Tally, add, clear, open_tally
 from nx_neo._graph._score cimport Scoring, score
 
@@ -34,7 +35,8 @@ cdef class _Walk:
         self.n = self.waiting = len(labels)
         self.queued = np.ones(self.n, np.uint8)
         self.visits_left = VISITS_PER_NODE * self.n
-        self.memory = open_tally(&self.tally, groups)
+        self.memory = np.zeros(2 * (groups + 1))
+        self.tally = open_tally(self.memory)
 
     cdef inline int32_t next_node(self) except -2 nogil:
         """Return the next node, or -1 at the end."""
@@ -45,6 +47,9 @@ cdef class _Walk:
         self.waiting -= 1
         self.visits_left -= 1
         self.queued[node] = False
+        if self.waiting:
+            prefetch(&self.indices[self.indptr[self.queue[self.head]]])
+            prefetch(&self.weights[self.indptr[self.queue[self.head]]])
         self.work += 1 + self.indptr[node + 1] - self.indptr[node]
         if self.work > WORK_BETWEEN_SIGNALS:
             self.work = 0
@@ -54,8 +59,9 @@ cdef class _Walk:
 
     cdef inline Tally links_of(self, int32_t node) noexcept nogil:
         cdef Tally tally = self.tally
-        cdef int64_t entry
-        for entry in range(self.indptr[node], self.indptr[node + 1]):
+        cdef int64_t entry, start = self.indptr[node], stop = self.indptr[node + 1]
+        prefetch_row(&self.labels[0], 4, &self.indices[0], start, stop)
+        for entry in range(start, stop):
             add(&tally, self.labels[self.indices[entry]], self.weights[entry])
         return tally
 
@@ -89,6 +95,7 @@ def raise_modularity(level, int32_t[::1] labels, order, double resolution, Py_ss
             if sizes[home] == 1 and groups <= fewest:
                 continue
             links = walk.links_of(node)
+            prefetch_row(&volumes[0], 8, links.listed, 0, links.count)
             chance = per_volume * degrees[node]
             most = links.sums[home] - loops[node] - chance * (volumes[home] - degrees[node])
             most += NOISE * degrees[node]

@@ -3,10 +3,12 @@
 import numpy as np
 
 from nx_neo._geometry.sparse import SparseClustering
-from nx_neo._graph.guards import cohesion, count_copies
+from nx_neo._graph.guards import count_copies, in_pieces
 from nx_neo._graph.level import Level
 from nx_neo._solution import Solution
 from nx_neo._warnings import warn
+
+_MOST = 0.51  # of a community, which should be in one connected piece
 
 
 def warn_of_placed_isolates(
@@ -37,7 +39,7 @@ def warn_of_degeneracy(
             f"with {given}, {strangers:,} members have no edge into their community: "
             "lower k or alpha, or raise beta"
         )
-    elif patchworks := np.count_nonzero(cohesion(graph, members, state.kernel.workers) <= 0.5):
+    elif patchworks := np.count_nonzero(in_pieces(graph, members, _MOST, state.kernel.workers)):
         warn(
             f"with {given}, {patchworks:,} communities are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"

@@ -13,13 +13,12 @@ from nx_neo._engine.memberships import Memberships
 from nx_neo._engine.threads import BLOCK_WORK, Workers, sparse_blocks
 from nx_neo._graph._guards import find_twins, name_pieces
 from nx_neo._graph.level import Level
-from nx_neo._typing import Floats, Mask, Offsets
+from nx_neo._typing import Mask, Offsets
 
-COHESIVE = 0.85  # of a community in one connected piece
 _NEAR_COPY = 0.9  # Jaccard similarity
 _GIANT_SHARE, _GIANT_RATIO = 0.4, 1.5  # of all nodes; to the mean size
 _WHISKER_RATIO = 0.3  # to n/k
-_ATTEMPTS = 4
+_ATTEMPTS = 8
 
 
 def size_cap(n: int, k: int, total: int) -> int:
@@ -58,21 +57,27 @@ def count_copies(memberships: Memberships) -> int:
     return int(np.count_nonzero(find_twins(memberships, _NEAR_COPY) >= 0))
 
 
-def find_pieces(graph: Level, memberships: Memberships, workers: Workers) -> Offsets:
-    """Name each member's connected piece by its first member; both in the order of `by_cluster`."""
+def find_pieces(graph: Level, memberships: Memberships, enough: float, workers: Workers) -> Offsets:
+    """Name each member's connected piece by its first member; both in the order of `by_cluster`.
+
+    The search of a community ends when one piece holds the share `enough` of it.
+    """
     offsets = memberships.by_cluster[0]
     pieces = np.empty(memberships.total, np.int32)
     work = offsets * (len(graph.indices) // graph.n)
     workers.map(
-        partial(name_pieces, graph, memberships, pieces), sparse_blocks(work, BLOCK_WORK + graph.n)
+        partial(name_pieces, graph, memberships, enough, pieces),
+        sparse_blocks(work, BLOCK_WORK + graph.n),
     )
-    return pieces + np.repeat(offsets[:-1], memberships.sizes)
+    return np.repeat(offsets[:-1], memberships.sizes) + pieces
 
 
-def cohesion(graph: Level, memberships: Memberships, workers: Workers) -> Floats:
-    """Return the share of each community, none empty, that is in its largest connected piece."""
-    sizes = np.bincount(find_pieces(graph, memberships, workers), minlength=memberships.total)
-    return np.maximum.reduceat(sizes, memberships.by_cluster[0][:-1]) / memberships.sizes
+def in_pieces(graph: Level, memberships: Memberships, share: float, workers: Workers) -> Mask:
+    """Mark the communities, none empty, in which no connected piece holds `share` of the members."""
+    pieces = find_pieces(graph, memberships, share, workers)
+    sizes = np.bincount(pieces, minlength=memberships.total)
+    largest = np.maximum.reduceat(sizes, memberships.by_cluster[0][:-1])
+    return np.asarray(largest < share * memberships.sizes)
 
 
 def without_new_flaws(

@@ -12,13 +12,14 @@ from nx_neo._engine.memberships import Memberships
 from nx_neo._engine.selection import select
 from nx_neo._geometry.sparse import SparseClustering, SparseKernel
 from nx_neo._graph.growth import grow
-from nx_neo._graph.guards import COHESIVE, Limits, cohesion, without_new_flaws
+from nx_neo._graph.guards import Limits, in_pieces, without_new_flaws
 from nx_neo._graph.level import Level
 from nx_neo._graph.moves import Candidates, Moves
 from nx_neo._typing import Mask
 
 _CANDIDATES_PER_MEMBERSHIP = 1.5
 _ROUNDS_PER_STEP = 8
+_COHESION = 0.85  # the share of a community that must stay in one connected piece
 _SLOW_GROWTH = 0.9  # of the missing memberships still missing after a round: no more to be had
 
 
@@ -109,9 +110,9 @@ class Search:
 
     def _torn(self, memberships: Memberships) -> Mask:
         """Mark the communities that started in one piece and have come apart."""
-        apart = cohesion(self._graph, memberships, self._kernel.workers) < COHESIVE
+        apart = in_pieces(self._graph, memberships, _COHESION, self._kernel.workers)
         return apart & self._cohesive if apart.any() else apart
 
     @cached_property
     def _cohesive(self) -> Mask:
-        return cohesion(self._graph, self._start, self._kernel.workers) >= COHESIVE
+        return ~in_pieces(self._graph, self._start, _COHESION, self._kernel.workers)

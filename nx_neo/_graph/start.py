@@ -64,10 +64,10 @@ class _Search:
     def afresh(self) -> _Partition:
         """Partition the graph from single nodes."""
         hierarchy: _Hierarchy = []
-        level = self.graph
+        level, resolution = self.graph, 1 + self.k / 3
         while level.n > (fewest := _GROUPS_PER_COMMUNITY * self.k + self._crumbs(level)):
             labels = np.arange(level.n, dtype=np.int32)
-            raise_modularity(level, labels, level.shuffled(self.rng), self.k, fewest)
+            raise_modularity(level, labels, level.shuffled(self.rng), resolution, fewest)
             labels, count = renumber(labels)
             finer = level
             hierarchy.append((finer, labels))
@@ -87,7 +87,7 @@ class _Search:
         """Take apart the communities that moves have left in pieces, and merge down to k again."""
         groups = Memberships.from_labels(labels, self.k + 1)
         pieces = np.empty(self.graph.n, np.int64)
-        pieces[groups.by_cluster[1]] = find_pieces(self.graph, groups, self.workers)
+        pieces[groups.by_cluster[1]] = find_pieces(self.graph, groups, 1, self.workers)
         to_pieces, count = renumber(pieces)
         if count == np.count_nonzero(groups.sizes):
             return labels
@@ -114,7 +114,7 @@ class _Search:
             losses[~kept] = np.inf
             choosers = np.argsort(losses, kind="stable")[: max(int(_MERGED_PER_ROUND * excess), 1)]
             kept[choosers[partners[choosers] == choosers]] = False
-            labels, count = renumber(merge_partners(choosers, partners))
+            labels, count = renumber(merge_partners(choosers, partners, level.volumes))
             finer, to_level = hierarchy[-1]
             if level.n > _STALLED * finer.n:  # too like the last level to be worth refining
                 hierarchy[-1] = finer, labels[to_level]
