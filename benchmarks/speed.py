@@ -1,0 +1,269 @@
+"""Time nx_neo beside other tools and against size, and print Markdown tables.
+
+    pip install ".[bench]"
+    python benchmarks/speed.py FOLDER [--sections peers growth threads phases shapes heavy]
+
+FOLDER/graphs/NAME.edges.gz has each undirected edge once, as `u v` or `u v weight`, with no
+self-loops. `growth`, `shapes` and the vectors of `peers` make their own data.
+`heavy` runs only on request, on the largest graph chosen.
+
+Unless a table says otherwise, nx_neo gets a SciPy matrix, k=32, alpha=0.2 and beta=0, and every
+tool may use all CPUs (METIS and networkx use one). A time is the best of up to three runs.
+An SpMV is one SciPy product of the adjacency matrix with a vector: the floor for a pass over it.
+"""
+
+import argparse
+import logging
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import networkx as nx
+import numpy as np
+from common import Graph, graph_names, load, print_setup, print_table, timed
+from scipy import sparse
+
+import nx_neo
+from nx_neo._engine.budget import Budget
+from nx_neo._engine.memberships import Memberships
+from nx_neo._engine.selection import Ceiling, select
+from nx_neo._engine.threads import Workers
+from nx_neo._geometry.sparse import SparseKernel
+from nx_neo._graph.adjacency import read_graph
+from nx_neo._graph.search import cheapest_linked
+from nx_neo._relaxation.problem import Problem
+from nx_neo.generators import _planted_cover_matrix
+
+Rows: TypeAlias = Iterator[list[object]]
+
+K, ALPHA, BETA = 32, 0.2, 0
+AUTO = {"k": "auto", "alpha": "auto", "beta": "auto"}
+SECTIONS = "peers", "growth", "threads", "phases", "shapes", "heavy"
+PHASES = "start", "estimate", "iterate", "relax", "refine"
+PATIENCE = 1.5  # seconds after which a measurement is not repeated
+
+
+def best(call: Callable[..., object], /, *args: Any, **kwargs: Any) -> float:
+    """Return the seconds of the quickest of up to three calls."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < PATIENCE:
+        times.append(timed(call, *args, **kwargs)[1])
+    return min(times)
+
+
+def neo(G: Any, **options: Any) -> nx_neo.Cover:
+    """Run nx_neo in the standard setting, but for `options`."""
+    return nx_neo.neo_cover(G, **{"k": K, "alpha": ALPHA, "beta": BETA, "seed": 0, **options})
+
+
+def spmv(A: sparse.csr_array) -> float:
+    """Return the seconds of one SpMV."""
+    return best(A.dot, np.ones(A.shape[0]))
+
+
+def against(seconds: float, reference: float) -> str:
+    """Write a time with its ratio to another."""
+    return f"{seconds:.3f} ({seconds / reference:.1f}×)"
+
+
+def peers(graphs: list[Graph], louvain_edges: int) -> Rows:
+    """Time graph tools, each from its own kind of graph. METIS ignores the weights."""
+    import networkit as nk
+    import pymetis
+
+    for graph in graphs:
+        A = graph.matrix
+        adjacency = pymetis.CSRAdjacency(A.indptr.astype(np.int64), A.indices.astype(np.int64))
+        metis = best(pymetis.part_graph, K, adjacency, recursive=False)
+        times = [best(neo, A, init="multilevel"), best(neo, A)]
+        times.append(best(lambda G: nk.community.PLM(G, refine=True).run(), graph.networkit))
+        if graph.edges <= louvain_edges:
+            G = nx.from_scipy_sparse_array(A)
+            times += [best(neo, G), best(nx.community.louvain_communities, G, seed=0)]
+            del G  # or the garbage collector would walk it during later timings
+        cells = [against(seconds, metis) for seconds in times]
+        yield [graph.name, graph.edges, metis, *cells, *[None] * (5 - len(cells))]
+
+
+def vectors(size: int) -> Rows:
+    """Time the clustering of Gaussian blobs that touch."""
+    from sklearn.cluster import KMeans
+    from sklearn.datasets import make_blobs
+
+    for n, d, k in (size // 50, 32, 10), (size // 10, 32, 32), (size // 10, 128, 100):
+        X, _ = make_blobs(n, d, centers=k, cluster_std=8, random_state=0)
+        kmeans = best(KMeans(k, random_state=0).fit, X)
+        inits = "k-means++", "lrsdp"
+        times = [best(nx_neo.neo_kmeans, X, k, ALPHA, BETA, init=init, seed=0) for init in inits]
+        yield [f"{n:,} × {d}", k, kmeans, *(against(seconds, kmeans) for seconds in times)]
+
+
+def growth(size: int) -> Rows:
+    """Vary the nodes, the edges and k in turn, on planted covers with that k."""
+    n = size // 10
+    settings = [("nodes", nodes, 10, K) for nodes in (n // 10, n, size)]
+    settings += [("edges", n, degree, K) for degree in (30, 100)]
+    settings += [("k", n, 10, k) for k in (n // 100, n // 20)]
+    for varied, nodes, degree, k in settings:
+        A, _ = _planted_cover_matrix(
+            nodes, k, ALPHA, BETA, mixing=0.1, average_degree=degree, seed=0
+        )
+        seconds, floor = best(neo, A, k=k), spmv(A)
+        yield [varied, nodes, A.nnz // 2, k, seconds, 1000 * floor, round(seconds / floor)]
+
+
+def threaded_parts(graph: Graph, cover: nx_neo.Cover, count: int) -> list[float]:
+    """Time the whole call, a pricing pass and an LRSDP product near `cover`, on `count` threads."""
+    A = read_graph(graph.matrix, "weight")
+    degrees, members = A.matrix().sum(axis=1), Memberships.from_matrix(cover.membership.tocsr())
+    budget, ceiling = Budget.of(graph.n, K, ALPHA, BETA), Ceiling()
+    with Workers(count) as workers:
+        kernel = SparseKernel(A.indptr, A.indices, A.weights, degrees, np.zeros(graph.n), workers)
+        state = kernel.fit(members)
+        problem = Problem.on_support(kernel, members.union(cheapest_linked(state, 2)))
+        return [
+            best(neo, graph.matrix, n_jobs=count),
+            best(select, state.prices(), budget, workers, ceiling),
+            best(problem.multiply, problem.embed(members)),
+        ]
+
+
+def threads(graphs: list[Graph]) -> Rows:
+    """Compare one thread with two, and with an SpMV."""
+    parts = "Whole call", "Pricing and selection", "LRSDP product"
+    for graph in graphs:
+        cover, floor = neo(graph.matrix), spmv(graph.matrix)
+        times = [threaded_parts(graph, cover, count) for count in (1, 2)]
+        for part, one, two in zip(parts, *times, strict=True):
+            yield [graph.name, part, 1000 * one, 1000 * two, f"{one / two:.2f}×", one / floor]
+
+
+def phases(graphs: list[Graph]) -> Rows:
+    """Split one call by the phases that it logs. The rest is checking input and building output."""
+    logger, log = logging.getLogger("nx_neo"), BufferingHandler(capacity=100)
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(log)
+    for graph in graphs:
+        for setting, options in (f"k={K}", {}), ("all auto", AUTO):
+            log.flush()
+            _, total = timed(neo, graph.matrix, **options)
+            logged = dict(
+                record.getMessage().removesuffix(" s").split(": ") for record in log.buffer
+            )
+            times = [float(logged[phase]) for phase in PHASES]
+            yield [graph.name, setting, *times, max(total - sum(times), 0.0), total]
+    logger.removeHandler(log)
+    logger.setLevel(level)
+
+
+def shapes(size: int) -> Rows:
+    """Time the shapes on which coarsening tends to stall."""
+
+    def path(n: int) -> sparse.csr_array:
+        return sparse.eye_array(n, k=1, format="csr")
+
+    leaves, side = np.arange(1, size + 1), round(size**0.5)
+    halves = {
+        "Star": sparse.coo_array((np.ones(size), (0 * leaves, leaves)), shape=(size + 1,) * 2),
+        "Path": path(size),
+        "Grid": sparse.kronsum(path(side), path(side)),
+        f"{size // 10:,} cliques of 4": sparse.kron(
+            sparse.eye_array(size // 10), sparse.coo_array(np.tri(4, k=-1)), format="csr"
+        ),
+    }
+    for name, half in halves.items():
+        A = sparse.csr_array(half + half.T)
+        cover, seconds = timed(neo, A, **AUTO)
+        yield [name, A.shape[0], A.nnz // 2, best(neo, A), seconds, cover.membership.shape[1]]
+
+
+def heavy(graph: Graph, k: int) -> Rows:
+    """Run the papers' heaviest setting once. The peak is that of the process, loading included."""
+    import resource
+
+    cover, seconds = timed(neo, graph.matrix, k=k, alpha=40, beta=0.0001)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    yield [graph.name, k, cover.membership.nnz, seconds, gigabytes, cover.objective / k]
+
+
+def main() -> None:
+    """Print the chosen sections."""
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("folder", type=Path)
+    add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS[:-1])
+    add("--graphs", nargs="+", default=[], metavar="NAME", help="just these, whatever their size")
+    add("--min-edges", type=int, default=100_000, help="skip smaller graphs (%(default)s)")
+    add("--louvain-edges", type=int, default=400_000, help="the most for networkx (%(default)s)")
+    add("--size", type=int, default=1_000_000, help="the most nodes to generate (%(default)s)")
+    add("--heavy-k", type=int, default=25_000, help="k for `heavy` (%(default)s)")
+    args = parser.parse_args()
+    if args.size < 100 * K:
+        parser.error(f"--size must be at least {100 * K}, not {args.size}")
+    warnings.simplefilter("ignore", nx_neo.NEOWarning)
+
+    loaded = (load(args.folder, name) for name in graph_names(parser, args.folder, args.graphs))
+    graphs = [graph for graph in loaded if args.graphs or graph.edges >= args.min_edges]
+    graphs.sort(key=lambda graph: graph.edges)
+    if not graphs:
+        parser.error(f"no graph has {args.min_edges:,} edges: lower --min-edges")
+
+    def show(section: str, caption: str, header: str, rows: Rows) -> None:
+        if section in args.sections:
+            print_table(f"**{section}**: {caption}", header.split(" | "), rows)
+
+    print_setup()
+    show(  # first, so that the peak memory is its own
+        "heavy",
+        "alpha=40, beta=0.0001.",
+        "Graph | k | Memberships | Seconds | Peak GB | Mean cut",
+        heavy(graphs[-1], args.heavy_k),
+    )
+    show(
+        "peers",
+        f"seconds, and as a multiple of a {K}-way METIS partition.",
+        'Graph | Edges | METIS | nx_neo, `init="multilevel"` | nx_neo | NetworKit PLM'
+        " | nx_neo from `nx.Graph` | networkx Louvain",
+        peers(graphs, args.louvain_edges),
+    )
+    show(
+        "peers",
+        "seconds on vectors, and as a multiple of scikit-learn's KMeans.",
+        'Data | k | KMeans | nx_neo, `init="k-means++"` | nx_neo',
+        vectors(args.size),
+    )
+    show(
+        "growth",
+        "planted covers. The SpMV shows how the hardware itself scales.",
+        "Varied | Nodes | Edges | k | Seconds | SpMV, ms | Call in SpMVs",
+        growth(args.size),
+    )
+    show(
+        "threads",
+        "milliseconds.",
+        "Graph | Part | 1 thread | 2 threads | Speed-up | 1 thread in SpMVs",
+        threads(graphs),
+    )
+    show(
+        "phases",
+        "seconds of one run.",
+        f"Graph | Setting | {' | '.join(PHASES)} | rest | total",
+        phases(graphs),
+    )
+    show(
+        "shapes",
+        "seconds.",
+        f"Shape | Nodes | Edges | k={K} | All auto | k found",
+        shapes(args.size),
+    )
+
+
+if __name__ == "__main__":
+    main()
