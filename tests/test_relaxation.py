@@ -363,7 +363,7 @@ class TestLowRank:
             ({"method": "admm"}, ValueError, "method must be .* not 'admm'"),
             ({"init": "lrsdp"}, TypeError, "init must be a list of sets"),
             ({"init": [{0}]}, ValueError, "init must hold k=2"),
-            ({"init": [{0}, set()]}, ValueError, r"sizes \[1, 0\]"),
+            ({"init": [{0}, set()]}, ValueError, r"init\[1\] is empty"),
             ({"init": [{0}, {4}]}, ValueError, r"init\[1\] holds 4"),
         ],
     )

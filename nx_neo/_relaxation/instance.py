@@ -1,7 +1,6 @@
 """The checked input of the public solvers, and what a solution of it means for all rows."""
 
 from dataclasses import dataclass
-from reprlib import repr as brief
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from nx_neo._arguments import Request, real_number, whole_number
 from nx_neo._engine.budget import Budget
 from nx_neo._engine.memberships import Memberships
 from nx_neo._engine.threads import Workers
-from nx_neo._indicator import indicator
+from nx_neo._indicator import read_start
 from nx_neo._typing import Floats
 from nx_neo._vector.input import read_kernel, read_weights
 from nx_neo._vector.space import Rows, Space
@@ -92,13 +91,7 @@ class Instance:
 
     def read_start(self, init: Any) -> Memberships:
         """Return the caller's clusters on the n rows, with none left empty."""
-        clusters = indicator(init, range(self.n_rows), "init", "the rows of K")
-        sizes = clusters.sum(axis=0).tolist()
-        if len(sizes) != self.k or 0 in sizes:
-            raise ValueError(
-                f"init must hold k={self.k} non-empty sets of rows, not {len(sizes)} of sizes "
-                f"{brief(sizes)}"
-            )
+        clusters = read_start(init, range(self.n_rows), self.k, "the rows of K").matrix()
         return Memberships.from_matrix(clusters[self.space.active]).resized(self.k)
 
     def multiply(self, V: Floats) -> Floats:

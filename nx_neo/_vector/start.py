@@ -8,7 +8,7 @@ import numpy as np
 
 from nx_neo._arguments import is_auto, whole_number
 from nx_neo._engine.memberships import Memberships
-from nx_neo._indicator import indicator
+from nx_neo._indicator import read_start
 from nx_neo._matrices import Csr
 from nx_neo._typing import Reals
 from nx_neo._vector.input import read_vectors
@@ -30,7 +30,8 @@ def read_init(init: Any, rows: Rows, k: int | None) -> tuple[Memberships | Reals
     if isinstance(init, Cover) or (
         isinstance(init, Sequence | ValuesView) and any(isinstance(item, Set) for item in init)
     ):
-        clusters = _read_clusters(init, len(rows.weights), k)
+        n = len(rows.weights)
+        clusters = read_start(init, range(n), k, f"the rows 0 to {n - 1} of X")
         return clusters, clusters.k
     if isinstance(init, str) or not (isinstance(init, Sequence) or hasattr(init, "shape")):
         raise (ValueError if isinstance(init, str) else TypeError)(
@@ -39,16 +40,6 @@ def read_init(init: Any, rows: Rows, k: int | None) -> tuple[Memberships | Reals
         )
     centers = _read_centers(init, rows, k)
     return centers, len(centers)
-
-
-def _read_clusters(init: Any, n: int, k: int | None) -> Memberships:
-    clusters = indicator(init, range(n), "init", f"the rows 0 to {n - 1} of X")
-    sizes = clusters.sum(axis=0)
-    if k is not None and len(sizes) != k:
-        raise ValueError(f"init must hold k={k} sets of rows, not {len(sizes)}")
-    if not sizes.all():
-        raise ValueError(f"init[{sizes.argmin()}] is empty, but every set needs at least one row")
-    return Memberships.from_matrix(clusters)
 
 
 def _read_centers(init: Any, rows: Rows, k: int | None) -> Reals:
