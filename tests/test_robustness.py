@@ -242,14 +242,12 @@ def test_ctrl_c_stops_each_phase_and_the_next_call_works(large, started, caplog,
     expected, done = bits(KARATE), []
     timer = threading.Timer(0.002, _thread.interrupt_main)
     logger = logging.getLogger("nx_neo")
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # ignored in the background
     logger.addFilter(press_ctrl_c_soon)
     try:
         with caplog.at_level(logging.INFO, "nx_neo"), pytest.raises(KeyboardInterrupt):
             run_until_interrupted()
     finally:
         logger.removeFilter(press_ctrl_c_soon)
-        signal.signal(signal.SIGINT, previous)
     for thread in started:
         if thread.ident:
             thread.join(timeout=60)
