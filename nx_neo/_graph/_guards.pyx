@@ -8,23 +8,26 @@ from nx_neo._geometry._prefetch cimport prefetch
 from nx_neo._geometry._tally cimport Tally, add, clear, open_tally
 
 
-def find_twins(memberships, double similarity):
-    """Return for each community another with a Jaccard similarity above `similarity`, or -1."""
+def name_twins(memberships, double similarity, int32_t[::1] twins, int32_t start, int32_t stop):
+    """Give each community of a block another with a Jaccard similarity above `similarity`."""
     cdef const int64_t[::1] indptr = memberships.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] clusters = memberships.clusters, members = memberships.by_cluster[1]
-    cdef int32_t k = memberships.k, cluster, other, node
-    cdef int32_t[::1] twins = np.full(k, -1, np.int32)
-    memory = np.zeros(2 * (k + 1))
+    memory = np.zeros(2 * (memberships.k + 1))
     cdef Tally shared = open_tally(memory)
-    cdef int64_t size, seen, p
+    cdef int64_t typical = memberships.total // memberships.n + 1, size, seen, turn, p
+    cdef int32_t cluster, other, node
     cdef double most, union_size
     with nogil:
-        for cluster in range(k):
-            size, most = offsets[cluster + 1] - offsets[cluster], 0
-            for seen in range(size):
+        for cluster in range(start, stop):
+            size, seen, most = offsets[cluster + 1] - offsets[cluster], 0, 0
+            # Members with few communities go first: they are cheap, and rule out the most.
+            for turn in range(2 * size):
                 if seen - most > (1 - similarity) * size:  # every other has missed too many
                     break
-                node = members[offsets[cluster] + seen]
+                node = members[offsets[cluster] + (turn if turn < size else turn - size)]
+                if (indptr[node + 1] - indptr[node] <= typical) != (turn < size):
+                    continue
+                seen += 1
                 for p in range(indptr[node], indptr[node + 1]):
                     if clusters[p] != cluster:
                         add(&shared, clusters[p], 1)
@@ -36,7 +39,6 @@ def find_twins(memberships, double similarity):
                     if shared.sums[other] > similarity * union_size:
                         twins[cluster] = other
             clear(&shared)
-    return np.asarray(twins)
 
 
 def name_pieces(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nx_neo._geometry.sparse import SparseClustering
-from nx_neo._graph.guards import count_copies, in_pieces
+from nx_neo._graph.guards import find_twins, in_pieces
 from nx_neo._graph.level import Level
 from nx_neo._solution import Solution
 from nx_neo._warnings import warn
@@ -28,18 +28,18 @@ def warn_of_degeneracy(
     graph: Level, state: SparseClustering, solution: Solution[SparseClustering]
 ) -> None:
     """Warn of the gravest flaw of a cover, if it has one."""
-    members = state.memberships
+    members, workers = state.memberships, state.kernel.workers
     given = f"k={solution.k}, alpha={solution.alpha:.4g} and beta={solution.beta:.4g}"
     # A self-loop counts as an edge into the community only for a node that has no other.
     own = np.where(graph.volumes > graph.loops, graph.loops, 0)[members.points]
-    if copies := count_copies(members):
+    if copies := np.count_nonzero(find_twins(members, workers) >= 0):
         warn(f"with {given}, {copies:,} communities are near copies of others: lower alpha or k")
     elif strangers := np.count_nonzero(state.links <= own):
         warn(
             f"with {given}, {strangers:,} members have no edge into their community: "
             "lower k or alpha, or raise beta"
         )
-    elif patchworks := np.count_nonzero(in_pieces(graph, members, _MOST, state.kernel.workers)):
+    elif patchworks := np.count_nonzero(in_pieces(graph, members, _MOST, workers)):
         warn(
             f"with {given}, {patchworks:,} communities are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"

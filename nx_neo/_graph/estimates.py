@@ -47,7 +47,7 @@ def infer_cover(graph: Level, kernel: SparseKernel, homes: Indices, k: int) -> I
         inside = float(links[placed, last[placed]].sum())
         taken = np.arange(choices.shape[1]) <= np.where(homes >= 0, last, -1)[:, None]
         pairs = pack(np.nonzero(taken)[0], choices[taken])
-        cover = without_new_flaws(cover, partial(_merged, cover, pairs)) or cover
+        cover = without_new_flaws(cover, partial(_merged, cover, pairs), workers) or cover
     return Inference(cover, belonging)
 
 

@@ -15,7 +15,7 @@ from nx_neo._typing import Mask, Offsets
 
 def grow(graph: Level, state: SparseClustering, total: int, caps: Offsets) -> Memberships:
     """Add memberships until there are `total`, or no community can take more of its share."""
-    before = state.memberships
+    before, workers = state.memberships, state.kernel.workers
     missing, sizes = total - before.total, before.sizes
     # Each explores twice a fair share, so that those with good neighbours can outbid the others.
     quotas = np.ceil(missing * (sizes / before.total + 1 / before.k)).astype(np.int64)
@@ -23,7 +23,7 @@ def grow(graph: Level, state: SparseClustering, total: int, caps: Offsets) -> Me
     slots = np.concatenate([[0], np.cumsum(quotas)])
     joiners, gains = np.zeros(slots[-1], np.int32), np.full(slots[-1], -np.inf)
     work = (slots + before.by_cluster[0]) * (len(graph.indices) // graph.n)
-    state.kernel.workers.map(
+    workers.map(
         partial(grow_communities, graph, state, slots, joiners, gains),
         sparse_blocks(work, BLOCK_WORK + graph.n),
     )
@@ -39,4 +39,4 @@ def grow(graph: Level, state: SparseClustering, total: int, caps: Offsets) -> Me
         pairs = np.concatenate([before.pairs, pack(joiners[offers], clusters[offers])])
         return Memberships.from_pairs(pairs, before.n, before.k)
 
-    return without_new_flaws(before, take_best) or take_best(np.zeros(before.k, bool))
+    return without_new_flaws(before, take_best, workers) or take_best(np.zeros(before.k, bool))

@@ -11,9 +11,9 @@ import numpy as np
 from nx_neo._engine.budget import Budget
 from nx_neo._engine.memberships import Memberships
 from nx_neo._engine.threads import BLOCK_WORK, Workers, sparse_blocks
-from nx_neo._graph._guards import find_twins, name_pieces
+from nx_neo._graph._guards import name_pieces, name_twins
 from nx_neo._graph.level import Level
-from nx_neo._typing import Mask, Offsets
+from nx_neo._typing import Indices, Mask, Offsets
 
 _NEAR_COPY = 0.9  # Jaccard similarity
 _GIANT_SHARE, _GIANT_RATIO = 0.4, 1.5  # of all nodes; to the mean size
@@ -52,9 +52,12 @@ class Limits:
         return type(self)(np.where(frozen, sizes, self.floors), np.where(frozen, sizes, self.caps))
 
 
-def count_copies(memberships: Memberships) -> int:
-    """Count the communities that are nearly the same as another."""
-    return int(np.count_nonzero(find_twins(memberships, _NEAR_COPY) >= 0))
+def find_twins(memberships: Memberships, workers: Workers) -> Indices:
+    """Return for each community another that is nearly the same, or −1."""
+    twins = np.full(memberships.k, -1, np.int32)
+    blocks = sparse_blocks(memberships.by_cluster[0], BLOCK_WORK + memberships.k)
+    workers.map(partial(name_twins, memberships, _NEAR_COPY, twins), blocks)
+    return twins
 
 
 def find_pieces(graph: Level, memberships: Memberships, enough: float, workers: Workers) -> Offsets:
@@ -73,7 +76,7 @@ def find_pieces(graph: Level, memberships: Memberships, enough: float, workers: 
 
 
 def in_pieces(graph: Level, memberships: Memberships, share: float, workers: Workers) -> Mask:
-    """Mark the communities, none empty, in which no connected piece holds `share` of the members."""
+    """Mark the communities, none empty, of which no connected piece holds `share`."""
     pieces = find_pieces(graph, memberships, share, workers)
     sizes = np.bincount(pieces, minlength=memberships.total)
     largest = np.maximum.reduceat(sizes, memberships.by_cluster[0][:-1])
@@ -83,6 +86,7 @@ def in_pieces(graph: Level, memberships: Memberships, share: float, workers: Wor
 def without_new_flaws(
     before: Memberships,
     change: Callable[[Mask], Memberships],
+    workers: Workers,
     frozen: Mask | None = None,
     torn: Callable[[Memberships], Mask] | None = None,
 ) -> Memberships | None:
@@ -96,7 +100,7 @@ def without_new_flaws(
     for _ in range(_ATTEMPTS):
         after = change(frozen)
         flawed = torn(after) if torn else np.zeros(before.k, bool)
-        twins = find_twins(after, _NEAR_COPY)
+        twins = find_twins(after, workers)
         first = np.flatnonzero((twins >= 0) & ~frozen)
         second = twins[first]
         flawed[np.where(frozen[second] | (rank[first] < rank[second]), first, second)] = True

@@ -103,7 +103,7 @@ class Search:
             edit(moves)
             return moves.result()
 
-        after = without_new_flaws(before, attempt, frozen, self._torn)
+        after = without_new_flaws(before, attempt, self._kernel.workers, frozen, self._torn)
         if after is None or not self._budget.kept_by(after):
             return candidates.state
         return self._kernel.fit(after, moves.links())
