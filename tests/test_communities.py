@@ -173,3 +173,20 @@ def test_lrsdp_finds_lower_cuts():
         for seed in range(3)
     ]
     assert np.mean(ratios) < 1
+
+
+def test_loose_pairs_do_not_take_a_community_from_a_component_that_can_use_it():
+    G = nx.disjoint_union(nx.karate_club_graph(), nx.caveman_graph(100, 2))
+    assert set().union(*neo_cover(G, 3, seed=0).communities) <= set(range(34))
+
+
+def test_light_edges_alone_do_not_make_a_node_an_outlier():
+    G = nx.ring_of_cliques(6, 8)
+    for u, v, data in G.edges(data=True):
+        data["weight"] = 100 if min(u % 8, v % 8) >= 4 else 1
+    assert not neo_cover(G, 6, seed=0).outliers
+
+
+def test_the_karate_club_leaders_are_each_in_one_community():
+    cover = neo_cover(nx.karate_club_graph(), 2, 0.2, 0, weight=None, seed=0)
+    assert sorted([cover.communities_of(0), cover.communities_of(33)]) == [[0], [1]]

@@ -33,14 +33,16 @@ def warn_of_degeneracy(
     # A self-loop counts as an edge into the community only for a node that has no other.
     own = np.where(graph.volumes > graph.loops, graph.loops, 0)[members.points]
     if copies := np.count_nonzero(find_twins(members, workers) >= 0):
-        warn(f"with {given}, {copies:,} communities are near copies of others: lower alpha or k")
+        warn(
+            f"with {given}, some communities ({copies:,}) are near copies of others: lower alpha or k"
+        )
     elif strangers := np.count_nonzero(state.links <= own):
         warn(
-            f"with {given}, {strangers:,} members have no edge into their community: "
+            f"with {given}, some members ({strangers:,}) have no edge into their community: "
             "lower k or alpha, or raise beta"
         )
     elif patchworks := np.count_nonzero(in_pieces(graph, members, _MOST, workers)):
         warn(
-            f"with {given}, {patchworks:,} communities are made of unconnected pieces: "
+            f"with {given}, some communities ({patchworks:,}) are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"
         )

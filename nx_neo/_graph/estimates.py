@@ -18,8 +18,9 @@ from nx_neo._graph.guards import without_new_flaws
 from nx_neo._graph.level import Level
 from nx_neo._typing import Floats, Indices, Mask, Offsets
 
-_MOST_MEMBERSHIPS = 6
-_ROUNDS = 3  # the second sees the overlaps of the first; a third lets dense communities blur
+_MOST_MEMBERSHIPS = 6  # ten found no better covers
+_ROUNDS = 3  # each sees the overlaps of the last; a fourth lets dense communities blur
+# What is assumed before seeing the graph, with the weight of `_BELIEF` nodes.
 _OUTLIER_RATE, _OVERLAP_RATE, _BELIEF = 0.05, 0.2, 30
 _PRIOR_STEPS, _PRIOR_SAMPLE = 10, 5_000
 
@@ -37,18 +38,25 @@ def infer_cover(graph: Level, kernel: SparseKernel, homes: Indices, k: int) -> I
     cover, workers = Memberships.from_labels(homes, k), kernel.workers
     inside = float(kernel.links(cover, cover).sum())
     placed = np.flatnonzero(homes >= 0)
-    belonging = np.full(graph.n, -np.inf)
     for round_ in range(_ROUNDS):
         choices, links, evidence = _weigh(graph, homes, cover, inside, workers)
         evidence += _fitted_prior(evidence[placed[:: len(placed) // _PRIOR_SAMPLE + 1]])
         last = evidence.argmax(axis=1)
         if round_ == 0:
-            belonging[placed] = evidence[placed, last[placed]]
+            belonging = _belonging(graph, evidence.max(axis=1), links[:, 0])
         inside = float(links[placed, last[placed]].sum())
         taken = np.arange(choices.shape[1]) <= np.where(homes >= 0, last, -1)[:, None]
         pairs = pack(np.nonzero(taken)[0], choices[taken])
         cover = without_new_flaws(cover, partial(_merged, cover, pairs), workers) or cover
     return Inference(cover, belonging)
+
+
+def _belonging(graph: Level, odds: Floats, at_home: Floats) -> Floats:
+    """Overrule the model where it would take light or few edges for chance ones."""
+    leaves = np.diff(graph.indptr) == 1
+    odds = np.where(~leaves & (2 * at_home >= graph.volumes), np.inf, odds)
+    # A leaf cannot stay without its one neighbour.
+    return np.where(leaves, np.minimum(odds, odds[graph.indices[graph.indptr[:-1]]]), odds)
 
 
 def _weigh(

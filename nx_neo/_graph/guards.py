@@ -16,16 +16,16 @@ from nx_neo._graph.level import Level
 from nx_neo._typing import Indices, Mask, Offsets
 
 _NEAR_COPY = 0.9  # Jaccard similarity
-_GIANT_SHARE, _GIANT_RATIO = 0.4, 1.5  # of all nodes; to the mean size
+_GIANT_SHARE = 0.4  # of all nodes
 _WHISKER_RATIO = 0.3  # to n/k
+_GROWTH_RATIO = 1.1  # to the mean size; with more, one of two factions annexes the other's core
 _ATTEMPTS = 8
 
 
-def size_cap(n: int, k: int, total: int) -> int:
-    """Return the size above which a community is a giant."""
-    return math.ceil(
-        max(min(_GIANT_SHARE * n, max(total, n) / math.sqrt(k)), _GIANT_RATIO * total / k)
-    )
+def size_cap(n: int, k: int, total: int, least_ratio: float) -> int:
+    """Return the size of a giant, which is √k times the mean size unless k is small."""
+    cap = min(_GIANT_SHARE * n, max(total, n) / math.sqrt(k))
+    return math.ceil(max(cap, least_ratio * total / k))
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Limits:
         )
         unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
         in_proportion = np.ceil(unshared * max(budget.total / n, 1)).astype(np.int64)
-        caps = np.maximum(np.maximum(in_proportion, start.sizes), size_cap(n, k, budget.total))
-        return cls(floors, caps)
+        cap = size_cap(n, k, budget.total, _GROWTH_RATIO)
+        return cls(floors, np.maximum(np.maximum(in_proportion, start.sizes), cap))
 
     def freezing(self, frozen: Mask, sizes: Offsets) -> Self:
         """Return limits under which the `frozen` communities cannot change."""

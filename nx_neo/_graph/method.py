@@ -18,7 +18,7 @@ from nx_neo._graph.start import multilevel_start
 from nx_neo._relaxation.initialise import relax_on_support
 
 _SUPPORT_PER_MEMBERSHIP = 2
-_RELAXATION_STEPS = 30
+_RELAXATION_STEPS = 30  # more ended no lower, once refined
 
 
 class GraphMethod:

@@ -19,9 +19,11 @@ from nx_neo._typing import Floats, Indices
 _GROUPS_PER_COMMUNITY = 3
 _STALLED = 0.8  # a level that keeps this share of its nodes has run out of merges
 _MERGED_PER_ROUND = 0.3  # of the merges still to make
+# The prior volume: that of four average nodes, plus this share of an average community's.
 _PRIOR_NODES, _PRIOR_SHARE = 4, 0.03
-_TIE = 0.4
-_MOST_RESTARTS, _RESTART_WORK = 4, 200_000
+_GIANT_RATIO = 1.5  # the least size of a giant, over the mean size
+_TIE = 0.4  # the two halves of a sparse random graph are tied by about this much
+_MOST_RESTARTS, _RESTART_WORK = 4, 200_000  # nodes plus entries that all restarts may cost
 
 
 class Scoring(TypedDict):
@@ -58,20 +60,25 @@ class _Search:
         self.graph, self.k, self.rng, self.workers = graph, k, rng, workers
         prior = float(graph.volumes.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
         self.scoring = Scoring(
-            prior=prior, cap=size_cap(graph.n, k, graph.n), tie=_TIE, toll=k / graph.n
+            prior=prior, cap=size_cap(graph.n, k, graph.n, _GIANT_RATIO), tie=_TIE, toll=k / graph.n
         )
 
     def afresh(self) -> _Partition:
         """Partition the graph from single nodes."""
         hierarchy: _Hierarchy = []
-        level, resolution = self.graph, 1 + self.k / 3
-        while level.n > (fewest := _GROUPS_PER_COMMUNITY * self.k + self._crumbs(level)):
+        # At this resolution a community of up to twice the mean volume can still form whole.
+        level, crumbs, resolution = self.graph, 0, 1 + self.k / 3
+        wanted = _GROUPS_PER_COMMUNITY * self.k
+        while level.n > wanted + crumbs:
             labels = np.arange(level.n, dtype=np.int32)
-            raise_modularity(level, labels, level.shuffled(self.rng), resolution, fewest)
+            raise_modularity(level, labels, level.shuffled(self.rng), resolution, wanted + crumbs)
             labels, count = renumber(labels)
-            finer = level
+            finer, coarser = level, level.contract(labels, count, self.workers)
+            crumbs = max(crumbs, self._crumbs(coarser))
+            if count < wanted + crumbs:  # crumbs have come to light and took the others' places
+                continue
             hierarchy.append((finer, labels))
-            level = finer.contract(labels, count, self.workers)
+            level = coarser
             if count > _STALLED * finer.n:
                 break
         return self._refine(hierarchy, *self._merge(level, hierarchy))
@@ -113,7 +120,10 @@ class _Search:
             partners, losses = best_partners(level, self.scoring)
             losses[~kept] = np.inf
             choosers = np.argsort(losses, kind="stable")[: max(int(_MERGED_PER_ROUND * excess), 1)]
-            kept[choosers[partners[choosers] == choosers]] = False
+            alone = partners == np.arange(level.n)
+            kept[choosers[alone[choosers]]] = False
+            # Components to drop swell the excess, which must not hurry the other merges.
+            choosers = choosers[~alone[choosers]][: max(np.count_nonzero(~alone) // 5, 1)]
             labels, count = renumber(merge_partners(choosers, partners, level.volumes))
             finer, to_level = hierarchy[-1]
             if level.n > _STALLED * finer.n:  # too like the last level to be worth refining
