@@ -12,6 +12,7 @@ def name_twins(memberships, double similarity, int32_t[::1] twins, int32_t start
     """Give each community of a block another with a Jaccard similarity above `similarity`."""
     cdef const int64_t[::1] indptr = memberships.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] clusters = memberships.clusters, members = memberships.by_cluster[1]
+    cdef const int64_t[::1] sizes = memberships.sizes
     memory = np.zeros(2 * (memberships.k + 1))
     cdef Tally shared = open_tally(memory)
     cdef int64_t typical = memberships.total // memberships.n + 1, size, seen, turn, p
@@ -19,7 +20,7 @@ def name_twins(memberships, double similarity, int32_t[::1] twins, int32_t start
     cdef double most, union_size
     with nogil:
         for cluster in range(start, stop):
-            size, seen, most = offsets[cluster + 1] - offsets[cluster], 0, 0
+            size, seen, most = sizes[cluster], 0, 0
             # Members with few communities go first: they are cheap, and rule out the most.
             for turn in range(2 * size):
                 if seen - most > (1 - similarity) * size:  # every other has missed too many
@@ -29,13 +30,14 @@ def name_twins(memberships, double similarity, int32_t[::1] twins, int32_t start
                     continue
                 seen += 1
                 for p in range(indptr[node], indptr[node + 1]):
-                    if clusters[p] != cluster:
-                        add(&shared, clusters[p], 1)
-                        most = max(most, shared.sums[clusters[p]])
+                    other = clusters[p]
+                    if other != cluster and similarity * size < sizes[other] < size / similarity:
+                        add(&shared, other, 1)
+                        most = max(most, shared.sums[other])
             else:
                 for p in range(shared.count):
                     other = shared.listed[p]
-                    union_size = size + offsets[other + 1] - offsets[other] - shared.sums[other]
+                    union_size = size + sizes[other] - shared.sums[other]
                     if shared.sums[other] > similarity * union_size:
                         twins[cluster] = other
             clear(&shared)

@@ -14,7 +14,7 @@ from nx_neo._engine.memberships import Memberships, pack
 from nx_neo._engine.threads import Workers, sparse_blocks
 from nx_neo._geometry.sparse import SparseKernel
 from nx_neo._graph._evidence import weigh_memberships
-from nx_neo._graph.guards import without_new_flaws
+from nx_neo._graph.guards import largest_pieces, without_new_flaws
 from nx_neo._graph.level import Level
 from nx_neo._typing import Floats, Indices, Mask, Offsets
 
@@ -27,14 +27,14 @@ _PRIOR_STEPS, _PRIOR_SAMPLE = 10, 5_000
 
 @dataclass(frozen=True)
 class Inference:
-    """The likeliest cover in which every node keeps its home, and the log-odds that it belongs."""
+    """The likeliest cover, and for each node the log-odds that it is a member and no outlier."""
 
     memberships: Memberships
     belonging: Floats
 
 
 def infer_cover(graph: Level, kernel: SparseKernel, homes: Indices, k: int) -> Inference:
-    """Add the likely overlaps to a partition."""
+    """Add the likely overlaps to a partition, and take the likely outliers out."""
     cover, workers = Memberships.from_labels(homes, k), kernel.workers
     inside = float(kernel.links(cover, cover).sum())
     placed = np.flatnonzero(homes >= 0)
@@ -48,15 +48,19 @@ def infer_cover(graph: Level, kernel: SparseKernel, homes: Indices, k: int) -> I
         taken = np.arange(choices.shape[1]) <= np.where(homes >= 0, last, -1)[:, None]
         pairs = pack(np.nonzero(taken)[0], choices[taken])
         cover = without_new_flaws(cover, partial(_merged, cover, pairs), workers) or cover
-    return Inference(cover, belonging)
+
+    belongs = belonging > 0
+    deserted = np.bincount(homes[belongs], minlength=k) < 2  # such a community keeps its outliers
+    belongs |= (homes >= 0) & deserted[homes]
+    pruned = largest_pieces(graph, cover.subset(belongs[cover.points]).resized(k), workers)
+    guarded = without_new_flaws(cover, partial(_merged, cover, pruned.pairs), workers)
+    return Inference(guarded or pruned, belonging)
 
 
 def _belonging(graph: Level, odds: Floats, at_home: Floats) -> Floats:
-    """Overrule the model where it would take light or few edges for chance ones."""
-    leaves = np.diff(graph.indptr) == 1
-    odds = np.where(~leaves & (2 * at_home >= graph.volumes), np.inf, odds)
-    # A leaf cannot stay without its one neighbour.
-    return np.where(leaves, np.minimum(odds, odds[graph.indices[graph.indptr[:-1]]]), odds)
+    """Overrule the model where it would take a few light edges for chance ones."""
+    settled = (np.diff(graph.indptr) > 1) & (2 * at_home >= graph.volumes)
+    return np.where(settled, np.inf, odds)
 
 
 def _weigh(

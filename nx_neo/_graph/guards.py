@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from nx_neo._engine.budget import Budget
-from nx_neo._engine.memberships import Memberships
+from nx_neo._engine.memberships import Memberships, pack
 from nx_neo._engine.threads import BLOCK_WORK, Workers, sparse_blocks
 from nx_neo._graph._guards import name_pieces, name_twins
 from nx_neo._graph.level import Level
@@ -81,6 +81,16 @@ def in_pieces(graph: Level, memberships: Memberships, share: float, workers: Wor
     sizes = np.bincount(pieces, minlength=memberships.total)
     largest = np.maximum.reduceat(sizes, memberships.by_cluster[0][:-1])
     return np.asarray(largest < share * memberships.sizes)
+
+
+def largest_pieces(graph: Level, memberships: Memberships, workers: Workers) -> Memberships:
+    """Reduce each community, none empty, to its largest connected piece."""
+    offsets, members = memberships.by_cluster
+    clusters = np.repeat(np.arange(memberships.k), memberships.sizes)
+    pieces = find_pieces(graph, memberships, 1, workers)
+    ranks = np.bincount(pieces)[pieces] * memberships.total + pieces
+    kept = ranks == np.maximum.reduceat(ranks, offsets[:-1])[clusters]
+    return Memberships.from_pairs(pack(members, clusters)[kept], graph.n, memberships.k)
 
 
 def without_new_flaws(

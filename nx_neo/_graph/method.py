@@ -59,10 +59,10 @@ class GraphMethod:
     def estimate(self) -> tuple[int, int]:
         """Count the overlaps and outliers of the likeliest cover, which becomes our own start."""
         homes, k = self._seeds.homes, self._seeds.memberships.k
-        likeliest = Seeds.inferred(homes, infer_cover(self._graph, self._kernel, homes, k))
-        if self._given is None:
-            self._seeds = likeliest
+        likeliest = infer_cover(self._graph, self._kernel, homes, k)
         cover = likeliest.memberships
+        if self._given is None:
+            self._seeds = Seeds(cover, homes, likeliest.belonging)
         covered = int(np.count_nonzero(cover.counts))
         return cover.total - covered, cover.n - covered
 

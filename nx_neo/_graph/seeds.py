@@ -9,7 +9,6 @@ from scipy.sparse import csgraph
 
 from nx_neo._engine.memberships import Memberships, pack
 from nx_neo._geometry.sparse import SparseClustering
-from nx_neo._graph.estimates import Inference
 from nx_neo._graph.level import Level
 from nx_neo._typing import Floats, Indices, Offsets
 
@@ -29,14 +28,6 @@ class Seeds:
     def partition(cls, homes: Indices, k: int) -> Self:
         """Start from every node in its home."""
         return cls(Memberships.from_labels(homes, k), homes, np.where(homes < 0, -np.inf, 0))
-
-    @classmethod
-    def inferred(cls, homes: Indices, inference: Inference) -> Self:
-        """Start from the likeliest cover. A community of nothing but outliers keeps them."""
-        cover, belongs = inference.memberships, inference.belonging > 0
-        deserted = np.bincount(homes[belongs], minlength=cover.k) == 0
-        belongs |= (homes >= 0) & deserted[homes]
-        return cls(cover.subset(belongs[cover.points]), homes, inference.belonging)
 
     @classmethod
     def given(cls, graph: Level, state: SparseClustering) -> Self:

@@ -4,9 +4,10 @@ Nodes gather into about 3k groups by modularity, those are merged greedily down 
 result is refined at every level on the way back.
 """
 
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nx_neo._engine.memberships import Memberships, sum_by
 from nx_neo._engine.threads import Workers
@@ -86,23 +87,27 @@ class _Search:
     def recombine(self, first: _Partition, second: _Partition) -> _Partition:
         """Partition the graph from the groups that two partitions agree on."""
         cells = first.labels.astype(np.int64) * (self.k + 1) + second.labels
-        labels, count = renumber(np.unique(cells, return_inverse=True)[1])
+        labels, count = self._pieces(np.unique(cells, return_inverse=True)[1])
         level, hierarchy = self.graph.contract(labels, count, self.workers), [(self.graph, labels)]
         return self._refine(hierarchy, *self._merge(level, hierarchy))
 
     def mend(self, labels: Indices) -> Indices:
         """Take apart the communities that moves have left in pieces, and merge down to k again."""
-        groups = Memberships.from_labels(labels, self.k + 1)
-        pieces = np.empty(self.graph.n, np.int64)
-        pieces[groups.by_cluster[1]] = find_pieces(self.graph, groups, 1, self.workers)
-        to_pieces, count = renumber(pieces)
-        if count == np.count_nonzero(groups.sizes):
+        to_pieces, count = self._pieces(labels)
+        if count == labels.max() + 1:
             return labels
         hierarchy = [(self.graph, to_pieces)]
         labels, _ = self._merge(self.graph.contract(to_pieces, count, self.workers), hierarchy)
         for _, to_coarser in reversed(hierarchy):
             labels = labels[to_coarser]
         return labels
+
+    def _pieces(self, labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:
+        """Split each group into its connected pieces, and return their labels and number."""
+        groups = Memberships.from_labels(labels, int(labels.max()) + 1)
+        pieces = np.empty(self.graph.n, np.int64)
+        pieces[groups.by_cluster[1]] = find_pieces(self.graph, groups, 1, self.workers)
+        return renumber(pieces)
 
     def _crumbs(self, level: Level) -> int:
         """Count the nodes that are whole components, and too small to be worth a community."""
@@ -120,10 +125,7 @@ class _Search:
             partners, losses = best_partners(level, self.scoring)
             losses[~kept] = np.inf
             choosers = np.argsort(losses, kind="stable")[: max(int(_MERGED_PER_ROUND * excess), 1)]
-            alone = partners == np.arange(level.n)
-            kept[choosers[alone[choosers]]] = False
-            # Components to drop swell the excess, which must not hurry the other merges.
-            choosers = choosers[~alone[choosers]][: max(np.count_nonzero(~alone) // 5, 1)]
+            kept[choosers[partners[choosers] == choosers]] = False
             labels, count = renumber(merge_partners(choosers, partners, level.volumes))
             finer, to_level = hierarchy[-1]
             if level.n > _STALLED * finer.n:  # too like the last level to be worth refining
