@@ -34,7 +34,8 @@ def warn_of_degeneracy(
     own = np.where(graph.volumes > graph.loops, graph.loops, 0)[members.points]
     if copies := np.count_nonzero(find_twins(members, workers) >= 0):
         warn(
-            f"with {given}, some communities ({copies:,}) are near copies of others: lower alpha or k"
+            f"with {given}, some communities ({copies:,}) are near copies of others: "
+            "lower alpha or k"
         )
     elif strangers := np.count_nonzero(state.links <= own):
         warn(

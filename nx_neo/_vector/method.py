@@ -18,7 +18,7 @@ from nx_neo._vector.seeding import kmeans_plus_plus
 from nx_neo._vector.space import Space
 
 # Most steps of a run only creep, so many short trials cost less than a few whole runs.
-_TRIAL_TOL = 0.01
+_TRIAL_TOL = 0.001
 
 
 @dataclass
