@@ -15,31 +15,34 @@ def name_twins(memberships, double similarity, int32_t[::1] twins, int32_t start
     cdef const int64_t[::1] sizes = memberships.sizes
     memory = np.zeros(2 * (memberships.k + 1))
     cdef Tally shared = open_tally(memory)
-    cdef int64_t typical = memberships.total // memberships.n + 1, size, seen, turn, p
+    cdef int64_t size, seen, band, m, p
     cdef int32_t cluster, other, node
-    cdef double most, union_size
+    cdef double most, least, greatest, allowed_misses, union_size
     with nogil:
         for cluster in range(start, stop):
-            size, seen, most = sizes[cluster], 0, 0
-            # Members with few communities go first: they are cheap, and rule out the most.
-            for turn in range(2 * size):
-                if seen - most > (1 - similarity) * size:  # every other has missed too many
-                    break
-                node = members[offsets[cluster] + (turn if turn < size else turn - size)]
-                if (indptr[node + 1] - indptr[node] <= typical) != (turn < size):
-                    continue
-                seen += 1
-                for p in range(indptr[node], indptr[node + 1]):
-                    other = clusters[p]
-                    if other != cluster and similarity * size < sizes[other] < size / similarity:
-                        add(&shared, other, 1)
-                        most = max(most, shared.sums[other])
-            else:
-                for p in range(shared.count):
-                    other = shared.listed[p]
-                    union_size = size + sizes[other] - shared.sums[other]
-                    if shared.sums[other] > similarity * union_size:
-                        twins[cluster] = other
+            size, seen, most, band = sizes[cluster], 0, 0, 1
+            least, greatest = similarity * size, size / similarity
+            allowed_misses = size - least
+            # Members go by rising number of communities: the first are cheap, and rule out most.
+            while seen < size and seen - most <= allowed_misses:
+                for m in range(offsets[cluster], offsets[cluster + 1]):
+                    node = members[m]
+                    if not band <= indptr[node + 1] - indptr[node] < 3 * band:
+                        continue
+                    for p in range(indptr[node], indptr[node + 1]):
+                        other = clusters[p]
+                        if least < sizes[other] < greatest and other != cluster:
+                            add(&shared, other, 1)
+                            most = max(most, shared.sums[other])
+                    seen += 1
+                    if seen - most > allowed_misses:
+                        break
+                band *= 3
+            for p in range(shared.count):
+                other = shared.listed[p]
+                union_size = size + sizes[other] - shared.sums[other]
+                if shared.sums[other] > similarity * union_size:
+                    twins[cluster] = other
             clear(&shared)
 
 
