@@ -185,7 +185,7 @@ def heavy(graph: Graph, k: int) -> Rows:
     """Run the papers' heaviest setting once. The peak is that of the process, loading included."""
     import resource
 
-    cover, seconds = timed(neo, graph.matrix, k=k, alpha=40, beta=0.0001)
+    cover, seconds = timed(neo, graph.matrix, k=k, alpha=40, beta=0.0001, tol=0.01)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
     yield [graph.name, k, cover.membership.nnz, seconds, gigabytes, cover.objective / k]
@@ -222,7 +222,7 @@ def main() -> None:
     print_setup()
     show(  # first, so that the peak memory is its own
         "heavy",
-        "alpha=40, beta=0.0001.",
+        "alpha=40, beta=0.0001, tol=0.01.",
         "Graph | k | Memberships | Seconds | Peak GB | Mean cut",
         heavy(graphs[-1], args.heavy_k),
     )

@@ -10,8 +10,8 @@ from nx_neo._engine.iteration import Stopping
 from nx_neo._engine.threads import usable_cpus
 from nx_neo._memory import check_fits
 
-# The peak of the selection plus the sets that are returned.
-_BYTES_PER_MEMBERSHIP = 150
+# Measured at 13 million memberships, where the relaxation sets the peak.
+_BYTES_PER_MEMBERSHIP = 300
 
 
 def is_auto(value: object) -> bool:
