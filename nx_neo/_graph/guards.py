@@ -15,10 +15,12 @@ from nx_neo._graph._guards import name_pieces, name_twins
 from nx_neo._graph.level import Level
 from nx_neo._typing import Indices, Mask, Offsets
 
+# The least size of a giant, over the mean size: while sizes are still being found, and afterwards,
+# when more room would let one of two factions annex the other's core.
+LOOSE, TIGHT = 1.5, 1.1
 _NEAR_COPY = 0.9  # Jaccard similarity
 _GIANT_SHARE = 0.4  # of all nodes
 _WHISKER_RATIO = 0.3  # to n/k
-_GROWTH_RATIO = 1.1  # to the mean size; with more, one of two factions annexes the other's core
 _ATTEMPTS = 8
 
 
@@ -36,7 +38,7 @@ class Limits:
     caps: Offsets
 
     @classmethod
-    def around(cls, start: Memberships, budget: Budget) -> Self:
+    def around(cls, start: Memberships, budget: Budget, least_ratio: float) -> Self:
         """Let no community become a whisker or a giant that did not start as one."""
         n, k = budget.n, budget.k
         floors = np.clip(
@@ -44,7 +46,7 @@ class Limits:
         )
         unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
         in_proportion = np.ceil(unshared * max(budget.total / n, 1)).astype(np.int64)
-        cap = size_cap(n, k, budget.total, _GROWTH_RATIO)
+        cap = size_cap(n, k, budget.total, least_ratio)
         return cls(floors, np.maximum(np.maximum(in_proportion, start.sizes), cap))
 
     def freezing(self, frozen: Mask, sizes: Offsets) -> Self:

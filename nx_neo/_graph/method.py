@@ -11,6 +11,7 @@ from nx_neo._engine.threads import Workers
 from nx_neo._geometry.sparse import SparseClustering, SparseKernel
 from nx_neo._graph.count import count_communities
 from nx_neo._graph.estimates import infer_cover
+from nx_neo._graph.guards import LOOSE, TIGHT, Limits
 from nx_neo._graph.level import Level
 from nx_neo._graph.search import Search, cheapest_linked
 from nx_neo._graph.seeds import Seeds
@@ -69,7 +70,8 @@ class GraphMethod:
     def iterate(self, budget: Budget) -> Run[SparseClustering]:
         """Bring the start within the budget, and refine it."""
         start = self._seeds.covering(self._graph, budget.covered).resized(budget.k)
-        self._search = Search(self._graph, self._kernel, start, budget)
+        limits = Limits.around(start, budget, TIGHT if self._given is None else LOOSE)
+        self._search = Search(self._graph, self._kernel, start, budget, limits)
         if self._sigma is None:
             return self._search.refine(self._search.settle(), self._stopping)
         return self._plain(self._given or self._search.settle().memberships, budget)

@@ -35,10 +35,10 @@ class Search:
     """Brings a start within the budget and lowers its cut, making no degenerate community."""
 
     def __init__(
-        self, graph: Level, kernel: SparseKernel, start: Memberships, budget: Budget
+        self, graph: Level, kernel: SparseKernel, start: Memberships, budget: Budget, limits: Limits
     ) -> None:
         self._graph, self._kernel, self._start, self._budget = graph, kernel, start, budget
-        self._limits = Limits.around(start, budget)
+        self._limits = limits
 
     def settle(self) -> SparseClustering:
         """Grow or shrink the start, which covers enough nodes, until it keeps the budget."""

@@ -13,7 +13,7 @@ from nx_neo._engine.memberships import Memberships, sum_by
 from nx_neo._engine.threads import Workers
 from nx_neo._graph._contraction import best_partners, merge_partners
 from nx_neo._graph._local_moving import raise_modularity, raise_score
-from nx_neo._graph.guards import find_pieces, size_cap
+from nx_neo._graph.guards import LOOSE, find_pieces, size_cap
 from nx_neo._graph.level import Level, renumber
 from nx_neo._typing import Floats, Indices
 
@@ -22,7 +22,6 @@ _STALLED = 0.8  # a level that keeps this share of its nodes has run out of merg
 _MERGED_PER_ROUND = 0.3  # of the merges still to make
 # The prior volume: that of four average nodes, plus this share of an average community's.
 _PRIOR_NODES, _PRIOR_SHARE = 4, 0.03
-_GIANT_RATIO = 1.5  # the least size of a giant, over the mean size
 _TIE = 0.4  # the two halves of a sparse random graph are tied by about this much
 _MOST_RESTARTS, _RESTART_WORK = 4, 200_000  # nodes plus entries that all restarts may cost
 
@@ -61,7 +60,7 @@ class _Search:
         self.graph, self.k, self.rng, self.workers = graph, k, rng, workers
         prior = float(graph.volumes.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
         self.scoring = Scoring(
-            prior=prior, cap=size_cap(graph.n, k, graph.n, _GIANT_RATIO), tie=_TIE, toll=k / graph.n
+            prior=prior, cap=size_cap(graph.n, k, graph.n, LOOSE), tie=_TIE, toll=k / graph.n
         )
 
     def afresh(self) -> _Partition:
