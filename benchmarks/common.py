@@ -16,7 +16,7 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from nx_neo._engine.threads import usable_cpus
+from nx_neo._core.threads import usable_cpus
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

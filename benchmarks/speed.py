@@ -27,14 +27,14 @@ from common import Graph, graph_names, load, print_setup, print_table, timed
 from scipy import sparse
 
 import nx_neo
-from nx_neo._engine.budget import Budget
-from nx_neo._engine.memberships import Memberships
-from nx_neo._engine.selection import Ceiling, select
-from nx_neo._engine.threads import Workers
-from nx_neo._geometry.sparse import SparseKernel
-from nx_neo._graph.adjacency import read_graph
-from nx_neo._graph.search import cheapest_linked
-from nx_neo._relaxation.problem import Problem
+from nx_neo._core.budget import Budget
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.threads import Workers
+from nx_neo._cut.search import cheapest_linked
+from nx_neo._input.graphs import read_graph
+from nx_neo._neo.assignment import Ceiling, select
+from nx_neo._neo.sparse import SparseKernel
+from nx_neo._sdp.problem import Problem
 from nx_neo.generators import _planted_cover_matrix
 
 Rows: TypeAlias = Iterator[list[object]]

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from nx_neo import _built, quality  # noqa: F401 (_built must come first)
-from nx_neo._warnings import NEOWarning
+from nx_neo._core import built as _built  # noqa: F401  # isort: skip (must come first)
+from nx_neo import quality
+from nx_neo._core.warnings import NEOWarning
 from nx_neo.communities import neo_communities, neo_cover
 from nx_neo.cover import Cover
 from nx_neo.drawing import draw_clusters, draw_communities

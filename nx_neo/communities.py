@@ -3,15 +3,15 @@
 from collections.abc import Hashable
 from typing import Any, Literal
 
-from nx_neo._arguments import Request, check_stopping, count_threads, is_auto, real_number
-from nx_neo._engine.threads import Workers
-from nx_neo._graph.adjacency import read_graph
-from nx_neo._graph.method import GraphMethod
-from nx_neo._graph.network import Network
-from nx_neo._indicator import Communities
-from nx_neo._pipeline import solve
-from nx_neo._random import generator
-from nx_neo._typing import Seed
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Seed
+from nx_neo._cut.method import GraphMethod
+from nx_neo._cut.network import Network
+from nx_neo._input.arguments import Request, check_stopping, count_threads, is_auto, real_number
+from nx_neo._input.communities import Communities
+from nx_neo._input.graphs import read_graph
+from nx_neo._input.seed import generator
+from nx_neo._neo.pipeline import solve
 from nx_neo.cover import Cover
 
 _MAX_ITER = 100

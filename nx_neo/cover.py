@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._extras import require
+from nx_neo._core.extras import require
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from scipy.sparse import issparse
 
-from nx_neo._extras import require
-from nx_neo._graph.adjacency import read_graph
-from nx_neo._indicator import Communities, indicator
+from nx_neo._core.extras import require
+from nx_neo._core.typing import Floats, Seed
+from nx_neo._input.communities import Communities, indicator
+from nx_neo._input.graphs import read_graph
+from nx_neo._input.seed import generator
 from nx_neo._plot.layout import community_layout
-from nx_neo._random import generator
-from nx_neo._typing import Floats, Seed
 
 if TYPE_CHECKING:
     import networkx as nx

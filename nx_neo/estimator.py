@@ -6,14 +6,14 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from nx_neo._arguments import count_threads, whole_number
-from nx_neo._engine.memberships import Memberships
-from nx_neo._engine.threads import Workers, single_threaded_blas
-from nx_neo._extras import require
-from nx_neo._geometry.distances import Distances
-from nx_neo._geometry.euclidean import Euclidean, euclidean
-from nx_neo._typing import Indices, Reals, Seed
-from nx_neo._vector.input import read_vectors
+from nx_neo._core.extras import require
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.threads import Workers, single_threaded_blas
+from nx_neo._core.typing import Indices, Reals, Seed
+from nx_neo._input.arguments import count_threads, whole_number
+from nx_neo._input.vectors import read_vectors
+from nx_neo._neo.distances import Distances
+from nx_neo._neo.euclidean import Euclidean, euclidean
 from nx_neo.kmeans import _MAX_ITER, _TOL, neo_kmeans
 
 require("sklearn", "sklearn", "NEOKMeans")

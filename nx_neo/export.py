@@ -8,8 +8,8 @@ import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array
 
-from nx_neo._graph.adjacency import read_graph
-from nx_neo._indicator import Communities, indicator
+from nx_neo._input.communities import Communities, indicator
+from nx_neo._input.graphs import read_graph
 
 # `write_gexf` gives these node attributes a meaning of their own.
 _RESERVED = ("id", "label", "pid", "parents", "start", "end", "spells", "slices", "viz")

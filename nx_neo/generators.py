@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from nx_neo._arguments import Request, real_number, whole_number
-from nx_neo._engine.budget import Budget
-from nx_neo._memory import check_fits
-from nx_neo._random import generator
-from nx_neo._typing import Seed
+from nx_neo._core.budget import Budget
+from nx_neo._core.typing import Seed
+from nx_neo._input.arguments import Request, real_number, whole_number
+from nx_neo._input.memory import check_fits
+from nx_neo._input.seed import generator
 
 _Integers: TypeAlias = NDArray[np.int64]
 _Pairs: TypeAlias = tuple[_Integers, _Integers]

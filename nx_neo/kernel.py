@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from nx_neo._arguments import real_number
-from nx_neo._graph.adjacency import read_graph
-from nx_neo._typing import Floats
+from nx_neo._core.typing import Floats
+from nx_neo._input.arguments import real_number
+from nx_neo._input.graphs import read_graph
 
 
 def graph_kernel(

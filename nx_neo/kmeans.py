@@ -2,16 +2,16 @@
 
 from typing import Any, Literal
 
-from nx_neo._arguments import Request, check_stopping, count_threads, whole_number
-from nx_neo._engine.iteration import Stopping
-from nx_neo._engine.threads import Workers, single_threaded_blas
-from nx_neo._pipeline import solve
-from nx_neo._random import generator
-from nx_neo._typing import Seed
-from nx_neo._vector.estimates import Estimate
-from nx_neo._vector.method import VectorMethod
-from nx_neo._vector.space import Kernel, Rows
-from nx_neo._vector.start import count_runs, read_init
+from nx_neo._core.threads import Workers, single_threaded_blas
+from nx_neo._core.typing import Seed
+from nx_neo._input.arguments import Request, check_stopping, count_threads, whole_number
+from nx_neo._input.seed import generator
+from nx_neo._neo.iteration import Stopping
+from nx_neo._neo.pipeline import solve
+from nx_neo._vectors.estimates import Estimate
+from nx_neo._vectors.method import VectorMethod
+from nx_neo._vectors.space import Kernel, Rows
+from nx_neo._vectors.start import count_runs, read_init
 from nx_neo.cover import Cover
 
 _MAX_ITER = 300  # runs on clusters that touch can need over 100 steps

@@ -10,11 +10,11 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from nx_neo import _agreement
-from nx_neo._graph.adjacency import read_graph
-from nx_neo._indicator import Communities, indicator, node_set, node_sets
-from nx_neo._matrices import product_blocks
-from nx_neo._typing import Floats
+from nx_neo._core.typing import Floats
+from nx_neo._input.communities import Communities, indicator, node_set, node_sets
+from nx_neo._input.graphs import read_graph
+from nx_neo._input.matrices import product_blocks
+from nx_neo._scores import agreement
 
 __all__ = [
     "average_f1",
@@ -221,8 +221,8 @@ def average_f1(
     T, F = _read_pair(truth, found, nodes)
     if not (T.nnz and F.nnz):
         return float(T.nnz == F.nnz)
-    recovered = _agreement.best_f1(T, F).mean()
-    return float((recovered + _agreement.best_f1(F, T).mean()) / 2 if two_sided else recovered)
+    recovered = agreement.best_f1(T, F).mean()
+    return float((recovered + agreement.best_f1(F, T).mean()) / 2 if two_sided else recovered)
 
 
 def overlapping_nmi(
@@ -277,8 +277,8 @@ def overlapping_nmi(
     T, F = _read_pair(truth, found, nodes)
     if not (T.nnz and F.nnz):
         return float(T.nnz == F.nnz)
-    entropy = [_agreement.entropies(T), _agreement.entropies(F)]
-    explained = [_agreement.best_information(T, F), _agreement.best_information(F, T)]
+    entropy = [agreement.entropies(T), agreement.entropies(F)]
+    explained = [agreement.best_information(T, F), agreement.best_information(F, T)]
     if method == "mcdaid":
         larger = max(side.sum() for side in entropy)
         score = sum(side.sum() for side in explained) / 2 / larger if larger else 1
@@ -327,8 +327,8 @@ def omega_index(
     if n < 2:
         return 1.0
     pairs = n * (n - 1) // 2
-    in_truth, in_found = _agreement.pair_counts(T), _agreement.pair_counts(F)
-    together, equally_often = _agreement.pairs_together_in_both(T, F)
+    in_truth, in_found = agreement.pair_counts(T), agreement.pair_counts(F)
+    together, equally_often = agreement.pairs_together_in_both(T, F)
     apart = in_truth[0] + in_found[0] + together - pairs
     # Both are scaled by pairs², to stay in Python's exact integers.
     observed = (apart + equally_often) * pairs

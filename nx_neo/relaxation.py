@@ -4,15 +4,15 @@ from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 
-from nx_neo._arguments import check_stopping
-from nx_neo._engine.threads import single_threaded_blas
-from nx_neo._memory import check_fits
-from nx_neo._random import generator
-from nx_neo._relaxation.convex import solve_convex
-from nx_neo._relaxation.instance import Instance
-from nx_neo._relaxation.low_rank import best_start, solve_low_rank
-from nx_neo._typing import Floats, Seed
-from nx_neo._warnings import warn
+from nx_neo._core.threads import single_threaded_blas
+from nx_neo._core.typing import Floats, Seed
+from nx_neo._core.warnings import warn
+from nx_neo._input.arguments import check_stopping
+from nx_neo._input.memory import check_fits
+from nx_neo._input.seed import generator
+from nx_neo._sdp.convex import solve_convex
+from nx_neo._vectors.instance import Instance
+from nx_neo._vectors.low_rank import best_start, solve_low_rank
 from nx_neo.cover import Cover
 
 # The peak for each entry of Y. L-BFGS-B keeps twenty earlier vectors, and its bounds as objects.

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.colors import hsv_to_rgb, is_color_like, to_rgba, to_rgba_array
 from matplotlib.typing import ColorType
 
-from nx_neo._typing import Floats
+from nx_neo._core.typing import Floats
 
 OUTLIER = to_rgba("#b5b5b5")
 

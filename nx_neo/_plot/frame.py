@@ -9,8 +9,8 @@ from matplotlib.lines import Line2D
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
+from nx_neo._core.typing import Floats
 from nx_neo._plot.colors import OUTLIER
-from nx_neo._typing import Floats
 
 _LEGEND_ROWS = 20
 _WIDEST_DISC = 24.0  # points

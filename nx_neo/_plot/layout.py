@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from nx_neo._typing import Floats
+from nx_neo._core.typing import Floats
 
 _AREA = 1.7  # of a disc, for each node in it
 _GAP = 1.6  # between two discs

@@ -14,8 +14,8 @@ from scipy.sparse import csr_array, triu
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from nx_neo._core.typing import Floats, Indices
 from nx_neo._plot.colors import OUTLIER, ink
-from nx_neo._typing import Floats, Indices
 
 
 def draw_pies(ax: Axes, xy: Floats, membership: csr_array, colors: Floats, width: float) -> None:

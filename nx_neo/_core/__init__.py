@@ -1,0 +1,1 @@
+"""The types that all layers share, threads and warnings. No algorithm."""

@@ -1,0 +1,132 @@
+"""Which points are in which clusters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from nx_neo._core._memberships import (
+    add_by_label,
+    digest_rows,
+    keep_pairs,
+    list_points,
+    mark_pairs,
+    transpose_pairs,
+    unite_pairs,
+    unpack_pairs,
+)
+from nx_neo._core.typing import Floats, Indices, Mask, Offsets
+
+
+def pack(points: NDArray[np.integer[Any]], clusters: NDArray[np.integer[Any]]) -> Offsets:
+    """Write each (point, cluster) pair as one integer, which sorts by point and then cluster."""
+    return points.astype(np.int64) << 32 | clusters
+
+
+def sum_by(labels: Indices, values: Floats | None, count: int) -> Floats:
+    """Add up the values of each of `count` labels, or count the labels if there are none."""
+    sums = np.zeros(count)
+    add_by_label(labels, values, sums)
+    return sums
+
+
+@dataclass(frozen=True, eq=False)
+class Memberships:
+    """A set of (point, cluster) pairs, as the pattern of an n×k CSR matrix with sorted rows."""
+
+    indptr: Offsets
+    clusters: Indices
+    k: int
+
+    @classmethod
+    def from_pairs(cls, pairs: Offsets, n: int, k: int) -> Self:
+        """Build from distinct packed pairs in any order."""
+        return cls(*unpack_pairs(np.sort(pairs), n), k)
+
+    @classmethod
+    def from_labels(cls, labels: NDArray[np.integer[Any]], k: int) -> Self:
+        """Build from one cluster a point; a negative label means none."""
+        placed = labels >= 0
+        indptr = np.concatenate([[0], np.cumsum(placed)], dtype=np.int64)
+        return cls(indptr, labels[placed].astype(np.int32), k)
+
+    @classmethod
+    def from_matrix(cls, matrix: sp.csr_array) -> Self:
+        """Build from the stored entries of an n×k matrix."""
+        rows = matrix.sorted_indices()
+        return cls(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.shape[1])
+
+    @property
+    def n(self) -> int:
+        """The number of points, outliers included."""
+        return len(self.indptr) - 1
+
+    @property
+    def total(self) -> int:
+        """The number of pairs."""
+        return len(self.clusters)
+
+    @cached_property
+    def counts(self) -> Offsets:
+        """The number of clusters of each point."""
+        return np.diff(self.indptr)
+
+    @cached_property
+    def sizes(self) -> Offsets:
+        """The number of points of each cluster."""
+        return sum_by(self.clusters, None, self.k).astype(np.int64)
+
+    @cached_property
+    def points(self) -> Indices:
+        """The point of each pair."""
+        return list_points(self.indptr)
+
+    @cached_property
+    def digest(self) -> Indices:
+        """Short rows in a fixed width, to be read at one cache miss instead of two."""
+        return digest_rows(self.indptr, self.clusters)
+
+    @property
+    def pairs(self) -> Offsets:
+        """The packed pairs, in order."""
+        return pack(self.points, self.clusters)
+
+    @cached_property
+    def by_cluster(self) -> tuple[Offsets, Indices]:
+        """The points of each cluster, as offsets and one sorted run a cluster."""
+        return transpose_pairs(self.indptr, self.clusters, self.k)
+
+    def matrix(self, values: NDArray[Any] | None = None) -> sp.csr_array:
+        """Return the n×k matrix that holds one value a pair, by default 1."""
+        data = np.ones(self.total) if values is None else values
+        return sp.csr_array((data, self.clusters, self.indptr), shape=(self.n, self.k))
+
+    def union(self, other: "Memberships") -> Self:
+        """Return the pairs that are in either set."""
+        indptr, clusters = unite_pairs(self.indptr, self.clusters, other.indptr, other.clusters)
+        return type(self)(indptr, clusters, self.k)
+
+    def among(self, wider: "Memberships") -> Mask:
+        """Mark the pairs of `wider`, which holds all of these, that are these."""
+        return mark_pairs(self.indptr, self.clusters, wider.indptr, wider.clusters)
+
+    def subset(self, kept: Mask) -> Self:
+        """Return the marked pairs."""
+        return type(self)(*keep_pairs(self.indptr, self.clusters, kept.view(np.uint8)), self.k)
+
+    def resized(self, k: int) -> Self:
+        """Return `k` clusters, none empty: the largest stay, and new ones get a point."""
+        if k == self.k and self.sizes.all():
+            return self
+        kept = np.sort(np.argsort(-self.sizes, kind="stable")[:k])
+        renamed = np.full(self.k, -1)
+        renamed[kept] = np.arange(len(kept))
+        clusters = renamed[self.clusters]
+        stays = clusters >= 0
+        empty = np.setdiff1d(np.arange(k), clusters)
+        founders = np.resize(np.argsort(self.counts, kind="stable"), len(empty))
+        pairs = [pack(self.points[stays], clusters[stays]), pack(founders, empty)]
+        return self.from_pairs(np.concatenate(pairs), self.n, k)

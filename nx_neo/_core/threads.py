@@ -1,0 +1,108 @@
+"""A thread pool over blocks of rows.
+
+Blocks depend on the data alone, and results come back in block order. That is what makes a
+result the same for any number of threads.
+"""
+
+import contextlib
+import functools
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, Self, TypeAlias, TypeVar
+
+import numpy as np
+
+from nx_neo._core.typing import Offsets
+
+Block: TypeAlias = tuple[int, int]
+Result = TypeVar("Result")
+
+# About half a millisecond of work: long enough to hide the cost of a call from Python.
+BLOCK_WORK = 1 << 16
+
+
+def sparse_blocks(indptr: Offsets, work: int = BLOCK_WORK) -> list[Block]:
+    """Split the rows of a sparse matrix into runs of about `work` rows plus entries."""
+    done = indptr + np.arange(len(indptr))
+    cuts = np.searchsorted(done, np.arange(0, done[-1], work))
+    return list(pairwise(np.union1d(cuts, [len(indptr) - 1]).tolist()))
+
+
+def even_blocks(n: int, rows: int) -> list[Block]:
+    """Split `n` rows into runs of `rows`."""
+    return [(start, min(start + rows, n)) for start in range(0, n, rows)]
+
+
+def usable_cpus() -> int:
+    """Count the CPUs that this process may run on."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Workers:
+    """The threads of one call. They start on first need and end with the `with` block."""
+
+    def __init__(self, count: int = 1) -> None:
+        self.count = count
+        self._pool = ThreadPoolExecutor(max(count - 1, 1), thread_name_prefix="nx_neo")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(self, task: Callable[[int, int], Result], blocks: Sequence[Block]) -> list[Result]:
+        """Return `task(start, stop)` for each block. The calling thread does its share."""
+        results: list[Any] = [None] * len(blocks)
+        queue = iter(range(len(blocks)))
+
+        def work() -> None:
+            try:
+                for index in queue:
+                    results[index] = task(*blocks[index])
+            finally:
+                for _ in queue:  # after an error or Ctrl-C, leave the others nothing to do
+                    pass
+
+        helpers = [self._pool.submit(work) for _ in range(min(self.count, len(blocks)) - 1)]
+        work()
+        for helper in helpers:
+            helper.result()
+        return results
+
+
+class _BlasLimit:
+    """Holds BLAS to one thread while any call needs it; the limit is process-wide."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._restore = contextlib.ExitStack()
+
+    @functools.cached_property
+    def _controller(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController()
+
+    @contextlib.contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._restore.enter_context(self._controller.limit(limits=1, user_api="blas"))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._restore.close()
+
+
+single_threaded_blas = _BlasLimit()

@@ -1,0 +1,13 @@
+from nx_neo._core.graph import Graph
+from nx_neo._core.typing import Floats, Indices, Offsets
+from nx_neo._neo.sparse import SparseClustering
+
+def grow_communities(
+    graph: Graph,
+    state: SparseClustering,
+    slots: Offsets,
+    joiners: Indices,
+    gains: Floats,
+    start: int,
+    stop: int,
+) -> None: ...

@@ -1,0 +1,24 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from nx_neo._core.typing import Floats, Offsets
+from nx_neo._cut.guards import Limits
+from nx_neo._cut.moves import Candidates
+
+class MoveState:
+    @property
+    def slack(self) -> int: ...
+    def __init__(
+        self,
+        candidates: Candidates,
+        member: NDArray[np.uint8],
+        links: Floats,
+        loops: Floats,
+        limits: Limits,
+        covered: int,
+    ) -> None: ...
+    def appraise(self, worths: Floats) -> None: ...
+    def tradable(self, worths: Floats, outliers: bool) -> tuple[Offsets, Offsets]: ...
+    def relocate(self, worths: Floats) -> float: ...
+    def exchange(self, entering: Offsets, leaving: Offsets) -> float: ...
+    def toggle(self, pairs: Offsets, limit: int) -> int: ...

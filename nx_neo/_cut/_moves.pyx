@@ -1,0 +1,188 @@
+"""Changes of single memberships, each judged by its exact effect on the normalized cut."""
+
+cimport cython
+from libc.math cimport INFINITY, fabs
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+import numpy as np
+
+# A move must gain more than rounding errors can, or two moves could undo each other for ever.
+cdef double NOISE = 1e-13
+
+
+@cython.final
+cdef class MoveState:
+    """A fixed set of candidate pairs, of which some are memberships.
+
+    It keeps links(i, C) of every candidate up to date, so the worth of a pair costs O(1) and
+    flipping one costs the node's degree. No move takes a community's size past its limits.
+    """
+
+    cdef const int64_t[::1] indptr, rows
+    cdef const int32_t[::1] indices, points, clusters
+    cdef const double[::1] weights, degrees, loops
+    cdef const int64_t[::1] floors, caps
+    cdef double[::1] links, volumes, inner
+    cdef int64_t[::1] counts, sizes
+    cdef uint8_t[::1] member
+    cdef readonly int64_t slack  # how many more nodes may become outliers
+
+    def __init__(self, candidates, member, links, loops, limits, covered):
+        state, pairs, kernel = candidates.state, candidates.pairs, candidates.state.kernel
+        self.indptr, self.indices, self.weights = kernel.indptr, kernel.indices, kernel.values
+        self.degrees, self.loops = kernel.weights, loops
+        self.rows, self.points, self.clusters = pairs.indptr, pairs.points, pairs.clusters
+        self.member, self.links = member, links
+        self.volumes, self.inner = state.volumes.copy(), state.inner.copy()
+        self.counts, self.sizes = state.memberships.counts.copy(), state.memberships.sizes.copy()
+        self.floors, self.caps = limits.floors, limits.caps
+        self.slack = np.count_nonzero(state.memberships.counts) - covered
+
+    cdef inline double worth(self, int64_t pair) noexcept nogil:
+        """By how much the cut is lower with the pair than without."""
+        cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
+        cdef double degree = self.degrees[node], volume = self.volumes[cluster]
+        cdef double excess = 2 * self.links[pair] - degree * self.inner[cluster] / volume
+        if not self.member[pair]:
+            if self.sizes[cluster] >= self.caps[cluster] or self.links[pair] <= NOISE * degree:
+                return -INFINITY
+            return (excess + self.loops[node]) / (volume + degree)
+        if self.sizes[cluster] <= self.floors[cluster] or volume <= degree:
+            return INFINITY
+        return (excess - self.loops[node]) / (volume - degree)
+
+    cdef inline int64_t find(self, int32_t node, int32_t cluster) noexcept nogil:
+        """The position of a candidate pair, or -1."""
+        cdef int64_t pair
+        for pair in range(self.rows[node], self.rows[node + 1]):
+            if self.clusters[pair] >= cluster:
+                return pair if self.clusters[pair] == cluster else -1
+        return -1
+
+    cdef bint strands(self, int64_t pair) noexcept nogil:
+        """Whether some member's only edge into the community is to this one."""
+        cdef int32_t node = self.points[pair], neighbour
+        cdef int64_t entry, other
+        for entry in range(self.indptr[node], self.indptr[node + 1]):
+            neighbour = self.indices[entry]
+            other = self.find(neighbour, self.clusters[pair])
+            if other >= 0 and other != pair and self.member[other] and (
+                self.links[other] - self.loops[neighbour] - self.weights[entry]
+                <= NOISE * self.degrees[neighbour]
+            ):
+                return True
+        return False
+
+    cdef void flip(self, int64_t pair) noexcept nogil:
+        cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
+        cdef int sign = -1 if self.member[pair] else 1
+        cdef int64_t entry, other
+        self.member[pair] = sign > 0
+        self.inner[cluster] += sign * 2 * self.links[pair] + self.loops[node]
+        self.volumes[cluster] += sign * self.degrees[node]
+        self.sizes[cluster] += sign
+        self.slack += (self.counts[node] == 0) - (self.counts[node] + sign == 0)
+        self.counts[node] += sign
+        for entry in range(self.indptr[node], self.indptr[node + 1]):
+            other = self.find(self.indices[entry], cluster)
+            if other >= 0:
+                self.links[other] += sign * self.weights[entry]
+
+    def relocate(self, double[::1] worths):
+        """Trade each node's worst membership for its best candidate, where that is a gain.
+
+        Return the fall of the cut, and leave the worth of each pair in `worths`.
+        """
+        cdef int32_t node
+        cdef int64_t pair, best, worst
+        cdef double most, least, fall = 0
+        with nogil:
+            for node in range(self.counts.shape[0]):
+                most, least, best, worst = -INFINITY, INFINITY, 0, 0
+                for pair in range(self.rows[node], self.rows[node + 1]):
+                    worths[pair] = self.worth(pair)
+                    if self.member[pair]:
+                        if worths[pair] < least:
+                            least, worst = worths[pair], pair
+                    elif worths[pair] > most:
+                        most, best = worths[pair], pair
+                if most - least > NOISE and not self.strands(worst):
+                    self.flip(best)
+                    self.flip(worst)
+                    fall += most - least
+        return fall
+
+    def exchange(self, const int64_t[::1] entering, const int64_t[::1] leaving):
+        """Swap candidates for members, in the order given, and return the fall of the cut."""
+        cdef Py_ssize_t e = 0, v = 0
+        cdef double gain, loss, fall = 0
+        cdef int32_t joiner, leaver
+        with nogil:
+            while e < entering.shape[0] and v < leaving.shape[0]:
+                joiner, leaver = self.points[entering[e]], self.points[leaving[v]]
+                gain, loss = self.worth(entering[e]), self.worth(leaving[v])
+                if gain == -INFINITY:
+                    e += 1
+                    continue
+                if loss == INFINITY or (
+                    self.counts[leaver] == 1
+                    and self.slack <= 0
+                    and self.counts[joiner] > 0
+                ) or (gain - loss > NOISE and self.strands(leaving[v])):
+                    v += 1
+                    continue
+                if gain - loss > NOISE:
+                    self.flip(entering[e])
+                    loss = self.worth(leaving[v])  # it has changed if the community is the same
+                    if gain - loss > NOISE and not self.strands(leaving[v]):
+                        self.flip(leaving[v])
+                        fall += gain - loss
+                    else:
+                        self.flip(entering[e])
+                e += 1
+                v += 1
+        return fall
+
+    def toggle(self, const int64_t[::1] pairs, int64_t limit):
+        """Flip up to `limit` of the pairs, whatever it costs, and return how many were."""
+        cdef Py_ssize_t p
+        cdef int64_t flipped = 0
+        with nogil:
+            for p in range(pairs.shape[0]):
+                if flipped == limit:
+                    break
+                if self.member[pairs[p]] and (
+                    (self.counts[self.points[pairs[p]]] == 1 and self.slack <= 0)
+                    or self.strands(pairs[p])
+                ):
+                    continue
+                if -INFINITY < self.worth(pairs[p]) < INFINITY:
+                    self.flip(pairs[p])
+                    flipped += 1
+        return flipped
+
+    def appraise(self, double[::1] worths):
+        """Write the worth of every pair; it is infinite where the pair may not be flipped."""
+        cdef int64_t pair
+        with nogil:
+            for pair in range(worths.shape[0]):
+                worths[pair] = self.worth(pair)
+
+    def tradable(self, const double[::1] worths, bint outliers):
+        """Return the candidates that may enter, and the members that may leave to make room.
+
+        With `outliers`, only the trades of one outlier for another.
+        """
+        cdef int64_t[::1] entering = np.empty(worths.shape[0], np.int64)
+        cdef int64_t[::1] leaving = np.empty(worths.shape[0], np.int64)
+        cdef int64_t pair, count, ins = 0, outs = 0
+        cdef bint free, may_enter, may_leave
+        with nogil:
+            for pair in range(worths.shape[0]):
+                count, free = self.counts[self.points[pair]], fabs(worths[pair]) < INFINITY
+                may_enter = count == 0 if outliers else not self.member[pair]
+                may_leave = count == 1 if outliers else (count > 1) | (self.slack > 0)
+                entering[ins], leaving[outs] = pair, pair
+                ins += free & may_enter
+                outs += free & may_leave & self.member[pair]
+        return np.asarray(entering)[:ins], np.asarray(leaving)[:outs]

@@ -1,0 +1,119 @@
+"""Which nodes overlap, and which are outliers, judged against chance.
+
+The model: an edge of a member goes to a random node with probability `mixing`, and otherwise into
+one of the member's communities. All edges of an outlier go to random nodes. Each node takes the
+number of memberships that is likeliest, under a prior on that number fitted to the graph.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.threads import Workers, sparse_blocks
+from nx_neo._core.typing import Floats, Indices, Mask, Offsets
+from nx_neo._cut._evidence import weigh_memberships
+from nx_neo._cut.guards import largest_pieces, without_new_flaws
+from nx_neo._neo.sparse import SparseKernel
+
+_MOST_MEMBERSHIPS = 6  # ten found no better covers
+_ROUNDS = 3  # each sees the overlaps of the last; a fourth lets dense communities blur
+# What is assumed before seeing the graph, with the weight of `_BELIEF` nodes.
+_OUTLIER_RATE, _OVERLAP_RATE, _BELIEF = 0.05, 0.2, 30
+_PRIOR_STEPS, _PRIOR_SAMPLE = 10, 5_000
+
+
+@dataclass(frozen=True)
+class Inference:
+    """The likeliest cover, and for each node the log-odds that it is a member and no outlier."""
+
+    memberships: Memberships
+    belonging: Floats
+
+
+def infer_cover(graph: Graph, kernel: SparseKernel, homes: Indices, k: int) -> Inference:
+    """Add the likely overlaps to a partition, and take the likely outliers out."""
+    cover, workers = Memberships.from_labels(homes, k), kernel.workers
+    inside = float(kernel.links(cover, cover).sum())
+    placed = np.flatnonzero(homes >= 0)
+    for round_ in range(_ROUNDS):
+        choices, links, evidence = _weigh(graph, homes, cover, inside, workers)
+        evidence += _fitted_prior(evidence[placed[:: len(placed) // _PRIOR_SAMPLE + 1]])
+        last = evidence.argmax(axis=1)
+        if round_ == 0:
+            belonging = _belonging(graph, evidence.max(axis=1), links[:, 0])
+        inside = float(links[placed, last[placed]].sum())
+        taken = np.arange(choices.shape[1]) <= np.where(homes >= 0, last, -1)[:, None]
+        pairs = pack(np.nonzero(taken)[0], choices[taken])
+        cover = without_new_flaws(cover, partial(_merged, cover, pairs), workers) or cover
+
+    belongs = belonging > 0
+    deserted = np.bincount(homes[belongs], minlength=k) < 2  # such a community keeps its outliers
+    belongs |= (homes >= 0) & deserted[homes]
+    pruned = largest_pieces(graph, cover.subset(belongs[cover.points]).resized(k), workers)
+    guarded = without_new_flaws(cover, partial(_merged, cover, pruned.pairs), workers)
+    return Inference(guarded or pruned, belonging)
+
+
+def _belonging(graph: Graph, odds: Floats, at_home: Floats) -> Floats:
+    """Overrule the model where it would take a few light edges for chance ones."""
+    settled = (np.diff(graph.indptr) > 1) & (2 * at_home >= graph.volumes)
+    return np.where(settled, np.inf, odds)
+
+
+def _weigh(
+    graph: Graph, homes: Indices, cover: Memberships, inside: float, workers: Workers
+) -> tuple[Indices, Floats, Floats]:
+    """Return each node's likeliest communities, and the log-likelihood ratio of each prefix."""
+    unit = graph.weights.mean()  # an edge of average weight is one observation
+    degrees = graph.volumes[cover.points]
+    stubs = degrees / cover.counts[cover.points]
+    shares = np.bincount(cover.clusters, stubs, cover.k) / graph.volumes.sum()
+    shares[shares == 0] = 1  # a given set can be nobody's home
+    by_chance = (degrees * shares[cover.clusters]).sum()
+    # One more edge outside keeps a perfect partition from making every stray edge impossible.
+    outside = max(stubs.sum() - inside, 0) + unit
+    mixing = min(outside / max(stubs.sum() - by_chance, unit), 1)
+
+    counts = np.arange(1, min(_MOST_MEMBERSHIPS, cover.k) + 1)
+    rewards = np.log1p((1 - mixing) / (mixing * np.outer(shares, counts))) / unit
+    priors = np.log(np.maximum(cover.sizes, 1) / cover.total)
+    shape = graph.n, len(counts)
+    choices, links, evidence = np.zeros(shape, np.int32), np.zeros(shape), np.full(shape, -np.inf)
+    workers.map(
+        partial(weigh_memberships, graph, cover, homes, rewards, priors, choices, links, evidence),
+        sparse_blocks(graph.indptr),
+    )
+    evidence += graph.volumes[:, None] * (np.log(mixing) / unit)
+    evidence += np.cumsum(np.log(counts))  # the orders in which the same set could be drawn
+    return choices, links, evidence
+
+
+def _fitted_prior(evidence: Floats) -> Floats:
+    """Return the log-odds of 1, 2, ... memberships against none, by expectation-maximisation.
+
+    A node is an outlier at one rate, and a member has one more membership at another.
+    """
+    evidence = np.pad(evidence, ((0, 0), (1, 0)))
+    likelihoods = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+    extras = np.arange(evidence.shape[1] - 1)
+    outlier, more = _OUTLIER_RATE, _OVERLAP_RATE
+    for _ in range(_PRIOR_STEPS):
+        prior = np.concatenate([[outlier], (1 - outlier) * (1 - more) * more**extras])
+        totals = np.einsum("ij,j", likelihoods, prior)
+        expected = prior * np.einsum("ij,i", likelihoods, 1 / totals)
+        outlier = (expected[0] + _BELIEF * _OUTLIER_RATE) / (len(evidence) + _BELIEF)
+        more = ((expected[1:] * extras).sum() + _BELIEF * _OVERLAP_RATE) / (
+            (expected[1:] * (extras + 1)).sum() + _BELIEF
+        )
+    return np.asarray(np.log(prior[1:] / prior[0]))
+
+
+def _merged(before: Memberships, pairs: Offsets, frozen: Mask) -> Memberships:
+    """Return `pairs`, except that frozen communities stay as they were before."""
+    if frozen.any():
+        old = before.pairs[frozen[before.clusters]]
+        pairs = np.concatenate([old, pairs[~frozen[pairs.astype(np.int32)]]])
+    return Memberships.from_pairs(pairs, before.n, before.k)

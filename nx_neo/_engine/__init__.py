@@ -1,1 +1,0 @@
-"""The NEO-K-Means iteration, for any geometry."""

@@ -1,1 +1,0 @@
-"""Prices, objectives and kernel products for each kind of data."""

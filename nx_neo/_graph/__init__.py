@@ -1,1 +1,0 @@
-"""Graphs: the way in, the start, the search and the estimates."""

@@ -1,0 +1,15 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nx_neo._core.typing import Indices, Offsets
+
+def group(
+    keys: Indices, others: Indices, values: NDArray[np.floating[Any]], n_keys: int
+) -> tuple[Offsets, Indices, NDArray[Any]]: ...
+def merge_duplicates(
+    indptr: Offsets, indices: Indices, values: NDArray[np.floating[Any]]
+) -> int: ...
+def is_canonical(indptr: Offsets, indices: Indices, values: NDArray[np.floating[Any]]) -> bool: ...
+def is_symmetric(indptr: Offsets, indices: Indices, values: NDArray[np.floating[Any]]) -> bool: ...

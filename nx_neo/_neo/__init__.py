@@ -1,0 +1,1 @@
+"""The NEO-K-Means iteration, and the geometries that it runs in."""

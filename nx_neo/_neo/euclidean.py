@@ -1,0 +1,219 @@
+"""The geometry of plain vectors, dense or sparse."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.threads import Block, Workers, even_blocks, sparse_blocks
+from nx_neo._core.typing import Floats, Indices, Reals
+from nx_neo._input.matrices import Csr
+from nx_neo._neo._euclidean import first_members, measure_members, sum_offsets
+from nx_neo._neo.assignment import Prices
+from nx_neo._neo.distances import Distances, mean_operator
+
+_BLOCK_CELLS = 1 << 19
+_HORIZON = 2.0**60  # all points are equally far from a centre here, and no product overflows
+_MEANS_AT_ONCE = 256  # all at once could keep Ctrl-C waiting
+_ORIGIN_ROWS = 256  # the origin only has to lie among the points
+_ROWS_PER_SUM = 16  # so that the sums of all blocks take an eighth of the memory of X at most
+
+
+def euclidean(
+    X: Reals | Csr, weights: Floats, workers: Workers, centers: Reals | None = None
+) -> "Euclidean":
+    """Return the geometry of a copy of vectors from `read_vectors`.
+
+    Fitted `centers` help to set the scale and the origin, so that no stray row of `X` does.
+    """
+    exponent = binary_exponent(X, workers)
+    if centers is not None:
+        exponent = max(exponent, binary_exponent(centers, workers))
+    if isinstance(X, Csr):
+        return SparseEuclidean.of(X, weights, workers, exponent)
+    weighty = np.flatnonzero(weights)
+    landmarks = X[weighty[:: len(weighty) // _ORIGIN_ROWS + 1]] if centers is None else centers
+    return DenseEuclidean.of(X, weights, workers, exponent, landmarks)
+
+
+def binary_exponent(X: Reals | Csr, workers: Workers) -> int:
+    """Return the power of two that brings the largest magnitude in a matrix into [½, 1)."""
+    rows = X.data[:, None] if isinstance(X, Csr) else X
+    largest = workers.map(lambda start, stop: np.abs(rows[start:stop]).max(), _row_blocks(rows))
+    return math.frexp(max(largest, default=0))[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Euclidean(ABC):
+    """Weighted vectors, held as X = given / 2^exponent − origin.
+
+    The scale keeps squares from overflowing, and the origin keeps distances from cancelling.
+    """
+
+    X: Any
+    norms: Floats
+    weights: Floats
+    workers: Workers
+    exponent: int
+    origin: Reals
+
+    @abstractmethod
+    def fit(self, memberships: Memberships) -> "EuclideanClustering":
+        """Sum up the clusters, none of which may be empty."""
+
+    @abstractmethod
+    def to_points(self, points: Indices) -> Distances:
+        """Measure all points against some of them."""
+
+    @abstractmethod
+    def to_own_means(self, state: "EuclideanClustering") -> Floats:
+        """Return the squared distance of each membership."""
+
+    def subset(self, rows: Indices) -> Self:
+        """Return the geometry of some points alone."""
+        return replace(self, X=self.X[rows], norms=self.norms[rows], weights=self.weights[rows])
+
+    def to_means(self, state: "EuclideanClustering") -> Distances:
+        """Measure all points against the means of the clusters."""
+        return self._to_vectors(state.means)
+
+    def to_centers(self, centers: Reals) -> Distances:
+        """Measure all points against centres in the caller's coordinates."""
+        with np.errstate(over="ignore"):
+            scaled = np.ldexp(centers, -self.exponent, dtype=np.float64)
+        return self._to_vectors(np.clip(scaled, -_HORIZON, _HORIZON) - self.origin)
+
+    def between_means(self, state: "EuclideanClustering") -> Floats:
+        """Return the inner products of the means."""
+        means = state.means
+        blocks = even_blocks(len(means), _MEANS_AT_ONCE)
+        return np.concatenate([means[start:stop] @ means.T for start, stop in blocks])
+
+    def centers(self, state: "EuclideanClustering") -> Floats:
+        """Return the means in the caller's coordinates."""
+        return np.ldexp(state.means + self.origin, self.exponent)
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        """w_i·K_ii of each point, where K = XXᵀ."""
+        return self.weights * self.norms
+
+    def multiply(self, V: Floats) -> Floats:
+        """Return W^½·K·W^½·V without forming K."""
+        roots = np.sqrt(self.weights)[:, None]
+        scaled = (roots * V).astype(self.X.dtype, copy=False)
+        product: Floats = roots * (self.X @ (self.X.T @ scaled))
+        return product
+
+    def _to_vectors(self, vectors: Reals) -> Distances:
+        columns = np.ascontiguousarray(vectors.T, self.X.dtype)
+        norms = np.einsum("ij,ij->j", columns, columns, dtype=np.float64)
+        return Distances(self.norms, norms, lambda start, stop: self.X[start:stop] @ columns)
+
+
+class DenseEuclidean(Euclidean):
+    """Vectors in a C-contiguous array of float32 or float64."""
+
+    @classmethod
+    def of(
+        cls, given: Reals, weights: Floats, workers: Workers, exponent: int, landmarks: Reals
+    ) -> Self:
+        """Put the origin at a median of `landmarks`: unlike a mean, it ignores outliers."""
+        median = np.sort(landmarks, axis=0)[len(landmarks) // 2]
+        origin = np.ldexp(median, -exponent).astype(given.dtype)
+        X, norms = np.empty(given.shape, given.dtype), np.empty(len(given))
+
+        def copy(start: int, stop: int) -> None:
+            rows = np.ldexp(given[start:stop], -exponent, out=X[start:stop])
+            rows -= origin
+            norms[start:stop] = np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
+
+        workers.map(copy, _row_blocks(given))
+        return cls(X, norms, weights, workers, exponent, origin)
+
+    def fit(self, memberships: Memberships) -> "EuclideanClustering":
+        """Sum up the clusters, none of which may be empty."""
+        anchors = self.X[first_members(memberships)].astype(np.float64)
+        task = partial(sum_offsets, self.X, self.weights, memberships, anchors)
+        parts = self.workers.map(task, _row_blocks(self.X, _ROWS_PER_SUM * memberships.k))
+        sums, squares, volumes = (np.sum(part, axis=0) for part in zip(*parts, strict=True))
+        offsets = sums / volumes[:, None]
+        scatters = np.maximum(squares - np.einsum("ij,ij->i", sums, offsets), 0)
+        return EuclideanClustering(self, memberships, anchors + offsets, float(scatters.sum()))
+
+    def to_points(self, points: Indices) -> Distances:
+        """Measure all points against some of them."""
+        return self._to_vectors(self.X[points])
+
+    def to_own_means(self, state: "EuclideanClustering") -> Floats:
+        """Return the squared distance of each membership."""
+        squared = np.empty(state.memberships.total)
+        task = partial(measure_members, self.X, state.memberships, state.means, squared)
+        self.workers.map(task, _row_blocks(self.X))
+        return squared
+
+
+class SparseEuclidean(Euclidean):
+    """Vectors in a float64 CSR array. Its origin stays, as moving it would fill the zeros."""
+
+    @classmethod
+    def of(cls, given: Csr, weights: Floats, workers: Workers, exponent: int) -> Self:
+        """Scale the entries, and share the caller's indices."""
+        data = np.ldexp(given.data, -exponent, dtype=np.float64)
+        norms = given._replace(data=data * data).matrix().sum(axis=1)
+        X = given._replace(data=data).matrix()
+        return cls(X, norms, weights, workers, exponent, np.zeros(1))
+
+    def fit(self, memberships: Memberships) -> "EuclideanClustering":
+        """Sum up the clusters, none of which may be empty."""
+        shares, volumes = mean_operator(memberships, self.weights)
+        averaging = shares.T.tocsr()
+        # Left with wider indices than X, each product would start by widening those of X.
+        if averaging.nnz <= np.iinfo(self.X.indices.dtype).max:
+            averaging.indices = averaging.indices.astype(self.X.indices.dtype)
+            averaging.indptr = averaging.indptr.astype(self.X.indices.dtype)
+        rows = _BLOCK_CELLS * memberships.n // (self.X.nnz + memberships.n) + 1
+        means = np.concatenate(
+            self.workers.map(
+                lambda start, stop: (averaging[start:stop] @ self.X).toarray(),
+                sparse_blocks(averaging.indptr, rows),
+            )
+        )
+        objective = (self.diagonal * memberships.counts).sum()
+        objective -= np.einsum("i,ij,ij->", volumes, means, means)
+        return EuclideanClustering(self, memberships, means, max(float(objective), 0.0))
+
+    def to_points(self, points: Indices) -> Distances:
+        """Measure all points against some of them, which stay sparse too."""
+        columns = self.X[points].T.tocsr()
+        return Distances(
+            self.norms,
+            self.norms[points],
+            lambda start, stop: (self.X[start:stop] @ columns).toarray(),
+        )
+
+    def to_own_means(self, state: "EuclideanClustering") -> Floats:
+        """Return the squared distance of each membership."""
+        return self.to_means(state).of_pairs(state.memberships, self.workers)
+
+
+@dataclass(frozen=True, eq=False)
+class EuclideanClustering:
+    """Memberships with their k×d means, in the coordinates of the geometry."""
+
+    geometry: Euclidean
+    memberships: Memberships
+    means: Floats
+    objective: float
+
+    def prices(self) -> Prices:
+        """Price all pairs."""
+        return self.geometry.to_means(self).prices(self.geometry.weights)
+
+
+def _row_blocks(X: Reals, least: int = 1) -> list[Block]:
+    return even_blocks(len(X), max(_BLOCK_CELLS // X.shape[1], least))

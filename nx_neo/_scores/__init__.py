@@ -1,0 +1,1 @@
+"""The computations behind `quality` and `comparison`."""

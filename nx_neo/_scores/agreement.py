@@ -1,0 +1,109 @@
+"""What two covers share. Each cover is a 0/1 matrix of nodes by non-empty communities."""
+
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from scipy.special import entr
+
+from nx_neo._core.typing import Floats, Offsets
+from nx_neo._input.matrices import product_blocks, row_blocks
+from nx_neo._scores._pairs import count_pairs
+
+
+def best_f1(cover: sparse.csr_array, other: sparse.csr_array) -> Floats:
+    """Return each community's highest F1 against a community of `other`."""
+    sizes, other_sizes = cover.sum(axis=0), other.sum(axis=0)
+    best = np.zeros(len(sizes))
+    for block, shared in product_blocks(cover.T.tocsr(), other):
+        f1 = 2 * shared.data / (sizes[block][shared.row] + other_sizes[shared.col])
+        np.maximum.at(best[block], shared.row, f1)
+    return best
+
+
+def entropies(cover: sparse.csr_array) -> Floats:
+    """Return the entropy of each community, as a yes-or-no question about a random node."""
+    return _entropy(cover.sum(axis=0), cover.shape[0])
+
+
+def best_information(cover: sparse.csr_array, other: sparse.csr_array) -> Floats:
+    """Return the most that any one community of `other` tells about each community."""
+    n = cover.shape[0]
+    sizes, other_sizes = cover.sum(axis=0), other.sum(axis=0)
+    # Disjoint communities can be informative too. That depends on their sizes alone, so
+    # `other` is grouped by size, and a group counts if some member of it was not met.
+    group_sizes, group, group_counts = np.unique(
+        other_sizes, return_inverse=True, return_counts=True
+    )
+    best = np.zeros(len(sizes))
+    for block, shared in product_blocks(cover.T.tocsr(), other, row_cost=len(group_sizes)):
+        met = np.zeros((shared.shape[0], len(group_sizes)), np.int64)
+        np.add.at(met, (shared.row, group[shared.col]), 1)
+        rows, groups = np.nonzero(met < group_counts)
+        disjoint = _information(np.zeros(len(rows)), sizes[block][rows], group_sizes[groups], n)
+        meeting = _information(shared.data, sizes[block][shared.row], other_sizes[shared.col], n)
+        np.maximum.at(best[block], rows, disjoint)
+        np.maximum.at(best[block], shared.row, meeting)
+    return best
+
+
+def _entropy(sizes: Floats, n: int) -> Floats:
+    entropy: Floats = entr(sizes / n) + entr((n - sizes) / n)
+    return entropy
+
+
+def _information(shared: Floats, size: Floats, other_size: Floats, n: int) -> Floats:
+    """Return the mutual information of two sets, or 0 if one is more like the other's rest."""
+    alike = entr(shared / n) + entr((n - size - other_size + shared) / n)
+    unlike = entr((size - shared) / n) + entr((other_size - shared) / n)
+    information = _entropy(size, n) + _entropy(other_size, n) - alike - unlike
+    return np.where(alike > unlike, information, 0)
+
+
+def pair_counts(cover: sparse.csr_array) -> list[int]:
+    """Return how many pairs of nodes are together in no community, in one, in two and so on."""
+    n = cover.shape[0]
+    counts = _pair_table(cover, cover.shape[1]).sum(axis=1)
+    counts[0] = n * (n - 1) // 2 - counts.sum()
+    return [int(count) for count in counts]
+
+
+def pairs_together_in_both(cover: sparse.csr_array, other: sparse.csr_array) -> tuple[int, int]:
+    """Return how many pairs are together in both covers, and how many of them equally often."""
+    # Only the cover with fewer pairs is walked; its pairs are looked up in the other.
+    covers = sorted((cover, other), key=lambda side: np.square(side.sum(axis=0)).sum())
+    table = _pair_table(sparse.hstack(covers, format="csr"), covers[0].shape[1])
+    _, equally, unequally = table.sum(axis=0).tolist()
+    return equally + unequally, equally
+
+
+def _pair_table(cover: sparse.csr_array, listed: int) -> Offsets:
+    """Run `count_pairs` on all nodes, taking those with the same memberships as one."""
+    cover = cover.sorted_indices()
+    examples, twins = _distinct_rows(cover)
+    rows = cover[examples]
+    columns = rows.tocsc()
+    indptr, communities, offsets, members = (
+        part.astype(np.int64)
+        for part in (rows.indptr, rows.indices, columns.indptr, columns.indices)
+    )
+    shared, met, own = (
+        np.zeros(size, np.int64) for size in (len(twins), len(twins), rows.shape[1])
+    )
+    table = np.zeros((np.diff(indptr).max() + 1, 3), np.int64)
+    for block in row_blocks(rows[:, :listed] @ np.diff(offsets)[:listed]):
+        count_pairs(
+            indptr, communities, listed, twins, block.start, block.stop,
+            offsets, members, shared, met, own, table,
+        )  # fmt: skip
+    return table
+
+
+def _distinct_rows(cover: sparse.csr_array) -> tuple[Offsets, Offsets]:
+    """Return one node for each set of memberships, and how many nodes have that set."""
+    kinds: dict[bytes, int] = {}
+    examples = [
+        kinds.setdefault(cover.indices[start:stop].tobytes(), node)
+        for node, (start, stop) in enumerate(pairwise(cover.indptr.tolist()))
+    ]
+    return np.unique(examples, return_counts=True)

@@ -1,1 +1,0 @@
-"""Vector data: the way in, the start and the estimates."""

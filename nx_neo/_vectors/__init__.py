@@ -1,0 +1,1 @@
+"""Vectors and kernels: starts, estimates and the sampled relaxation."""

@@ -1,0 +1,55 @@
+"""Greedy k-means++, for any geometry."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.typing import Floats, Indices
+from nx_neo._neo._distances import sum_nearer
+from nx_neo._neo.distances import Geometry
+
+
+def kmeans_plus_plus(geometry: Geometry[Any], k: int, rng: np.random.Generator) -> Memberships:
+    """Return `k` clusters of one point each, all different, as a start for `iterate`.
+
+    Each seed is the best of a few points, drawn in proportion to their price at the seeds so far.
+    A negative price, which only an indefinite kernel has, counts by its size.
+    """
+    weights = geometry.weights
+    labels = np.full(len(weights), -1)
+    prices = np.full(len(weights), np.inf)
+    trials = 2 + int(math.log(k))  # as Arthur and Vassilvitskii did
+    scratch = np.empty((trials, len(weights)))
+    candidates = _draw(weights, 1, rng)
+    for cluster in range(k):
+        if cluster:
+            # Once every point lies on a seed, any that is not one will do.
+            candidates = _draw(prices if prices.any() else (labels < 0).astype(float), trials, rng)
+        best = _totals(geometry, candidates, prices, scratch).argmin()
+        labels[candidates[best]] = cluster
+        prices[:] = scratch[best]
+        prices[candidates[best]] = 0
+    return Memberships.from_labels(labels, k)
+
+
+def _draw(odds: Floats, count: int, rng: np.random.Generator) -> Indices:
+    """Draw points with replacement, and never one whose odds are 0."""
+    ladder = np.cumsum(odds)
+    heights = rng.random(count)
+    return np.searchsorted(ladder / ladder[-1], heights, side="right").astype(np.int32)
+
+
+def _totals(geometry: Geometry[Any], candidates: Indices, prices: Floats, out: Floats) -> Floats:
+    """Write the prices with each candidate as one more seed, and return their sums."""
+    distances = geometry.to_points(candidates)
+
+    def add(start: int, stop: int) -> Floats:
+        products, norms = distances.products(start, stop), distances.norms
+        return sum_nearer(
+            products, norms, distances.center_norms, geometry.weights, prices, out, start
+        )
+
+    totals: Floats = np.sum(geometry.workers.map(add, distances.blocks), axis=0)
+    return totals

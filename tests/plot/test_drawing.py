@@ -1,0 +1,286 @@
+import copy
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import matplotlib
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import pyplot as plt
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgb
+from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist, pdist
+
+from nx_neo import draw_clusters, draw_communities
+from nx_neo._input.communities import indicator
+from nx_neo._plot.colors import OUTLIER, palette
+from nx_neo._plot.layout import community_layout
+
+matplotlib.use("agg")
+
+POINTS = [(0, 0), (1, 1), (2, 0), (3, 1)]
+COVER = [{0, 1}, {1, 2}]
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+def draw_path(communities=COVER, **options):
+    return draw_communities(nx.path_graph(4), communities, dict(enumerate(POINTS)), **options)
+
+
+def draw_points(communities=COVER, **options):
+    return draw_clusters(POINTS, communities, **options)
+
+
+either = pytest.mark.parametrize("draw", [draw_path, draw_points])
+
+
+def pixels(ax):
+    ax.figure.canvas.draw()
+    return np.array(ax.figure.canvas.buffer_rgba())[::-1, :, :3] / 255
+
+
+def texts(artists):
+    return [text.get_text() for text in artists]
+
+
+def caves(k, size):
+    """A ring of cliques, each community with one node of the next, and two outliers."""
+    G = nx.ring_of_cliques(k, size)
+    G.add_edge(0, "leaf")
+    G.add_node("isolated")
+    return G, [{v % (k * size) for v in range(j * size, (j + 1) * size + 1)} for j in range(k)]
+
+
+@either
+def test_members_are_plain_shared_nodes_pies_and_outliers_grey(draw):
+    ax = draw(colors=["red", "blue"], node_size=900)
+    image = pixels(ax)
+    expected = [("red", "red"), ("red", "blue"), ("blue", "blue"), (OUTLIER, OUTLIER)]
+    for point, halves in zip(POINTS, expected, strict=True):
+        x, y = ax.transData.transform(point).astype(int)
+        np.testing.assert_allclose(image[y, [x - 12, x + 12]], list(map(to_rgb, halves)), atol=0.01)
+
+
+def test_pies_of_many_slices_keep_their_own_colours():
+    colors = ["red", "lime", "blue", "yellow"]
+    ax = draw_points([{0, 1}, {0}, {0, 1}, {1}], colors=colors, node_size=900)
+    image = pixels(ax)
+    for point, own in [(POINTS[0], [0, 1, 2]), (POINTS[1], [0, 2, 3])]:
+        x, y = ax.transData.transform(point).astype(int)
+        seen = image[[y + 6, y - 12, y + 6], [x - 10, x, x + 10]]
+        np.testing.assert_allclose(seen, [to_rgb(colors[j]) for j in own], atol=0.01)
+
+
+def test_edges_inside_a_community_take_its_colour():
+    G = nx.MultiGraph([(0, 1), (0, 1), (1, 1), (1, 2), (2, 3)])
+    ax = draw_communities(G, COVER, colors=["red", "blue"])
+    (lines,) = (c for c in ax.collections if isinstance(c, LineCollection))
+    assert lines.get_colors()[:, :3].tolist() == [[1, 0, 0], [0, 0, 1], [0.45] * 3]
+
+
+@either
+def test_draws_only_into_the_given_axes(draw, monkeypatch):
+    monkeypatch.setattr(plt, "show", lambda: pytest.fail("show was called"))
+    figure, (left, right) = plt.subplots(1, 2)
+    assert draw(ax=left) is left
+    assert left.collections
+    assert not right.collections
+    assert plt.gca() is right
+    assert plt.get_fignums() == [figure.number]
+    assert draw() is right
+
+
+def test_input_is_not_changed():
+    G, communities = caves(3, 4)
+    pos = {node: np.array([i, i % 3]) for i, node in enumerate(G)}
+    before = copy.deepcopy((G, communities, pos))
+    draw_communities(G, communities)
+    draw_communities(G, communities, pos)
+    assert nx.utils.graphs_equal(G, before[0])
+    np.testing.assert_equal((communities, pos), before[1:])
+
+
+@either
+def test_legend(draw):
+    ax = draw(SimpleNamespace(communities=COVER), names=["a", "b"])
+    assert texts(ax.get_legend().get_texts()) == ["a (2)", "b (2)", "shared (1)", "outliers (1)"]
+    assert draw(ax=plt.subplots()[1], legend=False).get_legend() is None
+
+
+@pytest.mark.parametrize("k", [2, 20, 30])
+@pytest.mark.parametrize("own_axes", [True, False])
+def test_legend_fits_the_axes_and_hides_no_node(k, own_axes):
+    ax = draw_communities(*caves(k, 6), ax=plt.subplots()[1] if own_axes else None)
+    pixels(ax)
+    legend = ax.get_legend().get_window_extent()
+    nodes = ax.transData.transform(np.vstack([c.get_offsets() for c in ax.collections[1:]]))
+    assert ax.bbox.count_contains(legend.corners()) == 4
+    assert ax.bbox.count_contains(nodes) == len(nodes)
+    assert nodes[:, 0].max() < legend.x0
+
+
+def test_many_communities_are_tagged_and_the_legend_is_cut():
+    ax = draw_communities(*caves(30, 5), names=[f"c{j}" for j in range(30)])
+    assert texts(ax.texts) == [str(j) for j in range(30)]
+    assert texts(ax.get_legend().get_texts())[19:21] == ["19: c19 (6)", "and 10 more"]
+
+
+def test_legend_lists_twenty_communities_of_a_small_graph():
+    ax = draw_communities(nx.path_graph(22), [{j, j + 1} for j in range(20)])
+    assert texts(ax.get_legend().get_texts())[19:] == [
+        "community 19 (2)",
+        "shared (19)",
+        "outliers (1)",
+    ]
+
+
+def test_colours_are_distinct_and_none_is_grey():
+    rgb = palette(200, None)[:, :3]
+    assert pdist(rgb[:20]).min() > 0.15
+    assert pdist(rgb).min() > 0
+    assert np.ptp(rgb, axis=1).min() > 0.2
+
+
+def test_text_stays_text():
+    nodes = [r"$\bad{$", "$5 or $6", (0, 1), 1, "1", frozenset()]
+    names = [r"$\bad{$", "_hidden"]
+    ax = draw_communities(
+        nx.path_graph(nodes), [nodes[:3], nodes[2:]], names=names, with_labels=True
+    )
+    pixels(ax)  # mathtext would raise here
+    assert texts(ax.texts) == list(map(str, nodes))
+    assert texts(ax.get_legend().get_texts())[:2] == [r"$\bad{$ (3)", "_hidden (4)"]
+
+
+def test_of_colliding_labels_the_hub_keeps_its_own():
+    G = nx.Graph([("a long leaf name", "a long hub name"), ("a long hub name", "far")])
+    pos = dict(zip(G, [(0, 0), (0.01, 0), (1, 1)], strict=True))
+    assert texts(draw_communities(G, [G], pos).texts) == ["a long hub name", "far"]
+    plt.close()
+    assert len(draw_communities(G, [G], pos, with_labels=True).texts) == 3
+    plt.close()
+    assert not draw_communities(G, [G], pos, with_labels=False).texts
+
+
+def test_dataframe_columns_label_the_axes():
+    ax = draw_clusters(pd.DataFrame(POINTS, columns=[r"$\bad{$", 7]), COVER)
+    pixels(ax)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == (r"$\bad{$", "7")
+
+
+def test_sparse_points_look_like_dense_ones():
+    dense = pixels(draw_points())
+    plt.close()
+    np.testing.assert_array_equal(pixels(draw_clusters(csr_array(POINTS), COVER)), dense)
+
+
+@pytest.mark.parametrize(("k", "size"), [(2, 16), (20, 50), (60, 4)])
+def test_layout_keeps_communities_together_and_nodes_apart(k, size):
+    G, communities = caves(k, size)
+    membership = indicator(communities, G)
+    adjacency = nx.to_scipy_sparse_array(G, dtype=float)
+    xy = community_layout(adjacency, membership, 1.4, np.random.default_rng(0))
+    assert pdist(xy).min() > 0.6
+
+    single = membership.sum(axis=1) == 1
+    own = membership.toarray()[single].argmax(axis=1)
+    centers = [xy[single][own == j].mean(axis=0) for j in range(k)]
+    np.testing.assert_array_equal(cdist(xy[single], centers).argmin(axis=1), own)
+
+
+def test_seed_decides_the_picture():
+    def picture(**options):
+        return pixels(draw_communities(*caves(3, 5), ax=plt.subplots()[1], **options))
+
+    assert np.array_equal(picture(), picture())
+    assert not np.array_equal(picture(), picture(seed=1))
+
+
+@pytest.mark.parametrize(
+    ("G", "communities"),
+    [
+        (nx.empty_graph(1), [{0}]),
+        (nx.empty_graph(5), []),
+        (nx.path_graph(5), []),
+        (nx.path_graph(5), [set(), {1}]),
+        (nx.complete_graph(4), [range(4)] * 12),
+        (nx.disjoint_union(nx.path_graph(3), nx.cycle_graph(3)), [{0, 5}, {1, 2, 3}]),
+        (np.ones((3, 3)), [{0, 1}]),
+    ],
+)
+def test_degenerate_input_shows_every_node(G, communities):
+    ax = draw_communities(G, communities)
+    pixels(ax)
+    at = ax.transData.transform([text.xy for text in ax.texts])
+    assert ax.bbox.count_contains(np.unique(at.round(), axis=0)) == len(G)
+
+
+@either
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"communities": [{0, 9}]}, ValueError, r"communities\[0\] holds 9"),
+        ({"communities": [0, 0, 1, 1]}, TypeError, r"communities\[0\]"),
+        ({"names": ["a"]}, ValueError, "names must have 2 items"),
+        ({"names": "ab"}, TypeError, "names must be a list"),
+        ({"colors": ["red", "blurple"]}, ValueError, "colors .* 'blurple'"),
+        ({"node_size": 0}, ValueError, "node_size .* 0"),
+        ({"node_size": "big"}, ValueError, "node_size .* 'big'"),
+        ({"node_size": [1, 2]}, TypeError, "node_size must be one number"),
+        ({"ax": "left"}, TypeError, "ax must be"),
+    ],
+)
+def test_bad_options_open_no_figure(draw, options, error, message):
+    with pytest.raises(error, match=message):
+        draw(**options)
+    assert not plt.get_fignums()
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"pos": {0: (0, 0)}}, ValueError, "pos lacks node 1"),
+        ({"pos": {0: (0, 0), 1: (0, np.nan)}}, ValueError, r"pos\[1\]"),
+        ({"pos": {0: (0, 0, 0), 1: (1, 1, 1)}}, ValueError, r"pos\[0\]"),
+        ({"pos": [(0, 0), (1, 1)]}, TypeError, "pos must be a dict"),
+        ({"with_labels": "yes"}, ValueError, "with_labels .* 'yes'"),
+    ],
+)
+def test_bad_graph_options(options, error, message):
+    with pytest.raises(error, match=message):
+        draw_communities(nx.path_graph(2), [{0}], **options)
+
+
+@pytest.mark.parametrize(
+    ("X", "error", "message"),
+    [
+        (np.ones((4, 3)), ValueError, r"\(4, 3\).*PCA"),
+        (np.ones(2), ValueError, r"not \(2,\)"),
+        (np.ones((0, 2)), ValueError, r"not \(0, 2\)"),
+        ([[0, 0], [np.inf, 0]], ValueError, "row 1, column 0 is inf"),
+        ([["a", "b"]], TypeError, "X must be a table of numbers"),
+    ],
+)
+def test_bad_points(X, error, message):
+    with pytest.raises(error, match=message):
+        draw_clusters(X, [{0}])
+
+
+@either
+def test_missing_matplotlib_says_what_to_install(draw, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
+    with pytest.raises(ImportError, match="pip install matplotlib"):
+        draw()
+
+
+def test_importing_the_package_does_not_import_matplotlib():
+    code = "import sys, nx_neo; print('matplotlib' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
