@@ -21,14 +21,14 @@ _RUNS = 2048
 class Graph:
     """A CSR adjacency matrix without empty rows, each of whose nodes stands for `sizes` real ones.
 
-    `loops` is the diagonal and `volumes` the row sums.
+    `loops` is the diagonal and `degree` the row sums.
     """
 
     indptr: Offsets
     indices: Indices
-    weights: Floats
+    edge_weight: Floats
     loops: Floats
-    volumes: Floats
+    degree: Floats
     sizes: Floats
 
     @property
@@ -38,7 +38,7 @@ class Graph:
 
     def matrix(self) -> sp.csr_array:
         """Return a SciPy array over the same memory."""
-        return Csr(self.indptr, self.indices, self.weights, (self.n, self.n)).matrix()
+        return Csr(self.indptr, self.indices, self.edge_weight, (self.n, self.n)).matrix()
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:
         """Return the nodes in random order; on a large level in short runs, which caches like."""
@@ -60,7 +60,7 @@ class Graph:
             indices,
             weights,
             loops,
-            sum_by(labels, self.volumes, count),
+            sum_by(labels, self.degree, count),
             sum_by(labels, self.sizes, count),
         )
 

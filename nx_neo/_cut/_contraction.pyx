@@ -24,7 +24,7 @@ def contract_rows(
     """
     cdef const int64_t[::1] indptr = level.indptr
     cdef const int32_t[::1] indices = level.indices
-    cdef const double[::1] weights = level.weights
+    cdef const double[::1] weights = level.edge_weight
     cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
     cdef double[::1] loops = np.empty(stop - start)
     cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start], np.int32)
@@ -55,8 +55,8 @@ def best_partners(level, Scoring scoring):
     """
     cdef const int64_t[::1] indptr = level.indptr
     cdef const int32_t[::1] indices = level.indices
-    cdef const double[::1] weights = level.weights, loops = level.loops
-    cdef const double[::1] volumes = level.volumes, sizes = level.sizes
+    cdef const double[::1] weights = level.edge_weight, loops = level.loops
+    cdef const double[::1] volumes = level.degree, sizes = level.sizes
     cdef int32_t n = loops.shape[0], node, other
     cdef int32_t[::1] partners = np.arange(n, dtype=np.int32)
     cdef double[::1] losses = np.full(n, INFINITY), scores = np.empty(n)

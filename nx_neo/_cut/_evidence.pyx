@@ -29,7 +29,7 @@ def weigh_memberships(
     """
     cdef const int64_t[::1] indptr = graph.indptr, rows = memberships.indptr
     cdef const int32_t[::1] indices = graph.indices, clusters = memberships.clusters
-    cdef const double[::1] weights = graph.weights
+    cdef const double[::1] weights = graph.edge_weight
     cdef Py_ssize_t most = choices.shape[1], second = min(1, most - 1), count, p, r
     cdef double[::1] merits = np.empty(most)
     memory = np.zeros(2 * (memberships.k + 1))

@@ -24,8 +24,8 @@ cdef class _Frontier:
     cdef double association
 
     def __init__(self, graph):
-        self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.weights
-        self.degrees = graph.volumes
+        self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
+        self.degrees = graph.degree
         self.keys = np.empty(graph.n)
         self.heap, self.positions = np.empty(graph.n + 1, np.int32), np.zeros(graph.n, np.int32)
 

@@ -30,7 +30,7 @@ cdef class _Walk:
     cdef object memory
 
     def __init__(self, level, labels, order, groups):
-        self.indptr, self.indices, self.weights = level.indptr, level.indices, level.weights
+        self.indptr, self.indices, self.weights = level.indptr, level.indices, level.edge_weight
         self.labels, self.queue = labels, order.astype(np.int32)
         self.n = self.waiting = len(labels)
         self.queued = np.ones(self.n, np.uint8)
@@ -82,11 +82,11 @@ def raise_modularity(level, int32_t[::1] labels, order, double resolution, Py_ss
     """Change `labels` to raise modularity, leaving at least `fewest` groups."""
     cdef Py_ssize_t n = labels.shape[0], p
     cdef _Walk walk = _Walk(level, labels, order, n)
-    cdef const double[::1] degrees = level.volumes, loops = level.loops
-    cdef double[::1] volumes = np.bincount(labels, level.volumes, n)
+    cdef const double[::1] degrees = level.degree, loops = level.loops
+    cdef double[::1] volumes = np.bincount(labels, level.degree, n)
     cdef int32_t[::1] sizes = np.bincount(labels, minlength=n).astype(np.int32)
     cdef Py_ssize_t groups = np.count_nonzero(sizes)
-    cdef double per_volume = resolution / level.volumes.sum(), chance, gain, most
+    cdef double per_volume = resolution / level.degree.sum(), chance, gain, most
     cdef int32_t node, home, best, group
     cdef SparseAccumulator links
     with nogil:
@@ -121,11 +121,11 @@ def raise_score(level, int32_t[::1] labels, order, double[::1] inner, Scoring sc
     """
     cdef Py_ssize_t k = inner.shape[0], p
     cdef _Walk walk = _Walk(level, labels, order, k)
-    cdef const double[::1] degrees = level.volumes, loops = level.loops, counts = level.sizes
-    cdef double[::1] volumes = np.bincount(labels, level.volumes, k)
+    cdef const double[::1] degrees = level.degree, loops = level.loops, counts = level.sizes
+    cdef double[::1] volumes = np.bincount(labels, level.degree, k)
     cdef double[::1] sizes = np.bincount(labels, level.sizes, k)
     cdef double[::1] scores = np.empty(k)
-    cdef double per_volume = 1 / level.volumes.sum()
+    cdef double per_volume = 1 / level.degree.sum()
     cdef double degree, count, loop, left, joined, best_joined = 0, most
     cdef int32_t node, home, best, group
     cdef SparseAccumulator links

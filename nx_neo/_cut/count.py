@@ -17,8 +17,8 @@ def count_communities(graph: Graph, rng: np.random.Generator, workers: Workers) 
     groups = _maximise_modularity(graph, _fitted_resolution(groups), rng, workers)
 
     # A group is telling if knowing it saves more nats on its edges than listing its members costs.
-    edges = groups.loops / (2 * graph.weights.mean())
-    excess = groups.loops * groups.volumes.sum() / groups.volumes**2
+    edges = groups.loops / (2 * graph.edge_weight.mean())
+    excess = groups.loops * groups.degree.sum() / groups.degree**2
     saved = edges * np.log(np.maximum(excess, 1))
     spent = (groups.sizes - 1) * np.log(graph.n / groups.sizes)
     return int(np.count_nonzero((saved > spent) & (groups.sizes >= _SMALLEST))) or groups.n
@@ -29,8 +29,8 @@ def _fitted_resolution(groups: Graph) -> float:
 
     That is the logarithmic mean of the edge rates inside and between groups, relative to chance.
     """
-    inside = groups.loops.sum() / groups.volumes.sum()
-    chance = np.square(groups.volumes / groups.volumes.sum()).sum()
+    inside = groups.loops.sum() / groups.degree.sum()
+    chance = np.square(groups.degree / groups.degree.sum()).sum()
     if not chance < inside < 1:
         return 1.0
     within, between = inside / chance, (1 - inside) / (1 - chance)

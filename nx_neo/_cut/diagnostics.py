@@ -31,7 +31,7 @@ def warn_of_degeneracy(
     members, workers = state.memberships, state.kernel.workers
     given = f"k={solution.k}, alpha={solution.alpha:.4g} and beta={solution.beta:.4g}"
     # A self-loop counts as an edge into the community only for a node that has no other.
-    own = np.where(graph.volumes > graph.loops, graph.loops, 0)[members.points]
+    own = np.where(graph.degree > graph.loops, graph.loops, 0)[members.points]
     if copies := np.count_nonzero(find_twins(members, workers) >= 0):
         warn(
             f"with {given}, some communities ({copies:,}) are near copies of others: "

@@ -59,7 +59,7 @@ def infer_cover(graph: Graph, kernel: SparseKernel, homes: Indices, k: int) -> I
 
 def _belonging(graph: Graph, odds: Floats, at_home: Floats) -> Floats:
     """Overrule the model where it would take a few light edges for chance ones."""
-    settled = (np.diff(graph.indptr) > 1) & (2 * at_home >= graph.volumes)
+    settled = (np.diff(graph.indptr) > 1) & (2 * at_home >= graph.degree)
     return np.where(settled, np.inf, odds)
 
 
@@ -67,10 +67,10 @@ def _weigh(
     graph: Graph, homes: Indices, cover: Memberships, inside: float, workers: Workers
 ) -> tuple[Indices, Floats, Floats]:
     """Return each node's likeliest communities, and the log-likelihood ratio of each prefix."""
-    unit = graph.weights.mean()  # an edge of average weight is one observation
-    degrees = graph.volumes[cover.points]
+    unit = graph.edge_weight.mean()  # an edge of average weight is one observation
+    degrees = graph.degree[cover.points]
     stubs = degrees / cover.counts[cover.points]
-    shares = np.bincount(cover.clusters, stubs, cover.k) / graph.volumes.sum()
+    shares = np.bincount(cover.clusters, stubs, cover.k) / graph.degree.sum()
     shares[shares == 0] = 1  # a given set can be nobody's home
     by_chance = (degrees * shares[cover.clusters]).sum()
     # One more edge outside keeps a perfect partition from making every stray edge impossible.
@@ -86,7 +86,7 @@ def _weigh(
         partial(weigh_memberships, graph, cover, homes, rewards, priors, choices, links, evidence),
         sparse_blocks(graph.indptr),
     )
-    evidence += graph.volumes[:, None] * (np.log(mixing) / unit)
+    evidence += graph.degree[:, None] * (np.log(mixing) / unit)
     evidence += np.cumsum(np.log(counts))  # the orders in which the same set could be drawn
     return choices, links, evidence
 

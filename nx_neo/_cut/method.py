@@ -14,7 +14,7 @@ from nx_neo._cut.guards import LOOSE, TIGHT, Limits
 from nx_neo._cut.multilevel import multilevel_start
 from nx_neo._cut.search import Search, cheapest_linked
 from nx_neo._cut.seeds import Seeds
-from nx_neo._neo.iteration import Run, Stopping, iterate
+from nx_neo._neo.iteration import Fit, Stopping, iterate
 from nx_neo._neo.sparse import SparseClustering, SparseKernel
 from nx_neo._sdp.initialise import relax_on_support
 
@@ -39,8 +39,8 @@ class GraphMethod:
         self._kernel = SparseKernel(
             graph.indptr,
             graph.indices,
-            graph.weights,
-            graph.volumes,
+            graph.edge_weight,
+            graph.degree,
             np.zeros(graph.n),
             workers,
             offset=1.0,
@@ -67,7 +67,7 @@ class GraphMethod:
         covered = int(np.count_nonzero(cover.counts))
         return cover.total - covered, cover.n - covered
 
-    def iterate(self, budget: Budget) -> Run[SparseClustering]:
+    def iterate(self, budget: Budget) -> Fit[SparseClustering]:
         """Bring the start within the budget, and refine it."""
         start = self._seeds.covering(self._graph, budget.covered).resized(budget.k)
         limits = Limits.around(start, budget, TIGHT if self._given is None else LOOSE)
@@ -76,7 +76,7 @@ class GraphMethod:
             return self._search.refine(self._search.settle(), self._stopping)
         return self._plain(self._given or self._search.settle().memberships, budget)
 
-    def relax(self, run: Run[SparseClustering], budget: Budget) -> Memberships:
+    def relax(self, run: Fit[SparseClustering], budget: Budget) -> Memberships:
         """Solve the relaxation on the pairs near `run`, and round it."""
         state = replace(run.state, kernel=self._kernel)
         support = state.memberships.union(cheapest_linked(state, _SUPPORT_PER_MEMBERSHIP))
@@ -85,16 +85,16 @@ class GraphMethod:
         )
         return self._search.follow(state, rounded).memberships
 
-    def refine(self, start: Memberships, budget: Budget) -> Run[SparseClustering]:
+    def refine(self, start: Memberships, budget: Budget) -> Fit[SparseClustering]:
         """Refine a rounded relaxation."""
         if self._sigma is not None:
             return self._plain(start, budget)
         return self._search.refine(self._kernel.fit(start), self._stopping)
 
-    def prefers(self, challenger: Run[SparseClustering], holder: Run[SparseClustering]) -> bool:
+    def prefers(self, challenger: Fit[SparseClustering], holder: Fit[SparseClustering]) -> bool:
         """Take the lower cut."""
         return challenger.objective < holder.objective
 
-    def _plain(self, start: Memberships, budget: Budget) -> Run[SparseClustering]:
+    def _plain(self, start: Memberships, budget: Budget) -> Fit[SparseClustering]:
         kernel = replace(self._kernel, shift=self._sigma or 0.0)
         return iterate(kernel.fit, start, budget, self._stopping, self._workers)

@@ -58,7 +58,7 @@ def multilevel_start(graph: Graph, k: int, rng: np.random.Generator, workers: Wo
 class _Search:
     def __init__(self, graph: Graph, k: int, rng: np.random.Generator, workers: Workers) -> None:
         self.graph, self.k, self.rng, self.workers = graph, k, rng, workers
-        prior = float(graph.volumes.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
+        prior = float(graph.degree.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
         self.scoring = Scoring(
             prior=prior, cap=size_cap(graph.n, k, graph.n, LOOSE), tie=_TIE, toll=k / graph.n
         )
@@ -111,7 +111,7 @@ class _Search:
     def _crumbs(self, level: Graph) -> int:
         """Count the nodes that are whole components, and too small to be worth a community."""
         whole = (np.diff(level.indptr) == 1) & (level.loops > 0)
-        return int(np.count_nonzero(whole & (level.volumes < self.scoring["prior"])))
+        return int(np.count_nonzero(whole & (level.degree < self.scoring["prior"])))
 
     def _merge(self, level: Graph, hierarchy: _Hierarchy) -> tuple[Indices, Floats]:
         """Merge the nodes of `level` down to k, adding levels to `hierarchy`.
@@ -125,7 +125,7 @@ class _Search:
             losses[~kept] = np.inf
             choosers = np.argsort(losses, kind="stable")[: max(int(_MERGED_PER_ROUND * excess), 1)]
             kept[choosers[partners[choosers] == choosers]] = False
-            labels, count = renumber(merge_partners(choosers, partners, level.volumes))
+            labels, count = renumber(merge_partners(choosers, partners, level.degree))
             finer, to_level = hierarchy[-1]
             if level.n > _STALLED * finer.n:  # too like the last level to be worth refining
                 hierarchy[-1] = finer, labels[to_level]

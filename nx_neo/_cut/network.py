@@ -61,7 +61,7 @@ class Network:
         shares, history, filled, largest = np.empty(0), [0.0], 0, 0
         if run := solution.run:
             members = run.state.memberships
-            shares = np.minimum(run.state.links / self.graph.volumes[members.points], 1)
+            shares = np.minimum(run.state.links / self.graph.degree[members.points], 1)
             history, filled, largest = run.history, members.k, int(members.sizes.argmax())
         homes = np.full(np.count_nonzero(self.idle), largest, np.int32)
         strength = solution.strengths(shares, self.idle, homes)

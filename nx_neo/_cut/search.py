@@ -14,7 +14,7 @@ from nx_neo._cut.growth import grow
 from nx_neo._cut.guards import Limits, in_pieces, without_new_flaws
 from nx_neo._cut.moves import Candidates, Moves
 from nx_neo._neo.assignment import select
-from nx_neo._neo.iteration import Run, Stopping, descend
+from nx_neo._neo.iteration import Fit, Stopping, descend
 from nx_neo._neo.sparse import SparseClustering, SparseKernel
 
 _CANDIDATES_PER_MEMBERSHIP = 1.5
@@ -59,7 +59,7 @@ class Search:
         cautious = replace(state, kernel=replace(kernel, shift=1.0))
         return kernel.fit(select(cautious.prices(), budget, kernel.workers))
 
-    def refine(self, state: SparseClustering, stopping: Stopping) -> Run[SparseClustering]:
+    def refine(self, state: SparseClustering, stopping: Stopping) -> Fit[SparseClustering]:
         """Take NEO-K-Means steps until they stall, and then exact moves."""
         frozen = np.zeros(self._budget.k, bool)
         steps = [partial(self._batch_step, frozen), partial(self._exact_step, frozen, stopping.tol)]

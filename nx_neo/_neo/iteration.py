@@ -40,7 +40,7 @@ class Stopping:
 
 
 @dataclass(frozen=True)
-class Run(Generic[State]):
+class Fit(Generic[State]):
     """Where a refinement ended, and the objective of each state on the way."""
 
     state: State
@@ -55,7 +55,7 @@ class Run(Generic[State]):
 
 def descend(
     state: State, steps: Sequence[Callable[[State], State]], stopping: Stopping
-) -> Run[State]:
+) -> Fit[State]:
     """Repeat each kind of step until it stalls, then go on to the next.
 
     `state` keeps the budgets, and so must every step. One that does not lower the objective is
@@ -69,10 +69,10 @@ def descend(
             history.append(state.objective)
             logger.debug("iteration %d: objective %.10g", len(history) - 1, state.objective)
             if len(history) > stopping.max_iter:
-                return Run(state, history, converged=False)
+                return Fit(state, history, converged=False)
             if not enough:
                 break
-    return Run(state, history, converged=True)
+    return Fit(state, history, converged=True)
 
 
 def iterate(
@@ -81,7 +81,7 @@ def iterate(
     budget: Budget,
     stopping: Stopping,
     workers: Workers,
-) -> Run[State]:
+) -> Fit[State]:
     """Run plain NEO-K-Means from given clusters, or from the prices of given centres."""
     ceiling = Ceiling()
 

@@ -6,7 +6,7 @@ from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._input.arguments import Request
-from nx_neo._neo.iteration import Run, State
+from nx_neo._neo.iteration import Fit, State
 from nx_neo._neo.solution import Solution
 
 
@@ -19,16 +19,16 @@ class Method(Protocol[State]):
     def estimate(self) -> tuple[int, int]:
         """Count the memberships beyond each point's first, and the outliers."""
 
-    def iterate(self, budget: Budget) -> Run[State]:
+    def iterate(self, budget: Budget) -> Fit[State]:
         """Refine the start."""
 
-    def relax(self, run: Run[State], budget: Budget) -> Memberships:
+    def relax(self, run: Fit[State], budget: Budget) -> Memberships:
         """Solve the low-rank relaxation from `run`, and round it."""
 
-    def refine(self, start: Memberships, budget: Budget) -> Run[State]:
+    def refine(self, start: Memberships, budget: Budget) -> Fit[State]:
         """Refine a rounded relaxation."""
 
-    def prefers(self, challenger: Run[State], holder: Run[State]) -> bool:
+    def prefers(self, challenger: Fit[State], holder: Fit[State]) -> bool:
         """Tell whether `challenger` should replace `holder`; never if its objective is higher."""
 
 

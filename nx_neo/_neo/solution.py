@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._neo.iteration import Run, State
+from nx_neo._neo.iteration import Fit, State
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Solution(Generic[State]):
     The run has fewer than `k` clusters when there are too few memberships for it to fill them.
     """
 
-    run: Run[State] | None
+    run: Fit[State] | None
     k: int
     alpha: float
     beta: float

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats
 from nx_neo._input.vectors import read_kernel
-from nx_neo._neo.iteration import Run, Stopping, iterate
+from nx_neo._neo.iteration import Fit, Stopping, iterate
 from nx_neo._neo.kernel import kernel_geometry
 from nx_neo._neo.solution import Solution
 from nx_neo._sdp.alm import solve_published
@@ -61,7 +61,7 @@ def solve_low_rank(
     return V, instance.space.cover(solution)
 
 
-def _refine(instance: Instance, start: Memberships) -> Run[Any]:
+def _refine(instance: Instance, start: Memberships) -> Fit[Any]:
     return iterate(instance.kernel.fit, start, instance.budget, _STOPPING, instance.kernel.workers)
 
 

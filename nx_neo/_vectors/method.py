@@ -11,7 +11,7 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Reals
 from nx_neo._neo.assignment import Prices
 from nx_neo._neo.euclidean import Euclidean
-from nx_neo._neo.iteration import Run, Stopping, iterate
+from nx_neo._neo.iteration import Fit, Stopping, iterate
 from nx_neo._vectors.estimates import Estimate
 from nx_neo._vectors.relaxing import relax
 from nx_neo._vectors.seeding import kmeans_plus_plus
@@ -47,7 +47,7 @@ class VectorMethod:
         partition = self.iterate(Budget.of(len(self.space.active), self._k, 0, 0))
         return self.counting.count(self.space.geometry, partition.state)
 
-    def iterate(self, budget: Budget) -> Run[Any]:
+    def iterate(self, budget: Budget) -> Fit[Any]:
         """Refine the given start, or the seeds that do best in a short run."""
         if self.given is not None:
             return self.refine(self._given_start(self.given, budget.k), budget)
@@ -57,16 +57,16 @@ class VectorMethod:
         trials = (iterate(geometry.fit, s, budget, brief, geometry.workers) for s in self._seeds)
         return self.refine(min(trials, key=attrgetter("objective")).state.memberships, budget)
 
-    def relax(self, run: Run[Any], budget: Budget) -> Memberships:
+    def relax(self, run: Fit[Any], budget: Budget) -> Memberships:
         """Solve the low-rank relaxation from `run`, and round it."""
         return relax(self.space.geometry, run.state, budget, self.rng)
 
-    def refine(self, start: Memberships | Prices, budget: Budget) -> Run[Any]:
+    def refine(self, start: Memberships | Prices, budget: Budget) -> Fit[Any]:
         """Iterate from any start."""
         geometry = self.space.geometry
         return iterate(geometry.fit, start, budget, self.stopping, geometry.workers)
 
-    def prefers(self, challenger: Run[Any], holder: Run[Any]) -> bool:
+    def prefers(self, challenger: Fit[Any], holder: Fit[Any]) -> bool:
         """Tell whether `challenger` has the lower objective."""
         return challenger.objective < holder.objective
 
