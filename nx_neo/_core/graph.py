@@ -1,4 +1,4 @@
-"""A graph at one level of coarseness."""
+"""The one graph type."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -8,20 +8,20 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from nx_neo._core._graph import contract_rows
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
 from nx_neo._core.typing import Floats, Indices, Offsets
-from nx_neo._cut._contraction import contract_rows
-from nx_neo._input.matrices import Csr
 
 _RUNS = 2048
 
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """A CSR adjacency matrix without empty rows, each of whose nodes stands for `sizes` real ones.
+    """A symmetric adjacency matrix in CSR arrays, which may be the caller's and are never changed.
 
-    `loops` is the diagonal and `degree` the row sums.
+    `loops` is the diagonal and `degree` the row sums. After a contraction, each node stands for
+    `sizes` of the original ones.
     """
 
     indptr: Offsets
@@ -31,14 +31,35 @@ class Graph:
     degree: Floats
     sizes: Floats
 
+    @classmethod
+    def from_csr(cls, indptr: Offsets, indices: Indices, edge_weight: Floats) -> Self:
+        """Build from rows of distinct columns and positive weights, sharing their memory."""
+        matrix = _csr_array(indptr, indices, edge_weight)
+        ones = np.ones(len(indptr) - 1)
+        return cls(indptr, indices, edge_weight, matrix.diagonal(), matrix @ ones, ones)
+
     @property
     def n(self) -> int:
-        """The number of nodes at this level."""
+        """The number of nodes."""
         return len(self.loops)
 
     def matrix(self) -> sp.csr_array:
         """Return a SciPy array over the same memory."""
-        return Csr(self.indptr, self.indices, self.edge_weight, (self.n, self.n)).matrix()
+        return _csr_array(self.indptr, self.indices, self.edge_weight)
+
+    def without_isolated(self) -> Self:
+        """Return the graph of the nodes whose degree is not 0, in their order."""
+        linked = self.degree > 0
+        if linked.all():
+            return self
+        return type(self)(
+            self.indptr[np.append(linked, True)],
+            (np.cumsum(linked, dtype=np.int32) - np.int32(1))[self.indices],
+            self.edge_weight,
+            self.loops[linked],
+            self.degree[linked],
+            self.sizes[linked],
+        )
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:
         """Return the nodes in random order; on a large level in short runs, which caches like."""
@@ -47,7 +68,7 @@ class Graph:
         return order[order < self.n]
 
     def contract(self, labels: Indices, count: int, workers: Workers) -> Self:
-        """Return the level whose nodes are the `count` groups that `labels` names."""
+        """Return the graph whose nodes are the `count` groups that `labels` names."""
         offsets, members = Memberships(np.arange(self.n + 1), labels, count).by_cluster
         entries = np.concatenate([[0], np.cumsum(np.diff(self.indptr)[members])])[offsets]
         parts = workers.map(
@@ -69,3 +90,9 @@ def renumber(labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:
     """Close the gaps in `labels`, and return them with their number."""
     numbers = np.cumsum(np.bincount(labels) > 0, dtype=np.int32)
     return numbers[labels] - np.int32(1), int(numbers[-1])
+
+
+def _csr_array(indptr: Offsets, indices: Indices, values: Floats) -> sp.csr_array:
+    # SciPy wants one index type, and narrowing the offsets is the cheap way to get it.
+    offsets = indptr.astype(np.int32) if len(values) <= np.iinfo(np.int32).max else indptr
+    return sp.csr_array((values, indices, offsets), shape=(len(indptr) - 1,) * 2)

@@ -42,6 +42,11 @@ class Memberships:
     k: int
 
     @classmethod
+    def empty(cls) -> Self:
+        """Return no clusters of no points."""
+        return cls(np.zeros(1, np.int64), np.empty(0, np.int32), 0)
+
+    @classmethod
     def from_pairs(cls, pairs: Offsets, n: int, k: int) -> Self:
         """Build from distinct packed pairs in any order."""
         return cls(*unpack_pairs(np.sort(pairs), n), k)

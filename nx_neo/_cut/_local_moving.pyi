@@ -2,9 +2,6 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.typing import Floats, Indices, Offsets
 from nx_neo._cut.multilevel import Scoring
 
-def raise_modularity(
-    level: Graph, labels: Indices, order: Offsets, resolution: float, fewest: int
-) -> None: ...
 def raise_score(
     level: Graph, labels: Indices, order: Offsets, inner: Floats, scoring: Scoring
 ) -> Floats: ...

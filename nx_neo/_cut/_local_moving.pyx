@@ -78,42 +78,6 @@ cdef class _Walk:
                 self.waiting += 1
 
 
-def raise_modularity(level, int32_t[::1] labels, order, double resolution, Py_ssize_t fewest):
-    """Change `labels` to raise modularity, leaving at least `fewest` groups."""
-    cdef Py_ssize_t n = labels.shape[0], p
-    cdef _Walk walk = _Walk(level, labels, order, n)
-    cdef const double[::1] degrees = level.degree, loops = level.loops
-    cdef double[::1] volumes = np.bincount(labels, level.degree, n)
-    cdef int32_t[::1] sizes = np.bincount(labels, minlength=n).astype(np.int32)
-    cdef Py_ssize_t groups = np.count_nonzero(sizes)
-    cdef double per_volume = resolution / level.degree.sum(), chance, gain, most
-    cdef int32_t node, home, best, group
-    cdef SparseAccumulator links
-    with nogil:
-        while (node := walk.next_node()) >= 0:
-            best = home = labels[node]
-            if sizes[home] == 1 and groups <= fewest:
-                continue
-            links = walk.links_of(node)
-            prefetch_row(&volumes[0], 8, links.listed, 0, links.count)
-            chance = per_volume * degrees[node]
-            most = links.sums[home] - loops[node] - chance * (volumes[home] - degrees[node])
-            most += NOISE * degrees[node]
-            for p in range(links.count):
-                group = links.listed[p]
-                gain = links.sums[group] - chance * volumes[group]
-                if gain > most and group != home:
-                    most, best = gain, group
-            clear(&links)
-            if best != home:
-                volumes[home] -= degrees[node]
-                volumes[best] += degrees[node]
-                sizes[home] -= 1
-                sizes[best] += 1
-                groups -= sizes[home] == 0
-                walk.move(node, best)
-
-
 def raise_score(level, int32_t[::1] labels, order, double[::1] inner, Scoring scoring):
     """Change `labels` to raise the sum of the groups' scores, emptying none.
 

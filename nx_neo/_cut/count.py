@@ -6,7 +6,7 @@ import numpy as np
 
 from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.threads import Workers
-from nx_neo._cut._local_moving import raise_modularity
+from nx_neo._louvain._local_moving import raise_modularity
 
 _SMALLEST = 3  # two nodes are an edge, not a community
 

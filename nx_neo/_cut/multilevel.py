@@ -14,8 +14,9 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._cut._contraction import best_partners, merge_partners
-from nx_neo._cut._local_moving import raise_modularity, raise_score
+from nx_neo._cut._local_moving import raise_score
 from nx_neo._cut.guards import LOOSE, find_pieces, size_cap
+from nx_neo._louvain.level import louvain_level
 
 _GROUPS_PER_COMMUNITY = 3
 _STALLED = 0.8  # a level that keeps this share of its nodes has run out of merges
@@ -70,9 +71,9 @@ class _Search:
         level, crumbs, resolution = self.graph, 0, 1 + self.k / 3
         wanted = _GROUPS_PER_COMMUNITY * self.k
         while level.n > wanted + crumbs:
-            labels = np.arange(level.n, dtype=np.int32)
-            raise_modularity(level, labels, level.shuffled(self.rng), resolution, wanted + crumbs)
-            labels, count = renumber(labels)
+            labels, count = louvain_level(
+                level, resolution, self.rng, self.workers, wanted + crumbs
+            )
             finer, coarser = level, level.contract(labels, count, self.workers)
             crumbs = max(crumbs, self._crumbs(coarser))
             if count < wanted + crumbs:  # crumbs have come to light and took the others' places

@@ -13,7 +13,6 @@ from nx_neo._core.typing import Floats, Mask
 from nx_neo._cut.diagnostics import warn_of_degeneracy, warn_of_placed_isolates
 from nx_neo._input.communities import read_start
 from nx_neo._input.graphs import Adjacency
-from nx_neo._input.matrices import Csr
 from nx_neo._neo.solution import Solution
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo.cover import Cover
@@ -30,17 +29,9 @@ class Network:
     @classmethod
     def of(cls, adjacency: Adjacency) -> Self:
         """Set the isolated nodes aside."""
-        indptr, indices, weights = adjacency.indptr, adjacency.indices, adjacency.weights
-        weights = _without_unit(weights)
-        idle = np.diff(indptr) == 0
-        if idle.any():
-            indptr = np.append(indptr[:-1][~idle], indptr[-1])
-            indices = (np.cumsum(~idle, dtype=np.int32) - np.int32(1))[indices]
-        n = len(indptr) - 1
-        loops = Csr(indptr, indices, weights, (n, n)).matrix().diagonal()
-        degrees = np.add.reduceat(weights, indptr[:-1])
-        graph = Graph(indptr, indices, weights, loops, degrees, np.ones(n))
-        return cls(adjacency.nodes, idle, graph)
+        weights = _without_unit(adjacency.weights)
+        graph = Graph.from_csr(adjacency.indptr, adjacency.indices, weights)
+        return cls(adjacency.nodes, graph.degree == 0, graph.without_isolated())
 
     def read_init(self, init: Any, k: int | None) -> Memberships | None:
         """Return the communities that `init` gives, if any."""

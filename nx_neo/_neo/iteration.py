@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Fit
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._neo.assignment import Ceiling, Prices, select
@@ -37,20 +38,6 @@ class Stopping:
 
     max_iter: int
     tol: float
-
-
-@dataclass(frozen=True)
-class Fit(Generic[State]):
-    """Where a refinement ended, and the objective of each state on the way."""
-
-    state: State
-    history: list[float]
-    converged: bool
-
-    @property
-    def objective(self) -> float:
-        """The final objective."""
-        return self.history[-1]
 
 
 def descend(

@@ -3,10 +3,11 @@
 from typing import Protocol
 
 from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Fit
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._input.arguments import Request
-from nx_neo._neo.iteration import Fit, State
+from nx_neo._neo.iteration import State
 from nx_neo._neo.solution import Solution
 
 

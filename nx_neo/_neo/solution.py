@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Generic
 
-import numpy as np
 import scipy.sparse as sp
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.fit import Fit
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._neo.iteration import Fit, State
+from nx_neo._core.zero_weight import put_back
+from nx_neo._neo.iteration import State
 
 
 @dataclass(frozen=True)
@@ -31,20 +32,6 @@ class Solution(Generic[State]):
         what is left of the budget: first the clusters that the run left out, then their `homes`,
         then the clusters after those.
         """
-        n, k = len(idle), self.k
-        points, clusters = np.empty(0, np.intp), np.empty(0, np.int32)
-        filled = 0
-        if self.run:
-            found = self.run.state.memberships
-            if not idle.any():
-                return found.matrix(active)
-            points, clusters, filled = np.flatnonzero(~idle)[found.points], found.clusters, found.k
-
-        left = Budget.of(n, k, self.alpha, self.beta).total - len(points)
-        lap, turn = np.divmod(np.arange(left), len(homes))
-        homes = np.concatenate([np.arange(filled, k), homes[k - filled :]])
-        pairs = np.concatenate(
-            [pack(points, clusters), pack(np.flatnonzero(idle)[turn], (homes[turn] + lap) % k)]
-        )
-        values = np.concatenate([active, np.zeros(left)])
-        return Memberships.from_pairs(pairs, n, k).matrix(values[np.argsort(pairs)])
+        found = self.run.state.memberships if self.run else Memberships.empty()
+        budget = Budget.of(len(idle), self.k, self.alpha, self.beta)
+        return put_back(found, active, idle, homes, budget)

@@ -1,0 +1,12 @@
+from nx_neo._core.graph import Graph
+from nx_neo._core.typing import Floats, Indices, Offsets
+
+def contract_rows(
+    graph: Graph,
+    labels: Indices,
+    offsets: Offsets,
+    members: Indices,
+    entries: Offsets,
+    start: int,
+    stop: int,
+) -> tuple[Offsets, Indices, Floats, Floats]: ...

@@ -1,0 +1,1 @@
+"""Local moving by modularity, from which both the cut and the model start."""

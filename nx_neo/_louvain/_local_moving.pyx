@@ -1,0 +1,113 @@
+"""Moves the nodes of a level between groups, one at a time, while that pays."""
+
+cimport cython
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+import numpy as np
+
+from nx_neo._core._prefetch cimport prefetch, prefetch_row
+from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
+
+cdef double NOISE = 1e-12
+cdef int64_t WORK_BETWEEN_SIGNALS = 1 << 22
+# Later visits move few nodes: ten a node instead of four changed no cut by 1%.
+cdef int64_t VISITS_PER_NODE = 4
+
+
+@cython.final
+cdef class _Walk:
+    """A queue of nodes to visit. A node that moves brings its neighbours back into it."""
+
+    cdef const int64_t[::1] indptr
+    cdef const int32_t[::1] indices
+    cdef const double[::1] weights
+    cdef int32_t[::1] labels, queue
+    cdef uint8_t[::1] queued
+    cdef int64_t n, head, waiting, visits_left, work
+    cdef SparseAccumulator accumulator
+    cdef object memory
+
+    def __init__(self, level, labels, order, groups):
+        self.indptr, self.indices, self.weights = level.indptr, level.indices, level.edge_weight
+        self.labels, self.queue = labels, order.astype(np.int32)
+        self.n = self.waiting = len(labels)
+        self.queued = np.ones(self.n, np.uint8)
+        self.visits_left = VISITS_PER_NODE * self.n
+        self.memory = np.zeros(2 * (groups + 1))
+        self.accumulator = open_accumulator(self.memory)
+
+    cdef inline int32_t next_node(self) except -2 nogil:
+        """Return the next node, or -1 at the end."""
+        if self.waiting == 0 or self.visits_left == 0:
+            return -1
+        cdef int32_t node = self.queue[self.head]
+        self.head = self.head + 1 if self.head + 1 < self.n else 0
+        self.waiting -= 1
+        self.visits_left -= 1
+        self.queued[node] = False
+        if self.waiting:
+            prefetch(&self.indices[self.indptr[self.queue[self.head]]])
+            prefetch(&self.weights[self.indptr[self.queue[self.head]]])
+        self.work += 1 + self.indptr[node + 1] - self.indptr[node]
+        if self.work > WORK_BETWEEN_SIGNALS:
+            self.work = 0
+            with gil:
+                PyErr_CheckSignals()
+        return node
+
+    cdef inline SparseAccumulator links_of(self, int32_t node) noexcept nogil:
+        cdef SparseAccumulator accumulator = self.accumulator
+        cdef int64_t entry, start = self.indptr[node], stop = self.indptr[node + 1]
+        prefetch_row(&self.labels[0], 4, &self.indices[0], start, stop)
+        for entry in range(start, stop):
+            add(&accumulator, self.labels[self.indices[entry]], self.weights[entry])
+        return accumulator
+
+    cdef inline void move(self, int32_t node, int32_t group) noexcept nogil:
+        cdef int64_t entry, tail
+        cdef int32_t neighbour
+        self.labels[node] = group
+        for entry in range(self.indptr[node], self.indptr[node + 1]):
+            neighbour = self.indices[entry]
+            if not self.queued[neighbour] and self.labels[neighbour] != group:
+                self.queued[neighbour] = True
+                tail = self.head + self.waiting
+                self.queue[tail if tail < self.n else tail - self.n] = neighbour
+                self.waiting += 1
+
+
+def raise_modularity(level, int32_t[::1] labels, order, double resolution, Py_ssize_t fewest):
+    """Change `labels` to raise modularity, leaving at least `fewest` groups."""
+    cdef Py_ssize_t n = labels.shape[0], p
+    cdef _Walk walk = _Walk(level, labels, order, n)
+    cdef const double[::1] degrees = level.degree, loops = level.loops
+    cdef double[::1] volumes = np.bincount(labels, level.degree, n)
+    cdef int32_t[::1] sizes = np.bincount(labels, minlength=n).astype(np.int32)
+    cdef Py_ssize_t groups = np.count_nonzero(sizes)
+    cdef double per_volume = resolution / level.degree.sum(), chance, gain, most
+    cdef int32_t node, home, best, group
+    cdef SparseAccumulator links
+    with nogil:
+        while (node := walk.next_node()) >= 0:
+            best = home = labels[node]
+            if sizes[home] == 1 and groups <= fewest:
+                continue
+            links = walk.links_of(node)
+            prefetch_row(&volumes[0], 8, links.listed, 0, links.count)
+            chance = per_volume * degrees[node]
+            most = links.sums[home] - loops[node] - chance * (volumes[home] - degrees[node])
+            most += NOISE * degrees[node]
+            for p in range(links.count):
+                group = links.listed[p]
+                gain = links.sums[group] - chance * volumes[group]
+                if gain > most and group != home:
+                    most, best = gain, group
+            clear(&links)
+            if best != home:
+                volumes[home] -= degrees[node]
+                volumes[best] += degrees[node]
+                sizes[home] -= 1
+                sizes[best] += 1
+                groups -= sizes[home] == 0
+                walk.move(node, best)
