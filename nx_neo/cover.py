@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from nx_neo._core.extras import require
+from nx_neo._core.order import largest_first
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +46,9 @@ class Cover:
     _alpha: float
     _beta: float
     _centers: NDArray[np.floating[Any]] | None
+    _confidence: NDArray[np.floating[Any]] | None
+    _parents: list[int] | None
+    _row_labels: "pd.Index | None"
 
     def __init__(self, *args: object, **kwargs: object) -> None:
         raise TypeError("a Cover is not built directly: call neo_cover or neo_kmeans")
@@ -55,24 +59,38 @@ class Cover:
         nodes: Sequence[Hashable],
         strength: sp.csr_array,
         *,
-        history: Sequence[float],
+        history: float | Sequence[float],
         converged: bool,
         alpha: float,
         beta: float,
         centers: NDArray[np.floating[Any]] | None = None,
+        confidence: NDArray[np.floating[Any]] | None = None,
+        parents: Sequence[int] | NDArray[np.integer[Any]] | None = None,
+        row_labels: "pd.Index | None" = None,
     ) -> Self:
-        """Sort the columns of `strength` by falling size, then by their first members."""
-        columns = strength.tocsc()
-        order = np.lexsort((columns.indices[columns.indptr[:-1]], -np.diff(columns.indptr)))
+        """Build a result, with the columns of `strength` put `largest_first`.
+
+        `confidence` is in the order of `strength.data`; `centers` and `parents` go by column.
+        """
+        order = largest_first(strength)
+        rank = np.argsort(order)
+        # Each entry carries its old position through the sort.
+        entries = np.arange(strength.nnz), rank[strength.indices], strength.indptr
+        moved = sp.csr_array(entries, shape=strength.shape).sorted_indices()
+        index_type = np.int32 if max(moved.nnz, *moved.shape) < 2**31 else np.int64
+        pattern = moved.indices.astype(index_type), moved.indptr.astype(index_type)
         cover = object.__new__(cls)
         vars(cover).update(
             _nodes=nodes,
-            _strength=columns[:, order].tocsr(),
-            _history=tuple(map(float, history)),
+            _strength=sp.csr_array((strength.data[moved.data], *pattern), shape=moved.shape),
+            _history=tuple(np.array(history, float, ndmin=1).tolist()),
             _converged=converged,
             _alpha=alpha,
             _beta=beta,
             _centers=None if centers is None else centers[order],
+            _confidence=None if confidence is None else confidence[moved.data],
+            _parents=None if parents is None else np.asarray(parents)[order].tolist(),
+            _row_labels=row_labels,
         )
         return cover
 
@@ -113,6 +131,25 @@ class Cover:
         weight 0 have a stored 0.
         """
         return self._strength.copy()
+
+    @property
+    def confidence(self) -> sp.csr_array | None:
+        """The model's probability of each membership, in its pattern; None if unguided."""
+        if self._confidence is None:
+            return None
+        confidence = self.strength
+        confidence.data = self._confidence.astype(np.float64)
+        return confidence
+
+    @property
+    def parents(self) -> list[int] | None:
+        """For each community, the position of one that contains it in the next coarser level."""
+        return None if self._parents is None else list(self._parents)
+
+    @property
+    def row_labels(self) -> "pd.Index | None":
+        """The index of the DataFrame that was clustered; None for any other input."""
+        return None if self._row_labels is None else self._row_labels.copy(deep=True)
 
     @property
     def objective(self) -> float:

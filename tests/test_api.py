@@ -65,8 +65,8 @@ SIGNATURES = {
     "quality.overlapping_nmi": "(truth, found, *, nodes=None, method='mcdaid')",
 }
 ATTRIBUTES = {
-    "Cover": "alpha beta centers communities communities_of converged history membership n_iter "
-    "nodes objective outliers strength to_pandas",
+    "Cover": "alpha beta centers communities communities_of confidence converged history "
+    "membership n_iter nodes objective outliers parents row_labels strength to_pandas",
     "Relaxation": "Y Z f g infeasibility objective round",
 }
 

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.sparse as sp
 
 from nx_neo import Cover, neo_cover, neo_kmeans
 
@@ -162,3 +163,14 @@ def test_a_missing_extra_says_what_to_install(module, call, message, monkeypatch
     assert bow_tie()._repr_html_()
     with pytest.raises(ImportError, match=message):
         call()
+
+
+def test_what_goes_with_a_community_follows_it_through_the_sort():
+    strength = sp.csr_array([[0.1, 0.2, 0.3], [0, 0.4, 0.5], [0.6, 0, 0.7]])
+    strength.data[0] = 0
+    facts = {"history": 2, "converged": True, "alpha": 0, "beta": 0}
+    cover = Cover._build("abc", strength, **facts, confidence=1 - strength.data, parents=[7, 8, 9])
+    assert cover.communities == [set("abc"), set("ab"), set("ac")]
+    assert cover.strength.toarray().tolist() == [[0.3, 0.2, 0], [0.5, 0.4, 0], [0.7, 0, 0.6]]
+    assert cover.confidence.data.tolist() == (1 - cover.strength.data).tolist()
+    assert (cover.parents, cover.history, cover.row_labels) == ([9, 8, 7], [2], None)
