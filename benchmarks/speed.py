@@ -117,11 +117,13 @@ def growth(size: int) -> Rows:
 
 def threaded_parts(graph: Graph, cover: nx_neo.Cover, count: int) -> list[float]:
     """Time the whole call, a pricing pass and an LRSDP product near `cover`, on `count` threads."""
-    A = read_graph(graph.matrix, "weight")
+    _, A = read_graph(graph.matrix, "weight")
     degrees, members = A.matrix().sum(axis=1), Memberships.from_matrix(cover.membership.tocsr())
     budget, ceiling = Budget.of(graph.n, K, ALPHA, BETA), Ceiling()
     with Workers(count) as workers:
-        kernel = SparseKernel(A.indptr, A.indices, A.weights, degrees, np.zeros(graph.n), workers)
+        kernel = SparseKernel(
+            A.indptr, A.indices, A.edge_weight, degrees, np.zeros(graph.n), workers
+        )
         state = kernel.fit(members)
         problem = Problem.on_support(kernel, members.union(cheapest_linked(state, 2)))
         return [

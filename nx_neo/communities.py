@@ -82,8 +82,6 @@ def neo_communities(
 
     Raises
     ------
-    networkx.NetworkXNotImplemented
-        If `G` is directed.
     ValueError, TypeError
         If a weight or an argument is invalid, or the request cannot fit in memory.
 
@@ -173,7 +171,7 @@ def neo_cover(
     """
     stopping, threads, rng = check_stopping(max_iter, tol), count_threads(n_jobs), generator(seed)
     shift = None if is_auto(sigma) else real_number("sigma", sigma, 0, alternative=' or "auto"')
-    network = Network.of(read_graph(G, weight))
+    network = Network.of(*read_graph(G, weight))
     n = len(network.nodes)
     given = network.read_init(init, Request.checked(n, k, alpha, beta).k)
     request = Request.checked(n, k if given is None else given.k, alpha, beta)

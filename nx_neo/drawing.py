@@ -103,8 +103,8 @@ def draw_communities(
     require("matplotlib.pyplot", "plot", "draw_communities")
     from nx_neo._plot import frame, marks
 
-    graph = read_graph(G, None)
-    nodes, adjacency = graph.nodes, graph.matrix().sign()
+    nodes, graph = read_graph(G, None)
+    adjacency = graph.matrix().sign()
     membership = indicator(communities, nodes)
     rgba = _check_style(membership.shape[1], ax, names, colors, node_size)
     if with_labels not in (True, False, "auto"):

@@ -78,7 +78,7 @@ def set_community_attributes(
     if hasattr(communities, "strength"):
         score = _strength_by(nodes, communities)
     else:
-        score = read_graph(G, weight).matrix() @ membership
+        score = read_graph(G, weight)[1].matrix() @ membership
 
     # Plain int and str, as the writers refuse lists and some NumPy types.
     rows = (membership.indices[start:stop] for start, stop in pairwise(membership.indptr))

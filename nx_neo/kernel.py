@@ -8,7 +8,7 @@ from scipy import sparse
 
 from nx_neo._core.typing import Floats
 from nx_neo._input.arguments import real_number
-from nx_neo._input.graphs import read_graph
+from nx_neo._input.graphs import read_scaled_graph
 
 
 def graph_kernel(
@@ -60,19 +60,19 @@ def graph_kernel(
     [1.0, 2.0, 1.0]
     """
     sigma = real_number("sigma", sigma, 0)
-    adjacency = read_graph(G, weight)
-    A = adjacency.matrix()
+    _, graph, exponent = read_scaled_graph(G, weight)
+    A = graph.matrix()
     degrees = A.sum(axis=1)
     inverse = np.divide(1, degrees, out=np.zeros_like(degrees), where=degrees > 0)
     # The two inverses are multiplied first, so that mirrored entries round alike.
     A.data = A.data * (np.repeat(inverse, np.diff(A.indptr)) * inverse[A.indices])
     with np.errstate(over="ignore", under="ignore"):
         K = A + sparse.diags_array(sigma * inverse, format="csr")
-        K.data = np.ldexp(K.data, -adjacency.exponent)
-        w = np.ldexp(degrees, adjacency.exponent)
+        K.data = np.ldexp(K.data, -exponent)
+        w = np.ldexp(degrees, exponent)
     if not (np.isfinite(K.data).all() and np.isfinite(w).all()):
         raise ValueError(
-            f"G's weights reach about 2**{adjacency.exponent}, and at sigma={sigma!r} its degrees "
+            f"G's weights reach about 2**{exponent}, and at sigma={sigma!r} its degrees "
             "or its kernel overflow: multiply all weights by one constant to bring them nearer 1"
         )
     return K, w

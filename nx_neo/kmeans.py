@@ -2,11 +2,11 @@
 
 from typing import Any, Literal
 
+from nx_neo._core.fit import Stopping
 from nx_neo._core.threads import Workers, single_threaded_blas
 from nx_neo._core.typing import Seed
 from nx_neo._input.arguments import Request, check_stopping, count_threads, whole_number
 from nx_neo._input.seed import generator
-from nx_neo._neo.iteration import Stopping
 from nx_neo._neo.pipeline import solve
 from nx_neo._vectors.estimates import Estimate
 from nx_neo._vectors.method import VectorMethod

@@ -340,8 +340,8 @@ def _read(
     G: Any, communities: Communities, weight: Hashable | None
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Return the adjacency matrix, and a 0/1 matrix with a row for each community."""
-    adjacency = read_graph(G, weight)
-    return adjacency.matrix(), indicator(communities, adjacency.nodes).T.tocsr().astype(float)
+    nodes, graph = read_graph(G, weight)
+    return graph.matrix(), indicator(communities, nodes).T.tocsr().astype(float)
 
 
 def _read_pair(

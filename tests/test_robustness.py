@@ -84,7 +84,7 @@ def bits(G, n_jobs=2, **options):
         ({"n_jobs": 0}, ValueError, "n_jobs must be .* not 0"),
         ({"n_jobs": 1.5}, TypeError, "n_jobs must be .* not 1.5"),
         ({"G": nx.Graph()}, ValueError, "G has no nodes"),
-        ({"G": nx.DiGraph(KARATE)}, nx.NetworkXNotImplemented, "G is directed"),
+        ({"G": np.ones((2, 3))}, ValueError, "G must be a square matrix"),
         (
             {"G": sp.csr_array((10**6, 10**6)), "k": 100_000, "alpha": 50_000},
             ValueError,

@@ -18,3 +18,11 @@ class Fit(Generic[State_co]):
     def objective(self) -> float:
         """The final objective."""
         return self.history[-1]
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """Stop after `max_iter` steps, or when the objective falls by less than the share `tol`."""
+
+    max_iter: int
+    tol: float

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.fit import Fit
+from nx_neo._core.fit import Fit, Stopping
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
@@ -15,7 +15,7 @@ from nx_neo._cut.guards import LOOSE, TIGHT, Limits
 from nx_neo._cut.multilevel import multilevel_start
 from nx_neo._cut.search import Search, cheapest_linked
 from nx_neo._cut.seeds import Seeds
-from nx_neo._neo.iteration import Stopping, iterate
+from nx_neo._neo.iteration import iterate
 from nx_neo._neo.sparse import SparseClustering, SparseKernel
 from nx_neo._sdp.initialise import relax_on_support
 

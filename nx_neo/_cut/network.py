@@ -12,7 +12,6 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Mask
 from nx_neo._cut.diagnostics import warn_of_degeneracy, warn_of_placed_isolates
 from nx_neo._input.communities import read_start
-from nx_neo._input.graphs import Adjacency
 from nx_neo._neo.solution import Solution
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo.cover import Cover
@@ -27,11 +26,11 @@ class Network:
     graph: Graph
 
     @classmethod
-    def of(cls, adjacency: Adjacency) -> Self:
+    def of(cls, nodes: Sequence[Hashable], graph: Graph) -> Self:
         """Set the isolated nodes aside."""
-        weights = _without_unit(adjacency.weights)
-        graph = Graph.from_csr(adjacency.indptr, adjacency.indices, weights)
-        return cls(adjacency.nodes, graph.degree == 0, graph.without_isolated())
+        if (weights := _without_unit(graph.edge_weight)) is not graph.edge_weight:
+            graph = Graph.from_csr(graph.indptr, graph.indices, weights)
+        return cls(nodes, graph.degree == 0, graph.without_isolated())
 
     def read_init(self, init: Any, k: int | None) -> Memberships | None:
         """Return the communities that `init` gives, if any."""

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.fit import Fit
+from nx_neo._core.fit import Fit, Stopping
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Mask
@@ -15,7 +15,7 @@ from nx_neo._cut.growth import grow
 from nx_neo._cut.guards import Limits, in_pieces, without_new_flaws
 from nx_neo._cut.moves import Candidates, Moves
 from nx_neo._neo.assignment import select
-from nx_neo._neo.iteration import Stopping, descend
+from nx_neo._neo.iteration import descend
 from nx_neo._neo.sparse import SparseClustering, SparseKernel
 
 _CANDIDATES_PER_MEMBERSHIP = 1.5

@@ -18,12 +18,12 @@ cdef tuple NUMBERS = (int, float, np.floating, np.integer, np.bool_, Decimal, Re
 def read_edges(G, list nodes, weight):
     """List each edge of positive weight once, parallel edges apart.
 
-    Return the positions in `nodes` of their two ends, their weights, and whether any edge
-    has the attribute `weight`.
+    Return the positions in `nodes` of their two ends, their weights, whether any edge has the
+    attribute `weight`, and the names of the attributes on the edges that lack it.
     """
     cdef dict position = {node: i for i, node in enumerate(nodes)}
     cdef EdgeList edges = EdgeList(nodes, weight)
-    cdef bint multigraph = G.is_multigraph()
+    cdef bint multigraph = G.is_multigraph(), directed = G.is_directed()
     cdef int32_t u, v
     cdef Py_ssize_t cursor
     cdef PyObject* neighbor
@@ -37,15 +37,15 @@ def read_edges(G, list nodes, weight):
         while PyDict_Next(row, &cursor, &neighbor, &data):
             attributes = <object>data
             v = position[<object>neighbor]
-            if v < u:
+            if v < u and not directed:
                 continue
             if multigraph:
                 for parallel in attributes.values():
                     edges.add(u, v, parallel)
             else:
                 edges.add(u, v, attributes)
-    ends = np.asarray(edges.ends)[:edges.count]
-    return ends[:, 0], ends[:, 1], np.asarray(edges.weights)[:edges.count], edges.weighted
+    tails, heads = np.asarray(edges.ends)[:edges.count].T.copy()
+    return tails, heads, np.asarray(edges.weights)[:edges.count], edges.weighted, edges.other_names
 
 
 cdef class EdgeList:
@@ -57,9 +57,10 @@ cdef class EdgeList:
     cdef double[::1] weights
     cdef Py_ssize_t count
     cdef bint weighted
+    cdef set other_names
 
     def __init__(self, list nodes, weight):
-        self.nodes, self.weight = nodes, weight
+        self.nodes, self.weight, self.other_names = nodes, weight, set()
         self.ends, self.weights = np.empty((256, 2), np.int32), np.empty(256)
 
     cdef int add(self, int32_t u, int32_t v, attributes) except -1:
@@ -82,6 +83,8 @@ cdef class EdgeList:
         else:
             given = attributes.get(self.weight, MISSING)
         if given is MISSING:
+            if len(attributes):
+                self.other_names.update(attributes)
             return 1
         self.weighted = True
         if type(given) is not float and not isinstance(given, NUMBERS):

@@ -1,4 +1,8 @@
-"""Linear passes over sparse entries. Every index must already be known to be in range."""
+"""The passes over sparse entries that SciPy lacks. Every index must be known to be in range.
+
+SciPy adds up duplicates in the order given, so its sums depend on the order of the edges. Its test
+of symmetry, a comparison with the transpose, takes a copy of the matrix.
+"""
 
 from cpython.exc cimport PyErr_CheckSignals
 from cython cimport floating
@@ -83,22 +87,6 @@ def merge_duplicates(int64_t[::1] indptr, int32_t[::1] indices, floating[::1] va
                     kept += 1
             indptr[row + 1] = kept
     return kept
-
-
-def is_canonical(const int64_t[::1] indptr, const int32_t[::1] indices,
-                 const floating[::1] values):
-    """Say whether all rows are sorted and free of duplicates and zeros."""
-    cdef int64_t row, entry
-    cdef int32_t previous
-    cdef bint clean = True
-    with nogil:
-        for row in range(indptr.shape[0] - 1):
-            previous = -1
-            for entry in range(indptr[row], indptr[row + 1]):
-                allow_interrupt(entry)
-                clean &= indices[entry] > previous and values[entry] != 0
-                previous = indices[entry]
-    return clean
 
 
 def is_symmetric(const int64_t[::1] indptr, const int32_t[::1] indices,

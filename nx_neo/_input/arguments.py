@@ -6,12 +6,9 @@ from numbers import Integral, Real
 from typing import Self
 
 from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Stopping
 from nx_neo._core.threads import usable_cpus
-from nx_neo._input.memory import check_fits
-from nx_neo._neo.iteration import Stopping
-
-# Measured at 13 million memberships, where the relaxation sets the peak.
-_BYTES_PER_MEMBERSHIP = 300
+from nx_neo._input.memory import BYTES_PER_MEMBERSHIP, check_fits
 
 
 def is_auto(value: object) -> bool:
@@ -116,7 +113,7 @@ class Request:
                 "raise alpha or lower k"
             )
         check_fits(
-            total * _BYTES_PER_MEMBERSHIP,
+            total * BYTES_PER_MEMBERSHIP,
             f"alpha={self.alpha} on {self.n:,} points ({total:,} memberships)",
             "lower alpha",
         )

@@ -1,105 +1,143 @@
-"""The one gate from any graph input to clean CSR."""
+"""The one gate from any graph input to a `Graph`."""
 
 import math
+import re
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
-from nx_neo._core.typing import Floats, Indices, Offsets
+from nx_neo._core.graph import Graph
+from nx_neo._core.typing import Floats
 from nx_neo._core.warnings import warn
 from nx_neo._input._convert import read_edges
-from nx_neo._input.matrices import Csr, from_entries, symmetric_csr
+from nx_neo._input.frames import read_frame
+from nx_neo._input.matrices import canonical_csr, describe, from_entries, symmetrized
 
 # Scaled weights are raised to this, so that even the fourth power of a degree has a finite
 # inverse. Dropping lighter edges instead would change which nodes are connected.
 LIGHTEST = 2.0**-250
 
+_CONVERSIONS = {"igraph": "G.to_networkx()", "networkit": "networkit.nxadapter.nk2nx(G)"}
 
-@dataclass(frozen=True)
-class Adjacency:
-    """A symmetric adjacency matrix in read-only CSR arrays, which may be the caller's own.
 
-    Rows are sorted and have no duplicates. Weights lie in [`LIGHTEST`, 2), the largest is at
-    least 1, and the true ones are ``weights * 2**exponent``. A networkx self-loop of weight x
-    is a diagonal entry of 2x; a matrix's diagonal is as given.
+def read_graph(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], Graph]:
+    """Check a networkx graph, or an adjacency matrix or DataFrame, and return its nodes and edges.
+
+    A directed graph or an asymmetric matrix A is read as A + Aᵀ. A networkx self-loop of weight x
+    is a diagonal entry of 2x; the diagonal of a symmetric matrix is as given.
+
+    Rows are sorted. Weights are scaled by a power of two into [`LIGHTEST`, 2), with the largest at
+    least 1. The arrays are read-only, and may be the caller's own.
     """
-
-    nodes: Sequence[Hashable]
-    indptr: Offsets
-    indices: Indices
-    weights: Floats
-    exponent: int
-
-    def matrix(self) -> sparse.csr_array:
-        """Return the scaled weights as a SciPy array that shares their memory."""
-        n = len(self.nodes)
-        return Csr(self.indptr, self.indices, self.weights, (n, n)).matrix()
+    return read_scaled_graph(G, weight)[:2]
 
 
-def read_graph(G: Any, weight: Hashable | None) -> Adjacency:
-    """Check an undirected networkx graph or a symmetric matrix, and return its adjacency."""
+def read_scaled_graph(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], Graph, int]:
+    """Return what `read_graph` does, and e such that the true weights are edge_weight · 2**e."""
     if callable(weight) or not isinstance(weight, Hashable):
         raise TypeError(f"weight must be the name of an edge attribute or None, not {weight!r}")
     nodes: Sequence[Hashable]
     if isinstance(G, nx.Graph):
         nodes = list(G)
-        csr, exponent, has_attribute = _read_networkx(G, nodes, weight)
-    elif sparse.issparse(G) or isinstance(G, np.ndarray):
-        csr, exponent, has_attribute = _read_matrix(G, weight), 0, False
-        nodes = range(csr.shape[0])
+        A, exponent = _read_networkx(G, nodes, weight)
     else:
-        raise TypeError(
-            "G must be a networkx graph, or a SciPy sparse or NumPy adjacency matrix, not "
-            f"{type(G).__name__}: nx.Graph(edges) makes a graph from a list of edges"
-        )
+        nodes, matrix = _as_matrix(G)
+        A, exponent = _read_matrix(matrix, nodes, weight)
     if not nodes:
         raise ValueError("G has no nodes, but it needs at least one")
-    if not has_attribute and weight not in (None, "weight"):
-        instead = "every edge counts as 1" if isinstance(G, nx.Graph) else "its entries are used"
-        warn(
-            f"no edge of G has the attribute weight={weight!r}, so {instead}: check the name, "
-            "or pass weight=None to ignore weights"
-        )
-    weights, shift = _normalized(csr.data)
-    adjacency = Adjacency(
-        nodes, _frozen(csr.indptr), _frozen(csr.indices), _frozen(weights), exponent + shift
+    weights, shift = _normalized(A.data)
+    graph = Graph.from_csr(
+        _frozen(A.indptr, np.int64), _frozen(A.indices, np.int32), _frozen(weights, np.float64)
     )
-    _warn_if_flattened(adjacency)
-    return adjacency
+    _warn_if_flattened(nodes, graph)
+    return nodes, graph, exponent + shift
 
 
 def _read_networkx(
     G: nx.Graph, nodes: list[Hashable], weight: Hashable | None
-) -> tuple[Csr, int, bool]:
-    if G.is_directed():
-        raise nx.NetworkXNotImplemented(
-            "G is directed, but it must be undirected. To add up the weights of both directions, "
-            "pass H after `H = nx.MultiGraph(); H.add_nodes_from(G); "
-            "H.add_edges_from(G.edges(data=True))`. G.to_undirected() keeps only one of the two"
+) -> tuple[sparse.csr_array, int]:
+    tails, heads, weights, has_attribute, other_names = read_edges(G, nodes, weight)
+    if lookalikes := [name for name in other_names if _spelling(name) == _spelling(weight)]:
+        name = min(lookalikes, key=repr)
+        warn(
+            f"edges of G that have the attribute {name!r} but not {weight!r} count as 1: pass "
+            f"weight={name!r} to use it, or weight=None to ignore weights"
         )
-    heads, tails, weights, has_attribute = read_edges(G, nodes, weight)
-    weights, exponent = _normalized(weights)  # first, so that no sum of parallel edges overflows
-    # Every edge is entered from both ends, which also makes a self-loop count twice.
-    rows, columns = np.concatenate([heads, tails]), np.concatenate([tails, heads])
-    csr = from_entries(rows, columns, np.tile(weights, 2), (len(nodes), len(nodes)))
-    return csr, exponent, has_attribute
+    elif not has_attribute:
+        _warn_of_unknown_attribute(weight, "every edge counts as 1")
+    weights, exponent = _normalized(weights)  # first, so that no sum overflows
+    A = from_entries(tails, heads, weights, (len(nodes), len(nodes)))
+    return A + A.T, exponent  # an undirected edge was listed from one end only
 
 
-def _read_matrix(G: Any, weight: Hashable | None) -> Csr:
-    csr = symmetric_csr(G, "G")
+def _as_matrix(G: Any) -> tuple[Sequence[Hashable], Any]:
+    """Return the nodes, and a SciPy or NumPy matrix, of a graph that is not networkx's."""
+    if sparse.issparse(G) or isinstance(G, np.ndarray):
+        if G.ndim == 2 and G.shape[0] != G.shape[1]:
+            raise ValueError(_rectangle_error(G))
+        return range(max(G.shape, default=0)), G
+    # Classes are told by name, so that none of these libraries has to be imported.
+    for kind in type(G).__mro__:
+        library = kind.__module__.partition(".")[0]
+        if (library, kind.__name__) == ("pandas", "DataFrame"):
+            return read_frame(G)
+        if library in _CONVERSIONS and kind.__name__ == "Graph":
+            raise TypeError(
+                f"G is a graph of {library}, not of networkx: pass `{_CONVERSIONS[library]}`"
+            )
+    given = f"{type(G).__module__}.{type(G).__name__}".removeprefix("builtins.")
+    raise TypeError(
+        f"G must be a networkx graph, or a SciPy, NumPy or pandas adjacency matrix, not {given}: "
+        "nx.Graph(edges) makes a graph from a list of edges"
+    )
+
+
+def _rectangle_error(G: Any) -> str:
+    message = (
+        f"G must be a square matrix, but its shape is {G.shape}. If its rows and columns are the "
+        "sides of a bipartite graph, pass "
+        "`nx.bipartite.from_biadjacency_matrix(scipy.sparse.coo_array(G))`"
+    )
+    if isinstance(G, np.ndarray) and G.shape[1] == 2:
+        message += ". If each row is an edge, pass `nx.from_edgelist(G.tolist())`"
+    return message
+
+
+def _read_matrix(
+    matrix: Any, nodes: Sequence[Hashable], weight: Hashable | None
+) -> tuple[sparse.csr_array, int]:
+    A, asymmetry = symmetrized(canonical_csr(matrix, "G", labels=nodes), matrix.dtype)
+    _warn_of_unknown_attribute(weight, "its entries are used")
     if weight is None:
-        return csr._replace(data=np.ones_like(csr.data))
-    if csr.data.min(initial=0) < 0:
+        A.data = np.ones_like(A.data)
+    elif A.data.min(initial=0) < 0:
         raise ValueError(
-            f"{csr.describe(int((csr.data < 0).argmax()), 'G')}, but a weight must not be "
+            f"{describe(A, int((A.data < 0).argmax()), 'G', nodes)}, but a weight must not be "
             "negative: set it to 0, or pass weight=None to count every non-zero entry as 1"
         )
-    return csr
+    if not asymmetry:
+        return A, 0
+    A.data, exponent = _normalized(A.data)  # first, so that no sum overflows
+    return A + A.T, exponent
+
+
+def _spelling(name: Hashable) -> Hashable:
+    """Reduce "Weight", " weight" and "edge_weights" to "weight"."""
+    if not isinstance(name, str):
+        return name
+    return re.sub(r"[\W_]", "", name.casefold()).removeprefix("edge").removesuffix("s")
+
+
+def _warn_of_unknown_attribute(weight: Hashable | None, instead: str) -> None:
+    if weight not in (None, "weight"):
+        warn(
+            f"no edge of G has the attribute weight={weight!r}, so {instead}: check the name, "
+            "or pass weight=None to ignore weights"
+        )
 
 
 def _normalized(weights: Floats) -> tuple[Floats, int]:
@@ -114,21 +152,21 @@ def _normalized(weights: Floats) -> tuple[Floats, int]:
     return np.maximum(scaled, LIGHTEST, out=scaled), exponent
 
 
-def _warn_if_flattened(adjacency: Adjacency) -> None:
+def _warn_if_flattened(nodes: Sequence[Hashable], graph: Graph) -> None:
     """Warn when raising the lightest weights matters: at a node that has no heavier edge."""
-    if adjacency.weights.min(initial=1) > LIGHTEST:
+    linked = np.flatnonzero(graph.degree)
+    if graph.degree[linked].min(initial=1) > 2 * graph.n * LIGHTEST:
         return
-    linked = np.flatnonzero(np.diff(adjacency.indptr))
-    heaviest = np.maximum.reduceat(adjacency.weights, adjacency.indptr[linked])
+    heaviest = np.maximum.reduceat(graph.edge_weight, graph.indptr[linked])
     if heaviest.min() == LIGHTEST:
         warn(
-            f"every edge at node {adjacency.nodes[linked[heaviest.argmin()]]!r} of G weighs less "
-            f"than {LIGHTEST:.0e} of the heaviest edge, and such edges all count as that much: "
+            f"every edge at node {nodes[linked[heaviest.argmin()]]!r} of G weighs less than "
+            f"{LIGHTEST:.0e} of the heaviest edge, and such edges all count as that much: "
             "narrow the range of the weights, or pass weight=None to ignore them"
         )
 
 
-def _frozen(array: NDArray[Any]) -> NDArray[Any]:
-    view = array.view()
+def _frozen(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    view = array.astype(dtype, copy=False).view()
     view.flags.writeable = False
     return view

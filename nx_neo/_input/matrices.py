@@ -1,54 +1,29 @@
 """Any matrix as canonical CSR, checked before compiled code sees it and never changed."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
-from nx_neo._core.typing import Indices, Offsets
+from nx_neo._core.threads import even_blocks
+from nx_neo._core.typing import Indices
 from nx_neo._input import _csr
+from nx_neo._input.memory import BYTES_PER_MEMBERSHIP, check_fits
 
-_INT32_MAX = np.iinfo(np.int32).max
 _BLOCK = 1 << 20  # entries handled at a time, which bounds scratch memory and the wait for Ctrl-C
+_INT32_MAX = np.iinfo(np.int32).max
 
 
-class Csr(NamedTuple):
-    """Compressed rows. The arrays may be the caller's own, so they must not be written to."""
-
-    indptr: Offsets
-    indices: Indices
-    data: NDArray[Any]
-    shape: tuple[int, int]
-
-    def matrix(self) -> sparse.csr_array:
-        """Return a SciPy array over the same indices and data."""
-        # SciPy wants one index type, and narrowing the offsets is the cheap way to get it.
-        indptr = self.indptr.astype(np.int32) if len(self.data) <= _INT32_MAX else self.indptr
-        return sparse.csr_array((self.data, self.indices, indptr), shape=self.shape)
-
-    def rows(self) -> Indices:
-        """Return the row of every entry."""
-        return np.repeat(np.arange(self.shape[0], dtype=np.int32), np.diff(self.indptr))
-
-    def transposed(self) -> "Csr":
-        """Return the transpose in new arrays. Its rows are sorted even if these are not."""
-        height, width = self.shape
-        return Csr(*_csr.group(self.indices, self.rows(), self.data, width), (width, height))
-
-    def describe(self, entry: int, name: str) -> str:
-        """Name a stored entry and its value, for an error message."""
-        row = np.searchsorted(self.indptr, entry, side="right") - 1
-        return f"{name}[{row}, {self.indices[entry]}] is {self.data[entry]}"
-
-
-def canonical_csr(matrix: Any, name: str, dtype: DTypeLike = np.float64) -> Csr:
+def canonical_csr(
+    matrix: Any, name: str, dtype: DTypeLike = np.float64, labels: Sequence[Hashable] = ()
+) -> sparse.csr_array:
     """Return a SciPy sparse or NumPy matrix with sorted rows of finite, non-zero entries.
 
-    `name` is the argument's name in errors, and `dtype` is float32 or float64. Arrays that are
-    already in this form are shared, not copied.
+    `dtype` is float32 or float64. Errors call the matrix `name`, and its rows and columns by their
+    `labels`, if any. Arrays that are already in this form are shared, not copied.
     """
     if len(matrix.shape) != 2 or max(matrix.shape) > _INT32_MAX:
         raise ValueError(
@@ -58,56 +33,75 @@ def canonical_csr(matrix: Any, name: str, dtype: DTypeLike = np.float64) -> Csr:
         raise TypeError(
             f"{name} must hold real numbers, not {matrix.dtype}: convert it with .astype(float)"
         )
+    check_fits(
+        int(matrix.shape[0]) * BYTES_PER_MEMBERSHIP,
+        f"the {matrix.shape[0]:,} rows of {name}",
+        "if most are empty, number the others from 0, as np.unique(ids, return_inverse=True) does",
+    )
     with np.errstate(over="ignore", under="ignore"):  # an overflow is refused below, by place
         if sparse.issparse(matrix):
-            csr = _from_sparse(matrix, name, dtype)
+            csr = _from_sparse(_intact(matrix, name), dtype)
         else:
             csr = _from_dense(np.asarray(np.ma.filled(matrix, 0)), dtype)
     if matrix.dtype.kind == "b":
-        csr = csr._replace(data=np.ones_like(csr.data))  # duplicates of True add up to True
-    if not (np.isfinite(csr.data.min(initial=0)) and np.isfinite(csr.data.max(initial=0))):
-        place = csr.describe(int(np.isfinite(csr.data).argmin()), name)
+        csr.data = np.ones_like(csr.data)  # duplicates of True add up to True
+    if not np.isfinite([csr.data.min(initial=0), csr.data.max(initial=0)]).all():
+        place = describe(csr, int(np.isfinite(csr.data).argmin()), name, labels)
         raise ValueError(f"{place}, but every entry must be finite: replace or remove it")
     return csr
 
 
-def symmetric_csr(matrix: Any, name: str) -> Csr:
-    """Return `canonical_csr` of a square matrix, exactly symmetric.
+def describe(csr: sparse.csr_array, entry: int, name: str, labels: Sequence[Hashable]) -> str:
+    """Name a stored entry and its value, for an error message."""
+    place = int(np.searchsorted(csr.indptr, entry, side="right")) - 1, int(csr.indices[entry])
+    return f"{name}{[labels[i] if labels else i for i in place]} is {csr.data[entry]}"
 
-    Mirrored entries that differ only by rounding both become the larger of the two, which
-    unlike their mean can neither overflow nor underflow.
+
+def from_entries(
+    rows: Indices, columns: Indices, values: NDArray[Any], shape: tuple[int, int]
+) -> sparse.csr_array:
+    """Return the canonical form of in-range entries. Their order does not affect their sums."""
+    indptr, rows, values = _csr.group(columns, rows, values, shape[1])
+    return _merged(_sharing(indptr, rows, values, shape[::-1]).T.tocsr())
+
+
+def symmetric_csr(matrix: Any, name: str) -> sparse.csr_array:
+    """Return `canonical_csr` of a square matrix that is symmetric but for rounding."""
+    if len(set(matrix.shape)) > 1:
+        raise ValueError(f"{name} must be a square matrix, but its shape is {matrix.shape}")
+    csr, place = symmetrized(canonical_csr(matrix, name), matrix.dtype)
+    if place:
+        i, j = place
+        raise ValueError(
+            f"{name} must be symmetric, but {name}[{i}, {j}] is {csr[i, j]} and "
+            f"{name}[{j}, {i}] is {csr[j, i]}: pass ({name} + {name}.T) / 2 to use both"
+        )
+    return csr
+
+
+def symmetrized(
+    csr: sparse.csr_array, dtype: np.dtype[Any]
+) -> tuple[sparse.csr_array, tuple[int, int] | None]:
+    """Remove asymmetry that is due to rounding in `dtype`, or return the first place that is not.
+
+    Mirrored entries both become the larger, which unlike their mean cannot overflow or underflow.
     """
-    csr = canonical_csr(matrix, name)
-    if csr.shape[0] != csr.shape[1]:
-        raise ValueError(f"{name} must be a square matrix, but its shape is {csr.shape}")
-    if _csr.is_symmetric(csr.indptr, csr.indices, csr.data):
-        return csr
-    given, mirrored = csr.matrix(), csr.transposed().matrix()
-    gaps = (given - mirrored).tocoo()
+    if _csr.is_symmetric(*_arrays(csr)):
+        return csr, None
+    mirrored = csr.T.tocsr()
+    gaps = (csr - mirrored).tocoo()
     # The rounding error of a computed similarity goes with the size of its two rows.
-    root_size = np.sqrt(abs(given).max(axis=1).toarray().ravel())
-    allowed = rounding_tolerance(matrix.dtype) * root_size[gaps.row] * root_size[gaps.col]
+    root_size = np.sqrt(abs(csr).max(axis=1).toarray().ravel())
+    allowed = rounding_tolerance(dtype) * root_size[gaps.row] * root_size[gaps.col]
     too_wide = np.abs(gaps.data) > allowed
     if too_wide.any():
-        i, j = gaps.row[too_wide.argmax()], gaps.col[too_wide.argmax()]
-        raise ValueError(
-            f"{name} must be symmetric, but {name}[{i}, {j}] is {given[i, j]} and "
-            f"{name}[{j}, {i}] is {given[j, i]}: pass ({name} + {name}.T) / 2 to use both"
-        )
-    return canonical_csr(given.maximum(mirrored), name)
+        return csr, (gaps.row[too_wide.argmax()], gaps.col[too_wide.argmax()])
+    return csr.maximum(mirrored), None
 
 
 def rounding_tolerance(dtype: np.dtype[Any]) -> float:
     """Return the relative gap put down to rounding: the last third of a float's digits."""
     return float(np.finfo(dtype).eps) ** (2 / 3) if dtype.kind == "f" else 0.0
-
-
-def from_entries(
-    rows: Indices, columns: Indices, values: NDArray[Any], shape: tuple[int, int]
-) -> Csr:
-    """Return the canonical form of in-range entries. Their order does not affect their sums."""
-    height, width = shape
-    return _from_columns(Csr(*_csr.group(columns, rows, values, width), (width, height)))
 
 
 def product_blocks(
@@ -127,91 +121,61 @@ def row_blocks(work: NDArray[Any]) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise([*starts.tolist(), len(work)])]
 
 
-def _from_columns(columns: Csr) -> Csr:
-    indptr, indices, data, shape = columns.transposed()
-    kept = _csr.merge_duplicates(indptr, indices, data)
-    return Csr(indptr, indices[:kept], data[:kept], shape)
+def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> sparse.csr_array:
+    blocks = even_blocks(len(matrix), _BLOCK // (matrix.shape[1] + 1) + 1) or [(0, 0)]
+    parts = [sparse.csr_array(matrix[start:stop].astype(dtype)) for start, stop in blocks]
+    return sparse.vstack(parts, format="csr")
 
 
-def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> Csr:
-    height, width = matrix.shape
-    step = max(1, _BLOCK // max(1, width))
-    indptr = np.zeros(height + 1, np.int64)
-    indices, data = [np.empty(0, np.int32)], [np.empty(0, dtype)]
-    for start in range(0, height, step):
-        block = matrix[start : start + step].astype(dtype, copy=False)
-        stored = block != 0
-        indptr[start + 1 : start + step + 1] = stored.sum(axis=1)
-        indices.append(stored.nonzero()[1].astype(np.int32))
-        data.append(block[stored])
-    return Csr(indptr.cumsum(), np.concatenate(indices), np.concatenate(data), (height, width))
-
-
-def _from_sparse(matrix: Any, name: str, dtype: DTypeLike) -> Csr:
-    height, width = map(int, matrix.shape)
-    if matrix.format not in ("csr", "csc", "coo"):
-        _check_convertible(matrix, name)
-        matrix = matrix.tocoo()
+def _from_sparse(matrix: Any, dtype: DTypeLike) -> sparse.csr_array:
     data = np.require(matrix.data, dtype, ["C", "A"])
-    _require_intact(data.ndim == 1, name, "data is not one-dimensional")
     if matrix.format == "coo":
-        same_length = matrix.row.shape == matrix.col.shape == data.shape
-        _require_intact(same_length, name, "row, col and data differ in length")
-        rows, columns = _indices(matrix.row, height, name), _indices(matrix.col, width, name)
-        return from_entries(rows, columns, data, (height, width))
+        rows, columns = (np.require(a, np.int32, ["C", "A"]) for a in (matrix.row, matrix.col))
+        return from_entries(rows, columns, data, matrix.shape)
     if matrix.format == "csc":
-        return _from_columns(_compressed(matrix, data, (width, height), name))
-    csr = _compressed(matrix, data, (height, width), name)
-    if _csr.is_canonical(csr.indptr, csr.indices, csr.data):
-        return csr
-    return _from_columns(csr.transposed())
+        return _merged(_sharing(matrix.indptr, matrix.indices, data, matrix.shape[::-1]).T.tocsr())
+    csr = _sharing(matrix.indptr, matrix.indices, data, matrix.shape)
+    return csr if csr.has_canonical_format and data.all() else _merged(csr.sorted_indices())
 
 
-def _check_convertible(matrix: Any, name: str) -> None:
-    """Check what SciPy's compiled conversions to COO take on trust."""
-    if matrix.format == "bsr":
-        _require_intact(matrix.data.ndim == 3, name, "data is not a stack of blocks")
-        height, width = np.floor_divide(matrix.shape, matrix.blocksize)
-        _compressed(matrix, matrix.data, (height, width), name)
-    elif matrix.format == "dia":
-        paired = matrix.data.ndim == 2 and matrix.offsets.shape == matrix.data.shape[:1]
-        _require_intact(paired, name, "offsets and data differ in length")
-    elif matrix.format == "lil":
-        lengths = [len(row) for row in matrix.rows]
-        paired = len(lengths) == matrix.shape[0] and lengths == [len(row) for row in matrix.data]
-        _require_intact(paired, name, "rows and data differ in length")
-        columns = [column for row in matrix.rows for column in row]
-        _indices(np.array(columns), matrix.shape[1], name)
-
-
-def _compressed(matrix: Any, data: NDArray[Any], shape: tuple[int, int], name: str) -> Csr:
-    """Check `indptr` and `indices`, and return them as rows that may still be untidy."""
-    indptr, indices = np.asarray(matrix.indptr), np.asarray(matrix.indices)
-    _require_intact(indices.shape == data.shape[:1], name, "indices and data differ in length")
-    _require_intact(
-        indptr.dtype.kind in "iu"
-        and indptr.shape == (shape[0] + 1,)
-        and indptr[0] == 0
-        and indptr[-1] <= len(indices)
-        and bool((indptr[:-1] <= indptr[1:]).all()),
-        name,
-        f"indptr is not {shape[0] + 1} integers that rise from 0 to {len(indices)}",
-    )
-    stored = slice(indptr[-1])  # SciPy allows spare room after the last row
-    indices = _indices(indices[stored], shape[1], name)
-    return Csr(np.require(indptr, np.int64, ["C", "A"]), indices, data[stored], shape)
-
-
-def _indices(indices: NDArray[Any], size: int, name: str) -> Indices:
-    if indices.size:
-        _require_intact(indices.dtype.kind in "iu", name, f"its indices are {indices.dtype}")
-        for index in indices.min(), indices.max():
-            _require_intact(0 <= index < size, name, f"index {index} is outside 0..{size - 1}")
-    return np.require(indices, np.int32, ["C", "A"])
-
-
-def _require_intact(holds: bool, name: str, fault: str) -> None:
-    if not holds:
+def _intact(matrix: Any, name: str) -> Any:
+    """Return a checked CSR, CSC or COO array. Compiled code, SciPy's too, trusts its indices."""
+    shape = matrix.shape
+    try:
+        if matrix.format == "coo":
+            return sparse.coo_array((matrix.data, (matrix.row, matrix.col)), shape)
+        if matrix.format in ("csr", "csc", "bsr"):
+            if {matrix.indices.dtype.kind, matrix.indptr.dtype.kind} - set("iu"):
+                raise ValueError("they must be integers")
+            # A new object, as SciPy's check changes the one that it checks.
+            matrix = type(matrix)((matrix.data, matrix.indices, matrix.indptr), shape)
+            matrix.check_format(full_check=True)
+        elif matrix.format == "dia":
+            matrix = sparse.dia_array((matrix.data, matrix.offsets), shape)
+        elif matrix.format == "lil" and [*map(len, matrix.rows)] != [*map(len, matrix.data)]:
+            raise ValueError("rows and data differ in length")
+        return matrix if matrix.format in ("csr", "csc") else matrix.tocoo()
+    except ValueError as error:
         raise ValueError(
-            f"{name} has corrupt index arrays: {fault}. Build it again from its entries"
-        )
+            f"{name} has corrupt index arrays: {error}. Build it again from its entries"
+        ) from error
+
+
+def _merged(csr: sparse.csr_array) -> sparse.csr_array:
+    """Sum the duplicates and drop the zeros of sorted rows, whose arrays are overwritten."""
+    indptr, indices, data = _arrays(csr)
+    kept = _csr.merge_duplicates(indptr, indices, data)
+    return _sharing(indptr, indices[:kept], data[:kept], csr.shape)
+
+
+def _arrays(csr: sparse.csr_array) -> tuple[NDArray[np.int64], Indices, NDArray[Any]]:
+    return csr.indptr.astype(np.int64), csr.indices.astype(np.int32, copy=False), csr.data
+
+
+def _sharing(
+    indptr: NDArray[Any], indices: NDArray[Any], data: NDArray[Any], shape: tuple[int, int]
+) -> sparse.csr_array:
+    """Return a SciPy array with 32-bit indices where they suffice, as kernels can share those."""
+    width = np.int32 if len(data) <= _INT32_MAX else np.int64
+    indices, indptr = (np.require(a, width, ["C", "A"]) for a in (indices, indptr))
+    return sparse.csr_array((data, indices, indptr), shape)

@@ -5,6 +5,9 @@ import functools
 import os
 from pathlib import Path
 
+# Measured at 13 million memberships, where the relaxation sets the peak.
+BYTES_PER_MEMBERSHIP = 300
+
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _WHEN_UNKNOWN = 1 << 40  # Windows does not say, but raises MemoryError rather than kill
 

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from nx_neo._core.threads import even_blocks
 from nx_neo._core.typing import Floats, Reals
-from nx_neo._input.matrices import Csr, canonical_csr, rounding_tolerance, symmetric_csr
+from nx_neo._input.matrices import canonical_csr, rounding_tolerance, symmetric_csr
 from nx_neo._input.memory import check_fits
 
 _BLOCK_CELLS = 1 << 20  # read at a time, which bounds scratch memory and the wait for Ctrl-C
 _TILE = 256  # a square of this side and its mirror image fit in the cache
 
 
-def read_vectors(X: Any, name: str) -> Reals | Csr:
+def read_vectors(X: Any, name: str) -> Reals | sp.csr_array:
     """Return a matrix of finite numbers, dense or sparse as given; float32 stays float32."""
     if sp.issparse(X):
         _check_shape(X.shape, name)
@@ -27,7 +27,7 @@ def read_vectors(X: Any, name: str) -> Reals | Csr:
     return _finite(array, name, getattr(X, "columns", None))
 
 
-def read_kernel(K: Any, name: str) -> Floats | Csr:
+def read_kernel(K: Any, name: str) -> Floats | sp.csr_array:
     """Return a symmetric float64 matrix of finite numbers: C-contiguous, or CSR if given sparse.
 
     Mirrored entries of a dense matrix may still differ by rounding.

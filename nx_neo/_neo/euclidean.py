@@ -7,11 +7,11 @@ from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Block, Workers, even_blocks, sparse_blocks
 from nx_neo._core.typing import Floats, Indices, Reals
-from nx_neo._input.matrices import Csr
 from nx_neo._neo._euclidean import first_members, measure_members, sum_offsets
 from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Distances, mean_operator
@@ -24,7 +24,7 @@ _ROWS_PER_SUM = 16  # so that the sums of all blocks take an eighth of the memor
 
 
 def euclidean(
-    X: Reals | Csr, weights: Floats, workers: Workers, centers: Reals | None = None
+    X: Reals | sp.csr_array, weights: Floats, workers: Workers, centers: Reals | None = None
 ) -> "Euclidean":
     """Return the geometry of a copy of vectors from `read_vectors`.
 
@@ -33,16 +33,16 @@ def euclidean(
     exponent = binary_exponent(X, workers)
     if centers is not None:
         exponent = max(exponent, binary_exponent(centers, workers))
-    if isinstance(X, Csr):
+    if isinstance(X, sp.csr_array):
         return SparseEuclidean.of(X, weights, workers, exponent)
     weighty = np.flatnonzero(weights)
     landmarks = X[weighty[:: len(weighty) // _ORIGIN_ROWS + 1]] if centers is None else centers
     return DenseEuclidean.of(X, weights, workers, exponent, landmarks)
 
 
-def binary_exponent(X: Reals | Csr, workers: Workers) -> int:
+def binary_exponent(X: Reals | sp.csr_array, workers: Workers) -> int:
     """Return the power of two that brings the largest magnitude in a matrix into [½, 1)."""
-    rows = X.data[:, None] if isinstance(X, Csr) else X
+    rows = X.data[:, None] if isinstance(X, sp.csr_array) else X
     largest = workers.map(lambda start, stop: np.abs(rows[start:stop]).max(), _row_blocks(rows))
     return math.frexp(max(largest, default=0))[1]
 
@@ -161,11 +161,11 @@ class SparseEuclidean(Euclidean):
     """Vectors in a float64 CSR array. Its origin stays, as moving it would fill the zeros."""
 
     @classmethod
-    def of(cls, given: Csr, weights: Floats, workers: Workers, exponent: int) -> Self:
+    def of(cls, given: sp.csr_array, weights: Floats, workers: Workers, exponent: int) -> Self:
         """Scale the entries, and share the caller's indices."""
         data = np.ldexp(given.data, -exponent, dtype=np.float64)
-        norms = given._replace(data=data * data).matrix().sum(axis=1)
-        X = given._replace(data=data).matrix()
+        X = sp.csr_array((data, given.indices, given.indptr), given.shape)
+        norms = X.power(2).sum(axis=1)
         return cls(X, norms, weights, workers, exponent, np.zeros(1))
 
     def fit(self, memberships: Memberships) -> "EuclideanClustering":

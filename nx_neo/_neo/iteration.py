@@ -2,11 +2,10 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.fit import Fit
+from nx_neo._core.fit import Fit, Stopping
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._neo.assignment import Ceiling, Prices, select
@@ -30,14 +29,6 @@ class Clustering(Protocol):
 
 
 State = TypeVar("State", bound=Clustering)
-
-
-@dataclass(frozen=True)
-class Stopping:
-    """Stop after `max_iter` steps, or when the objective falls by less than the share `tol`."""
-
-    max_iter: int
-    tol: float
 
 
 def descend(

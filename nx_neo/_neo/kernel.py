@@ -8,17 +8,16 @@ import scipy.sparse as sp
 
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
-from nx_neo._input.matrices import Csr, canonical_csr
 from nx_neo._neo.dense import DenseKernel
 from nx_neo._neo.distances import Distances, mean_operator
 from nx_neo._neo.sparse import SparseClustering, SparseKernel
 
 
 def kernel_geometry(
-    K: Floats | Csr, weights: Floats, workers: Workers
+    K: Floats | sp.csr_array, weights: Floats, workers: Workers
 ) -> "DenseKernel | MeasuredSparseKernel":
     """Return the geometry of a kernel from `read_kernel`. Only positive weights can be priced."""
-    if isinstance(K, Csr):
+    if isinstance(K, sp.csr_array):
         return MeasuredSparseKernel.of(K, weights, workers)
     return DenseKernel(K, weights, workers)
 
@@ -30,12 +29,11 @@ class MeasuredSparseKernel(SparseKernel):
     matrix: sp.csr_array = field(kw_only=True)
 
     @classmethod
-    def of(cls, K: Csr, weights: Floats, workers: Workers) -> "MeasuredSparseKernel":
+    def of(cls, K: sp.csr_array, weights: Floats, workers: Workers) -> "MeasuredSparseKernel":
         """Weigh a symmetric matrix."""
-        matrix = K.matrix()
-        values = weights[K.rows()] * weights[K.indices] * K.data
-        diagonal = weights * matrix.diagonal()
-        return cls(K.indptr, K.indices, values, weights, diagonal, workers, matrix=matrix)
+        indptr, indices = K.indptr.astype(np.int64), K.indices.astype(np.int32, copy=False)
+        values = np.repeat(weights, np.diff(K.indptr)) * weights[indices] * K.data
+        return cls(indptr, indices, values, weights, weights * K.diagonal(), workers, matrix=K)
 
     @cached_property
     def norms(self) -> Floats:
@@ -44,7 +42,7 @@ class MeasuredSparseKernel(SparseKernel):
 
     def subset(self, rows: Indices) -> "MeasuredSparseKernel":
         """Return the kernel of some points alone."""
-        K = canonical_csr(self.matrix[rows][:, rows], "K")
+        K = self.matrix[rows][:, rows].sorted_indices()
         return self.of(K, self.weights[rows], self.workers)
 
     def to_points(self, points: Indices) -> Distances:

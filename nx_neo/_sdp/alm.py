@@ -7,8 +7,8 @@ constraints change no solution, and make the solver indifferent to the units of 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
+from nx_neo._core.fit import Stopping
 from nx_neo._core.typing import Floats
-from nx_neo._neo.iteration import Stopping
 from nx_neo._vectors.instance import Instance
 
 # The penalty grows whenever the violation fails to shrink enough, until rounding would take over.

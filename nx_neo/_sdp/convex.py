@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 
 from nx_neo._core.extras import require
+from nx_neo._core.fit import Stopping
 from nx_neo._core.typing import Floats
-from nx_neo._neo.iteration import Stopping
 from nx_neo._vectors.instance import Instance
 
 

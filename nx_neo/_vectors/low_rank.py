@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
+from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats
 from nx_neo._input.vectors import read_kernel
-from nx_neo._neo.iteration import Fit, Stopping, iterate
+from nx_neo._neo.iteration import Fit, iterate
 from nx_neo._neo.kernel import kernel_geometry
 from nx_neo._neo.solution import Solution
 from nx_neo._sdp.alm import solve_published

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Reals
 from nx_neo._neo.assignment import Prices
 from nx_neo._neo.euclidean import Euclidean
-from nx_neo._neo.iteration import Fit, Stopping, iterate
+from nx_neo._neo.iteration import Fit, iterate
 from nx_neo._vectors.estimates import Estimate
 from nx_neo._vectors.relaxing import relax
 from nx_neo._vectors.seeding import kmeans_plus_plus

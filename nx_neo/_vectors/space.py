@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Reals
 from nx_neo._core.warnings import warn
 from nx_neo._input.arguments import real_number
-from nx_neo._input.matrices import Csr
 from nx_neo._input.memory import check_fits
 from nx_neo._input.vectors import check_kernel_fits, read_kernel, read_vectors, read_weights
 from nx_neo._neo.distances import Geometry, mean_operator, member_distances
@@ -53,7 +53,7 @@ class Rows:
         matrix = read_kernel(X, "X") if kernel == "precomputed" else read_vectors(X, "X")
         n = matrix.shape[0]
         weights = read_weights(sample_weight, n)
-        if kernel != "linear" and not (kernel == "precomputed" and isinstance(matrix, Csr)):
+        if kernel != "linear" and not (kernel == "precomputed" and sp.issparse(matrix)):
             check_kernel_fits(n, 0 if weights.all() else int(np.count_nonzero(weights)))
         return cls(matrix, weights, kernel, gamma)
 
@@ -89,20 +89,20 @@ class Rows:
         if abs(size := binary_exponent(K, workers)) > _PLAIN_EXPONENT:
             exponent += size
             K = (
-                K._replace(data=np.ldexp(K.data, -size))
-                if isinstance(K, Csr)
+                sp.csr_array((np.ldexp(K.data, -size), K.indices, K.indptr), K.shape)
+                if isinstance(K, sp.csr_array)
                 else np.ldexp(K, -size)
             )
         return Space(self, kernel_geometry(K, weights, workers), exponent)
 
     def _bytes_of(self, row: int) -> bytes:
-        if isinstance(self.X, Csr):
+        if isinstance(self.X, sp.csr_array):
             span = slice(*self.X.indptr[row : row + 2])
             return self.X.indices[span].tobytes() + self.X.data[span].tobytes()
         return bytes((self.X[row] + 0).tobytes())  # adding 0 turns -0.0 into 0.0
 
-    def _called(self, kernel: Callable[[Any, Any], Any]) -> Floats | Csr:
-        X = (self.X.matrix() if isinstance(self.X, Csr) else self.X).copy()
+    def _called(self, kernel: Callable[[Any, Any], Any]) -> Floats | sp.csr_array:
+        X = self.X.copy()
         n = X.shape[0]
         K = kernel(X, X)
         if np.shape(K) != (n, n):
@@ -204,4 +204,4 @@ class Space:
             plain = replace(self.whole, weights=np.ones(placed.n)).fit(placed)
             centers = np.concatenate([centers, self.whole.centers(plain)[len(centers) :]])
         X = self.rows.X
-        return centers.astype(X.data.dtype if isinstance(X, Csr) else X.dtype)
+        return centers.astype(X.dtype)

@@ -5,12 +5,12 @@ from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Reals
 from nx_neo._input.arguments import is_auto, whole_number
 from nx_neo._input.communities import read_start
-from nx_neo._input.matrices import Csr
 from nx_neo._input.vectors import read_vectors
 from nx_neo._vectors.space import Rows
 from nx_neo.cover import Cover
@@ -55,7 +55,7 @@ def _read_centers(init: Any, rows: Rows, k: int | None) -> Reals:
             f"init must be k centres, of shape {shape}, or a list of k sets of rows, "
             f"but its shape is {centers.shape}"
         )
-    return np.asarray(centers.matrix().toarray()) if isinstance(centers, Csr) else centers
+    return np.asarray(centers.toarray()) if isinstance(centers, sp.csr_array) else centers
 
 
 def count_runs(n_init: object, rows: Rows, k: int) -> int:
@@ -63,7 +63,7 @@ def count_runs(n_init: object, rows: Rows, k: int) -> int:
     if not is_auto(n_init):
         return whole_number("n_init", n_init, 1, alternative=' or "auto"')
     n = len(rows.weights)
-    entries = len(rows.X.data) if isinstance(rows.X, Csr) else int(rows.X.size)
+    entries = int(rows.X.size)
     if rows.kernel == "linear":
         products = k * entries
     else:

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from nx_neo._core.warnings import NEOWarning
-from nx_neo._input.graphs import LIGHTEST, read_graph
+from nx_neo._input.graphs import LIGHTEST, read_graph, read_scaled_graph
 from nx_neo._input.matrices import canonical_csr, symmetric_csr
 
 FORMATS = ["csr", "csc", "coo", "bsr", "dia", "dok", "lil"]
@@ -23,16 +23,16 @@ seeded = settings(derandomize=True, deadline=None)
 
 
 def dense(G, weight="weight"):
-    """Read G, check all that `Adjacency` promises, and return its true weights."""
-    adjacency = read_graph(G, weight)
-    parts = adjacency.indptr, adjacency.indices, adjacency.weights
+    """Read G, check all that the gate promises, and return its true weights."""
+    _, graph, exponent = read_scaled_graph(G, weight)
+    parts = graph.indptr, graph.indices, graph.edge_weight
     assert [part.dtype for part in parts] == [np.int64, np.int32, np.float64]
     assert all(part.flags.c_contiguous and not part.flags.writeable for part in parts)
-    A = adjacency.matrix()
+    A = graph.matrix()
     assert A.has_canonical_format
     assert (A != A.T).nnz == 0
     assert not A.nnz or (A.data.min() >= LIGHTEST and 1 <= A.data.max() < 2)
-    return np.ldexp(A.toarray(), adjacency.exponent)
+    return np.ldexp(A.toarray(), exponent)
 
 
 def weighted(edges):
@@ -54,7 +54,7 @@ def test_parallel_edges_add_up_and_self_loops_count_twice(edges):
 def test_any_hashable_nodes_keep_their_order():
     nodes = [1, "1", (0, 1), object(), 1000, frozenset()]
     G = nx.path_graph(nodes)
-    assert read_graph(G, None).nodes == nodes
+    assert read_graph(G, None)[0] == nodes
     assert_array_equal(dense(G), nx.to_numpy_array(nx.path_graph(6)))
 
 
@@ -104,13 +104,46 @@ def test_an_attribute_that_no_edge_has_warns_at_the_caller(G):
     assert caught[0].filename == __file__
 
 
-def test_directed_graphs_are_refused_with_a_remedy_that_works():
-    G = nx.DiGraph([(0, 1, {"weight": 2}), (1, 0, {"weight": 3})])
-    with pytest.raises(nx.NetworkXNotImplemented, match="directed") as caught:
-        read_graph(G, "weight")
-    scope = {"nx": nx, "G": G}
-    exec(str(caught.value).split("`")[1], scope)
-    assert dense(scope["H"])[0, 1] == 5
+@pytest.mark.parametrize("name", ["Weight", "WEIGHT", " weight", "weights", "edge_weight"])
+def test_an_attribute_that_looks_like_the_weight_warns(name):
+    only, mixed = [(0, 1, {name: 5})], [(0, 1, {name: 5}), (1, 2, {"weight": 2})]
+    for edges in only, mixed:
+        with pytest.warns(NEOWarning, match=f"count as 1: pass weight={name!r}"):
+            assert dense(nx.MultiGraph(edges))[0, 1] == 1
+    assert dense(nx.Graph(only), name)[0, 1] == 5
+    assert dense(nx.Graph(only), None)[0, 1] == 1
+    assert dense(nx.Graph([(0, 1, {name: 5, "weight": 2}), (1, 2, {"height": 3, 7: 7})])).sum() == 6
+
+
+@seeded
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(0, 9))))
+def test_directed_graphs_add_up_both_directions(edges):
+    for kind in nx.DiGraph, nx.MultiDiGraph:
+        G = nx.empty_graph(6, kind)
+        G.add_weighted_edges_from(edges)
+        for weight in "weight", None:
+            A = nx.to_numpy_array(G, weight=weight)
+            assert_array_equal(dense(G, weight), A + A.T)
+            assert_array_equal(dense(G.reverse(copy=False), weight), A + A.T)
+
+
+@seeded
+@given(arrays(np.uint8, (4, 4), elements=st.sampled_from([0, 1, 200])))
+def test_an_asymmetric_matrix_reads_like_its_directed_graph(A):
+    G = nx.from_numpy_array(A, create_using=nx.DiGraph)
+    for weight in "weight", None:
+        halves = 2 if (A == A.T).all() else 1
+        assert_array_equal(dense(A, weight), dense(G, weight) / halves)
+        assert_array_equal(dense(sparse.coo_array(A), weight), dense(G, weight) / halves)
+
+
+def test_adding_the_directions_neither_overflows_nor_hides_a_negative_weight():
+    A = np.array([[0, 1.5], [1.25, 0]]) * 2.0**1023
+    for G in A, nx.DiGraph(A):
+        _, graph, exponent = read_scaled_graph(G, "weight")
+        assert (graph.edge_weight.tolist(), exponent) == ([1.375, 1.375], 1024)
+    with pytest.raises(ValueError, match=r"G\[1, 0\] is -1.0.*negative"):
+        read_graph(np.array([[0, 2], [-1, 0]]), "weight")
 
 
 def test_the_order_of_parallel_edges_changes_no_bit():
@@ -124,17 +157,18 @@ def test_the_order_of_parallel_edges_changes_no_bit():
 @pytest.mark.parametrize("exponent", [-1000, -1, 3, 1023])
 def test_a_power_of_two_changes_only_the_exponent(exponent):
     edges = [(0, 1, 1.1), (0, 1, 1.7), (0, 1, 0.3), (1, 1, 1.9), (1, 2, 0.01)]
-    plain = read_graph(weighted(edges), "weight")
-    scaled = read_graph(weighted((u, v, w * 2.0**exponent) for u, v, w in edges), "weight")
-    assert_array_equal(scaled.weights, plain.weights)
-    assert scaled.exponent == plain.exponent + exponent
+    _, plain, plain_exponent = read_scaled_graph(weighted(edges), "weight")
+    G = weighted((u, v, w * 2.0**exponent) for u, v, w in edges)
+    _, scaled, scaled_exponent = read_scaled_graph(G, "weight")
+    assert_array_equal(scaled.edge_weight, plain.edge_weight)
+    assert scaled_exponent == plain_exponent + exponent
 
 
 def test_negligible_edges_are_kept_and_warn_only_where_a_node_has_no_other():
     edges = [(0, 1, 1e300), (1, 2, 1e-300), (2, 3, 1e300)]
-    assert read_graph(weighted(edges), "weight").weights[2] == LIGHTEST
+    assert read_graph(weighted(edges), "weight")[1].edge_weight[2] == LIGHTEST
     with pytest.warns(NEOWarning, match="every edge at node 2"):
-        degrees = read_graph(weighted(edges[:2]), "weight").matrix().sum(axis=1)
+        degrees = read_graph(weighted(edges[:2]), "weight")[1].degree
     assert np.isfinite(1 / degrees**4).all()
 
 
@@ -143,7 +177,7 @@ def test_negligible_edges_are_kept_and_warn_only_where_a_node_has_no_other():
 @pytest.mark.parametrize("dtype", [bool, np.uint8, np.float32, float])
 def test_every_sparse_format_is_taken_as_it_is(format, kind, dtype):
     A = kind(SMALL.astype(dtype)).asformat(format)
-    assert read_graph(A, None).nodes == range(4)
+    assert read_graph(A, None)[0] == range(4)
     assert_array_equal(dense(A), SMALL.astype(dtype))
     assert_array_equal(dense(A, None), SMALL != 0)
 
@@ -172,8 +206,7 @@ def test_untidy_read_only_matrices_are_tidied_in_a_copy(kind, index_type):
 def test_a_clean_matrix_is_shared_and_checked_in_little_memory():
     A = sparse.csr_array(1 - np.eye(1000))
     tracemalloc.start()
-    adjacency = read_graph(A, "weight")
-    shared = adjacency.matrix()
+    shared = read_graph(A, "weight")[1].matrix()
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < A.nnz / 4
@@ -191,8 +224,10 @@ def test_asymmetry_from_rounding_is_removed(dtype):
 
 
 def test_one_heavy_edge_does_not_hide_asymmetry_elsewhere():
-    with pytest.raises(ValueError, match=r"G\[2, 3\] is 1.0 and G\[3, 2\] is 2.0"):
-        read_graph(sparse.block_diag([[[0, 1e20], [1e20, 0]], [[0, 1], [2, 0]]]), "weight")
+    A = sparse.coo_array(([1e20, 1e20, 1, 2], ([0, 1, 2, 3], [1, 0, 3, 2])))
+    assert dense(A)[2, 3] == 3
+    with pytest.raises(ValueError, match=r"K\[2, 3\] is 1.0 and K\[3, 2\] is 2.0"):
+        symmetric_csr(A, "K")
 
 
 @seeded
@@ -201,7 +236,7 @@ def test_the_first_asymmetric_place_is_named(A, nearly_symmetric):
     if nearly_symmetric:
         A = A + A.T + np.diag([0, A[0, 0], 0], -1)
     if (A == A.T).all():
-        assert_array_equal(symmetric_csr(A, "K").matrix().toarray(), A)
+        assert_array_equal(symmetric_csr(A, "K").toarray(), A)
     else:
         i, j = np.argwhere(A != A.T)[0]
         with pytest.raises(ValueError, match=rf"K must be symmetric, but K\[{i}, {j}\]"):
@@ -214,7 +249,7 @@ def test_rectangular_matrices_keep_their_signs_and_precision(format, shape):
     X = np.arange(-4, 8, dtype=np.float32).reshape(shape)
     csr = canonical_csr(sparse.csr_array(X).asformat(format), "X", np.float32)
     assert csr.data.dtype == np.float32
-    assert_array_equal(csr.matrix().toarray(), X)
+    assert_array_equal(csr.toarray(), X)
 
 
 @pytest.mark.parametrize(

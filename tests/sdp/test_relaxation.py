@@ -13,10 +13,11 @@ from scipy.optimize import linprog
 
 import nx_neo
 from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
 from nx_neo._neo.assignment import listed_prices, select
-from nx_neo._neo.iteration import Stopping, iterate
+from nx_neo._neo.iteration import iterate
 from nx_neo._neo.sparse import SparseKernel
 from nx_neo._sdp._counts import AllowedCounts
 from nx_neo._sdp.alm import Lagrangian
