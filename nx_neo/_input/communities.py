@@ -1,16 +1,34 @@
 """Any list of node collections as a sparse indicator matrix."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set, Sized
 from reprlib import repr as brief
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
 from scipy import sparse
 
 from nx_neo._core.memberships import Memberships
-from nx_neo.cover import Cover
+from nx_neo._core.typing import Mask
 
-Communities: TypeAlias = Iterable[Iterable[Hashable]] | Cover
+
+class CoverLike(Protocol):
+    """Communities that know which nodes they were found among, as a `Cover` does."""
+
+    @property
+    def communities(self) -> list[set[Any]]:
+        """The sets of nodes."""
+
+    @property
+    def nodes(self) -> list[Any]:
+        """All nodes, outliers included."""
+
+
+Communities: TypeAlias = Iterable[Iterable[Hashable]] | CoverLike
+
+
+def is_cover(communities: object) -> TypeGuard[CoverLike]:
+    """Tell a `Cover` from plain sets, without making it list its nodes."""
+    return all(hasattr(type(communities), name) for name in ("communities", "nodes"))
 
 
 def node_sets(communities: Communities, name: str = "communities") -> list[set[Hashable]]:
@@ -18,13 +36,43 @@ def node_sets(communities: Communities, name: str = "communities") -> list[set[H
 
     An object with a `communities` attribute, such as a `Cover`, stands for that attribute.
     """
+    if sparse.issparse(communities) or hasattr(communities, "columns"):
+        raise _matrix_error(name)
     given: Any = getattr(communities, "communities", communities)
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         raise TypeError(
             f"{name} must be a list of sets of nodes, not {brief(given)}. From a dict of sets, "
             "pass its .values(); from a dict of labels by node, nx.utils.groups(labels).values()"
         )
-    return [node_set(members, f"{name}[{j}]") for j, members in enumerate(given)]
+    rows = list(np.asarray(given) if isinstance(given, np.matrix) else given)
+    if _is_membership_matrix(rows):
+        raise _matrix_error(name)
+    return [node_set(members, f"{name}[{j}]") for j, members in enumerate(rows)]
+
+
+def _is_membership_matrix(rows: list[Any]) -> bool:
+    """Tell whether `rows` are equally long and hold only 0 and 1, or as arrays only shares."""
+    if rows and sparse.issparse(rows[0]):
+        return True
+    if not all(isinstance(row, Sized) and not isinstance(row, Set | Mapping) for row in rows):
+        return False
+    # [[0, 1]] and [[0], [1]] name each node once, as no larger table of 0 and 1 can.
+    if len(set(map(len, rows))) != 1 or len(rows) * len(rows[0]) <= 2:
+        return False
+    return all(
+        isinstance(value, int | float | np.integer | np.floating | np.bool_)
+        and (0 <= value <= 1 if isinstance(row, np.ndarray) else value in (0, 1))
+        for row in rows
+        for value in row
+    )
+
+
+def _matrix_error(name: str) -> TypeError:
+    return TypeError(
+        f"{name} must be a list of sets of nodes, not a membership matrix or table. Pass the Cover "
+        "itself; from an n×k array M, [{nodes[i] for i in column.nonzero()[0]} for column in M.T] "
+        "(M.toarray() if it is sparse); from a table, table.groupby('community')['node'].agg(set)"
+    )
 
 
 def node_set(members: Any, name: str) -> set[Hashable]:
@@ -38,16 +86,35 @@ def node_set(members: Any, name: str) -> set[Hashable]:
 
 
 def read_start(
-    init: Communities, nodes: Iterable[Hashable], k: int | None, universe: str
+    init: Communities, nodes: Sequence[Hashable], k: int | None, universe: str
 ) -> Memberships:
-    """Check that `init` is `k` non-empty sets of `nodes`, or any number of them if `k` is None."""
-    clusters = indicator(init, nodes, "init", universe)
+    """Check that `init` is `k` non-empty sets of `nodes`, or any number of them if `k` is None.
+
+    A `Cover` may be of other nodes. It loses those that are gone, and the communities that this
+    empties; if `k` still counts those, each starts again from one node.
+    """
+    sets = node_sets(init, "init")
+    given = len(sets)
+    if is_cover(init) and sets:
+        present = set(nodes)
+        sets = [kept for members in sets if (kept := members & present)]
+        if not sets:
+            raise ValueError(f"no member of init is in {universe}: is it a cover of other data?")
+    clusters = indicator(sets, nodes, "init", universe)
     sizes = clusters.sum(axis=0)
-    if not len(sizes) or k not in (None, len(sizes)):
-        raise ValueError(f"init must hold k={k or '1 or more'} sets, not {len(sizes)}")
+    if not given or k not in (None, given, len(sets)):
+        raise ValueError(f"init must hold k={k or '1 or more'} sets, not {given}")
     if not sizes.all():
         raise ValueError(f"init[{sizes.argmin()}] is empty, but every set needs a member")
-    return Memberships.from_matrix(clusters)
+    return Memberships.from_matrix(clusters).resized(k or len(sets))
+
+
+def new_nodes(init: Communities, nodes: Sequence[Hashable]) -> Mask:
+    """Mark the `nodes` that a `Cover` did not know, unlike its outliers. Plain sets know all."""
+    if not is_cover(init):
+        return np.zeros(len(nodes), bool)
+    known = set(init.nodes)
+    return np.array([node not in known for node in nodes], bool)
 
 
 def indicator(
