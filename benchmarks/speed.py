@@ -30,7 +30,7 @@ import nx_neo
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
-from nx_neo._cut.search import cheapest_linked
+from nx_neo._cut.refinement import cheapest_linked
 from nx_neo._input.graphs import read_graph
 from nx_neo._neo.assignment import Ceiling, select
 from nx_neo._neo.sparse import SparseKernel
@@ -42,7 +42,7 @@ Rows: TypeAlias = Iterator[list[object]]
 K, ALPHA, BETA = 32, 0.2, 0
 AUTO = {"k": "auto", "alpha": "auto", "beta": "auto"}
 SECTIONS = "peers", "growth", "threads", "phases", "shapes", "heavy"
-PHASES = "start", "estimate", "iterate", "relax", "refine"
+PHASES = "start", "iterate", "relax", "refine"
 PATIENCE = 1.5  # seconds after which a measurement is not repeated
 
 

@@ -1,17 +1,30 @@
 """Overlapping communities and outliers in graphs."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from operator import attrgetter
 from typing import Any, Literal
 
+import numpy as np
+
+from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Fit
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Seed
-from nx_neo._cut.method import GraphMethod
-from nx_neo._cut.network import Network
+from nx_neo._core.typing import Mask, Seed
+from nx_neo._core.zero_weight import put_back, set_aside
+from nx_neo._cut.diagnostics import warn_of_degeneracy, warn_of_placed_isolates
+from nx_neo._cut.estimates import estimate
+from nx_neo._cut.multilevel import multilevel
+from nx_neo._cut.objective import cut_kernel
+from nx_neo._cut.refinement import refine, relax
+from nx_neo._cut.start import meet_budget
 from nx_neo._input.arguments import Request, check_stopping, count_threads, is_auto, real_number
-from nx_neo._input.communities import Communities
+from nx_neo._input.communities import Communities, read_start
 from nx_neo._input.graphs import read_graph
 from nx_neo._input.seed import generator
-from nx_neo._neo.pipeline import solve
+from nx_neo._neo.sparse import SparseClustering
 from nx_neo.cover import Cover
 
 _MAX_ITER = 100
@@ -171,12 +184,90 @@ def neo_cover(
     """
     stopping, threads, rng = check_stopping(max_iter, tol), count_threads(n_jobs), generator(seed)
     shift = None if is_auto(sigma) else real_number("sigma", sigma, 0, alternative=' or "auto"')
-    network = Network.of(*read_graph(G, weight))
-    n = len(network.nodes)
-    given = network.read_init(init, Request.checked(n, k, alpha, beta).k)
-    request = Request.checked(n, k if given is None else given.k, alpha, beta)
-    with Workers(threads) as workers:
-        method = GraphMethod(network.graph, network.active(given), shift, stopping, rng, workers)
-        lrsdp = given is None and init == "lrsdp"
-        solution = solve(method, request, int(network.idle.sum()), lrsdp=lrsdp, progress=progress)
-        return network.cover(solution)
+    nodes, whole = read_graph(G, weight)
+    given = _read_init(init, nodes, Request.checked(whole.n, k, alpha, beta).k)
+    request = Request.checked(whole.n, given.k if given else k, alpha, beta)
+    graph, isolated = whole.without_isolated().without_unit(), whole.degree == 0
+    given = given and set_aside(given, isolated)
+    lrsdp = given is None and init == "lrsdp"
+
+    with Workers(threads) as workers, Progress(progress, phases=4 if lrsdp else 2) as bar:
+        with bar.phase("start"):
+            start, k, alpha, beta = _start(graph, given, request, rng, workers)
+        budget = Budget.of(whole.n, k, alpha, beta).without(whole.n - graph.n)
+        with bar.phase("iterate"):
+            if not graph.n:
+                fit = Fit(cut_kernel(graph, workers).fit(start), [0.0], converged=True)
+            elif given and shift is not None:  # the published steps meet the budget themselves
+                state = cut_kernel(graph, workers).fit(given.resized(budget.k))
+                fit = refine(graph, state, budget, stopping, shift)
+            else:
+                state = meet_budget(graph, start, budget, workers)
+                fit = refine(graph, state, budget, stopping, shift)
+        if lrsdp and graph.n:
+            with bar.phase("relax"):
+                rounded = relax(graph, fit.state, budget)
+            with bar.phase("refine"):
+                relaxed = refine(graph, rounded, budget, stopping, shift)
+            fit = min(fit, relaxed, key=attrgetter("objective"))
+        return _cover(nodes, isolated, graph, fit, k, alpha, beta)
+
+
+def _read_init(init: Any, nodes: Sequence[Hashable], k: int | None) -> Memberships | None:
+    """Return the communities that `init` gives, if any."""
+    if not isinstance(init, str):
+        return read_start(init, nodes, k, "G")
+    if init not in ("lrsdp", "multilevel"):
+        raise ValueError(
+            f'init must be "lrsdp", "multilevel" or a list of k sets of nodes, not {init!r}'
+        )
+    return None
+
+
+def _start(
+    graph: Graph,
+    given: Memberships | None,
+    request: Request,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> tuple[Memberships, int, float, float]:
+    """Return a first cover of the linked nodes, and k, alpha and beta as given or estimated."""
+    least, most = request.k_range()
+    if not graph.n:
+        found = Memberships.empty()
+    elif request.k is None or request.needs_estimate:
+        found = estimate(graph, given, min(least, graph.n), min(most, graph.n), rng, workers)
+    else:
+        found = given or multilevel(graph, min(least, graph.n), rng, workers)
+    k, covered = max(found.k, least), int(np.count_nonzero(found.counts))
+    return (
+        given if given and graph.n else found,
+        k,
+        *request.complete(k, found.total - covered, request.n - covered),
+    )
+
+
+def _cover(
+    nodes: Sequence[Hashable],
+    isolated: Mask,
+    graph: Graph,
+    fit: Fit[SparseClustering],
+    k: int,
+    alpha: float,
+    beta: float,
+) -> Cover:
+    """Put back the isolated nodes that the budget calls for, and warn of what was forced."""
+    budget, found = Budget.of(len(nodes), k, alpha, beta), fit.state.memberships
+    warn_of_placed_isolates(fit.state, budget)
+    warn_of_degeneracy(graph, fit.state, budget)
+    shares = np.minimum(fit.state.links / graph.degree[found.points], 1)
+    largest = np.full(len(nodes) - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
+    return Cover._build(
+        nodes,
+        put_back(found, shares, isolated, largest, budget),
+        # A community of isolated nodes has no volume, and counts as a cut of 1.
+        history=[max(cut, 0) + k - found.k for cut in fit.history],
+        converged=fit.converged,
+        alpha=alpha,
+        beta=beta,
+    )

@@ -30,4 +30,4 @@ def test_benchmarks_print_tables(tmp_path, monkeypatch, capsys):
     assert one[1] == f"{(2 / 11 + 2 / 13) / 2:.3f}"
 
     table = rows("speed.py", "--sections threads phases --graphs ring-12")
-    assert [len(row) for row in table] == [6] * 4 + [9] * 3
+    assert [len(row) for row in table] == [6] * 4 + [8] * 3

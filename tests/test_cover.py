@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from nx_neo import Cover, neo_cover, neo_kmeans
 
-PHASES = ["start", "estimate", "iterate", "relax", "refine"]
+PHASES = ["start", "iterate", "relax", "refine"]
 FIELDS = "communities outliers nodes objective history alpha beta n_iter converged".split()  # noqa: SIM905
 
 
@@ -132,7 +132,7 @@ def test_the_constructor_is_private():
         Cover([{0}])
 
 
-@pytest.mark.parametrize(("init", "phases"), [("lrsdp", PHASES), ("multilevel", PHASES[:3])])
+@pytest.mark.parametrize(("init", "phases"), [("lrsdp", PHASES), ("multilevel", PHASES[:2])])
 def test_progress_shows_each_phase_and_changes_nothing(init, phases, capsys):
     assert contents(bow_tie(init=init, progress=True)) == contents(bow_tie(init=init))
     out, err = capsys.readouterr()

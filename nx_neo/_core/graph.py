@@ -1,5 +1,6 @@
 """The one graph type."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -60,6 +61,16 @@ class Graph:
             self.degree[linked],
             self.sizes[linked],
         )
+
+    def without_unit(self) -> Self:
+        """Rescale so that weights of 0.1, 0.2 and 0.3 act as 1, 2 and 3 do, ties included."""
+        unit = 2 * math.frexp(self.edge_weight.min(initial=2))[0]
+        if unit == 1:
+            return self
+        bits = (self.edge_weight / unit).view(np.int64)
+        bits += 8
+        bits &= ~15  # the last four bits are rounding errors
+        return self.from_csr(self.indptr, self.indices, bits.view(np.float64))
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:
         """Return the nodes in random order; on a large level in short runs, which caches like."""

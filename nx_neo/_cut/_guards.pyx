@@ -1,4 +1,4 @@
-"""Finds communities that are near copies of others, or that fall into pieces."""
+"""Finds communities that are near duplicates of others, or disconnected."""
 
 from libc.stdint cimport int32_t, int64_t
 
@@ -8,7 +8,7 @@ from nx_neo._core._prefetch cimport prefetch
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
 
-def name_twins(memberships, double similarity, int32_t[::1] twins, int32_t start, int32_t stop):
+def match_duplicates(memberships, double similarity, int32_t[::1] matches, int32_t start, int32_t stop):
     """Give each community of a block another with a Jaccard similarity above `similarity`."""
     cdef const int64_t[::1] indptr = memberships.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] clusters = memberships.clusters, members = memberships.by_cluster[1]
@@ -42,17 +42,17 @@ def name_twins(memberships, double similarity, int32_t[::1] twins, int32_t start
                 other = shared.listed[p]
                 union_size = size + sizes[other] - shared.sums[other]
                 if shared.sums[other] > similarity * union_size:
-                    twins[cluster] = other
+                    matches[cluster] = other
             clear(&shared)
 
 
-def name_pieces(
-    graph, memberships, double enough, int32_t[::1] pieces, int32_t start, int32_t stop
+def label_components(
+    graph, memberships, double enough, int32_t[::1] labels, int32_t start, int32_t stop
 ):
-    """Label the members of a block of communities by their connected piece.
+    """Label the members of a block of communities by their connected component.
 
-    `pieces` runs in the order of `by_cluster`, and a piece is named by the place of its first
-    member within the community. Once a piece holds the share `enough`, the rest count as alone.
+    `labels` runs in the order of `by_cluster`, and a label is the place of a first member
+    within the community. Once a component holds the share `enough`, the rest count as alone.
     """
     cdef const int64_t[::1] indptr = graph.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] indices = graph.indices, members = memberships.by_cluster[1]
@@ -70,14 +70,14 @@ def name_pieces(
                 node = members[base + place]
                 if not unreached[node]:
                     continue
-                pieces[base + place], unreached[node] = place, 0
+                labels[base + place], unreached[node] = place, 0
                 if tail < enough * size:
                     queue[0], head, tail = node, 0, 1
                 while head < tail < enough * size:
                     for entry in range(indptr[queue[head]], indptr[queue[head] + 1]):
                         node = indices[entry]
                         if unreached[node]:
-                            pieces[base + unreached[node] - 1], unreached[node] = place, 0
+                            labels[base + unreached[node] - 1], unreached[node] = place, 0
                             queue[tail] = node
                             prefetch(&indices[indptr[node]])
                             tail += 1

@@ -1,8 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from nx_neo._core.graph import Graph
 from nx_neo._core.typing import Floats, Offsets
-from nx_neo._cut.guards import Limits
 from nx_neo._cut.moves import Candidates
 
 class MoveState:
@@ -10,12 +10,16 @@ class MoveState:
     def slack(self) -> int: ...
     def __init__(
         self,
+        graph: Graph,
         candidates: Candidates,
         member: NDArray[np.uint8],
         links: Floats,
-        loops: Floats,
-        limits: Limits,
+        frozen: NDArray[np.uint8],
+        *,
         covered: int,
+        floor: int,
+        cap: int,
+        majority: float,
     ) -> None: ...
     def appraise(self, worths: Floats) -> None: ...
     def tradable(self, worths: Floats, outliers: bool) -> tuple[Offsets, Offsets]: ...

@@ -21,21 +21,23 @@ cdef class MoveState:
     cdef const int64_t[::1] indptr, rows
     cdef const int32_t[::1] indices, points, clusters
     cdef const double[::1] weights, degrees, loops
-    cdef const int64_t[::1] floors, caps
+    cdef const uint8_t[::1] frozen
+    cdef int64_t floor, cap
+    cdef double majority
     cdef double[::1] links, volumes, inner
     cdef int64_t[::1] counts, sizes
     cdef uint8_t[::1] member
     cdef readonly int64_t slack  # how many more nodes may become outliers
 
-    def __init__(self, candidates, member, links, loops, limits, covered):
-        state, pairs, kernel = candidates.state, candidates.pairs, candidates.state.kernel
-        self.indptr, self.indices, self.weights = kernel.indptr, kernel.indices, kernel.values
-        self.degrees, self.loops = kernel.weights, loops
+    def __init__(self, graph, candidates, member, links, frozen, *, covered, floor, cap, majority):
+        state, pairs = candidates.state, candidates.pairs
+        self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
+        self.degrees, self.loops = graph.degree, graph.loops
         self.rows, self.points, self.clusters = pairs.indptr, pairs.points, pairs.clusters
         self.member, self.links = member, links
         self.volumes, self.inner = state.volumes.copy(), state.inner.copy()
         self.counts, self.sizes = state.memberships.counts.copy(), state.memberships.sizes.copy()
-        self.floors, self.caps = limits.floors, limits.caps
+        self.frozen, self.floor, self.cap, self.majority = frozen, floor, cap, majority
         self.slack = np.count_nonzero(state.memberships.counts) - covered
 
     cdef inline double worth(self, int64_t pair) noexcept nogil:
@@ -43,11 +45,12 @@ cdef class MoveState:
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
         cdef double degree = self.degrees[node], volume = self.volumes[cluster]
         cdef double excess = 2 * self.links[pair] - degree * self.inner[cluster] / volume
+        cdef double least_share = self.majority if self.sizes[cluster] >= self.cap else NOISE
         if not self.member[pair]:
-            if self.sizes[cluster] >= self.caps[cluster] or self.links[pair] <= NOISE * degree:
+            if self.frozen[cluster] or self.links[pair] <= least_share * degree:
                 return -INFINITY
             return (excess + self.loops[node]) / (volume + degree)
-        if self.sizes[cluster] <= self.floors[cluster] or volume <= degree:
+        if self.frozen[cluster] or self.sizes[cluster] <= self.floor or volume <= degree:
             return INFINITY
         return (excess - self.loops[node]) / (volume - degree)
 

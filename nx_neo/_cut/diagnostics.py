@@ -2,48 +2,58 @@
 
 import numpy as np
 
+from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
 from nx_neo._core.warnings import warn
-from nx_neo._cut.guards import find_twins, in_pieces
-from nx_neo._neo.solution import Solution
+from nx_neo._cut import limits
+from nx_neo._cut.guards import disconnected, near_duplicates
 from nx_neo._neo.sparse import SparseClustering
 
-_MOST = 0.51  # of a community, which should be in one connected piece
 
-
-def warn_of_placed_isolates(
-    placed: int, isolated: int, n: int, solution: Solution[SparseClustering]
-) -> None:
-    """Say which alpha and beta would have left the isolated nodes out."""
+def warn_of_placed_isolates(state: SparseClustering, budget: Budget) -> None:
+    """Say which alpha and beta would leave out the isolated nodes, if `budget` of all does not."""
+    n, k, found = budget.n, budget.k, state.memberships
+    isolated = n - found.n
+    if not (placed := min(budget.total - found.total, isolated)):
+        return
     remedy = "no alpha and beta avoid that, as G has no edges"
-    if solution.run:
-        total = max(solution.run.state.memberships.total, solution.k)
-        remedy = (
-            f"k={solution.k}, alpha={(total - n) / n} and beta={isolated / n} would leave them out"
-        )
+    if found.n:
+        alpha = (max(found.total, k) - n) / n
+        remedy = f"k={k}, alpha={alpha} and beta={isolated / n} would leave them out"
     warn(f"{placed:,} of {isolated:,} isolated nodes had to be put in a community: {remedy}")
 
 
-def warn_of_degeneracy(
-    graph: Graph, state: SparseClustering, solution: Solution[SparseClustering]
-) -> None:
-    """Warn of the gravest flaw of a cover, if it has one."""
+def warn_of_degeneracy(graph: Graph, state: SparseClustering, budget: Budget) -> None:
+    """Warn of the gravest flaw of a cover, if it has one. `budget` is that of all nodes."""
+    if graph.n and (flaw := _gravest_flaw(graph, state, budget.without(budget.n - graph.n))):
+        warn(f"with k={budget.k}, alpha={budget.alpha:.4g} and beta={budget.beta:.4g}, {flaw}")
+
+
+def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str | None:
     members, workers = state.memberships, state.kernel.workers
-    given = f"k={solution.k}, alpha={solution.alpha:.4g} and beta={solution.beta:.4g}"
+    if count := np.count_nonzero(near_duplicates(members, workers) >= 0):
+        return f"some communities ({count:,}) are near copies of others: lower alpha or k"
     # A self-loop counts as an edge into the community only for a node that has no other.
     own = np.where(graph.degree > graph.loops, graph.loops, 0)[members.points]
-    if copies := np.count_nonzero(find_twins(members, workers) >= 0):
-        warn(
-            f"with {given}, some communities ({copies:,}) are near copies of others: "
-            "lower alpha or k"
-        )
-    elif strangers := np.count_nonzero(state.links <= own):
-        warn(
-            f"with {given}, some members ({strangers:,}) have no edge into their community: "
+    if count := np.count_nonzero(state.links <= own):
+        return (
+            f"some members ({count:,}) have no edge into their community: "
             "lower k or alpha, or raise beta"
         )
-    elif patchworks := np.count_nonzero(in_pieces(graph, members, _MOST, workers)):
-        warn(
-            f"with {given}, some communities ({patchworks:,}) are made of unconnected pieces: "
+    if count := np.count_nonzero(disconnected(graph, members, workers)):
+        return (
+            f"some communities ({count:,}) are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"
         )
+    # Size alone is no flaw: a clique is plainly a community, however large or small.
+    largest = int(members.sizes.max())
+    sparse = len(graph.indices) <= limits.MAJORITY * largest**2
+    if members.k > 1 and largest > limits.NEAR_DUPLICATE * graph.n and sparse:
+        return (
+            f"one community is a giant, with {largest:,} of the {graph.n:,} linked nodes: "
+            "lower alpha or raise k"
+        )
+    weak = state.inner <= limits.MAJORITY * state.volumes
+    if count := np.count_nonzero(weak & (members.sizes < limits.size_floor(budget))):
+        return f"some communities ({count:,}) are whiskers, tiny and mostly linked outward: lower k"
+    return None

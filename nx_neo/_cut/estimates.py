@@ -5,7 +5,6 @@ one of the member's communities. All edges of an outlier go to random nodes. Eac
 number of memberships that is likeliest, under a prior on that number fitted to the graph.
 """
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,9 +12,13 @@ import numpy as np
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers, sparse_blocks
-from nx_neo._core.typing import Floats, Indices, Mask, Offsets
+from nx_neo._core.typing import Floats, Indices, Offsets
 from nx_neo._cut._evidence import weigh_memberships
-from nx_neo._cut.guards import largest_pieces, without_new_flaws
+from nx_neo._cut.count import count_communities
+from nx_neo._cut.guards import ATTEMPTS, components, new_duplicates
+from nx_neo._cut.multilevel import multilevel
+from nx_neo._cut.objective import cut_kernel
+from nx_neo._cut.start import cover_enough
 from nx_neo._neo.sparse import SparseKernel
 
 _MOST_MEMBERSHIPS = 6  # ten found no better covers
@@ -25,15 +28,27 @@ _OUTLIER_RATE, _OVERLAP_RATE, _BELIEF = 0.05, 0.2, 30
 _PRIOR_STEPS, _PRIOR_SAMPLE = 10, 5_000
 
 
-@dataclass(frozen=True)
-class Inference:
-    """The likeliest cover, and for each node the log-odds that it is a member and no outlier."""
+def estimate(
+    graph: Graph,
+    given: Memberships | None,
+    least: int,
+    most: int,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Memberships:
+    """Return the likeliest cover by between `least` and `most` communities."""
+    k = min(max(count_communities(graph, rng, workers), least), most) if least < most else least
+    kernel = cut_kernel(graph, workers)
+    start = given or multilevel(graph, k, rng, workers)
+    state = kernel.fit(cover_enough(graph, start.resized(k), graph.n if given else 0))
+    members = state.memberships
+    covered, homes = np.flatnonzero(members.counts), np.full(graph.n, -1, np.int32)
+    by_strength = np.lexsort((-state.links, members.points))
+    homes[covered] = members.clusters[by_strength[members.indptr[covered]]]
+    return _infer_cover(graph, kernel, homes, k)
 
-    memberships: Memberships
-    belonging: Floats
 
-
-def infer_cover(graph: Graph, kernel: SparseKernel, homes: Indices, k: int) -> Inference:
+def _infer_cover(graph: Graph, kernel: SparseKernel, homes: Indices, k: int) -> Memberships:
     """Add the likely overlaps to a partition, and take the likely outliers out."""
     cover, workers = Memberships.from_labels(homes, k), kernel.workers
     inside = float(kernel.links(cover, cover).sum())
@@ -47,14 +62,13 @@ def infer_cover(graph: Graph, kernel: SparseKernel, homes: Indices, k: int) -> I
         inside = float(links[placed, last[placed]].sum())
         taken = np.arange(choices.shape[1]) <= np.where(homes >= 0, last, -1)[:, None]
         pairs = pack(np.nonzero(taken)[0], choices[taken])
-        cover = without_new_flaws(cover, partial(_merged, cover, pairs), workers) or cover
+        cover = _merged(cover, pairs, workers) or cover
 
     belongs = belonging > 0
     deserted = np.bincount(homes[belongs], minlength=k) < 2  # such a community keeps its outliers
     belongs |= (homes >= 0) & deserted[homes]
-    pruned = largest_pieces(graph, cover.subset(belongs[cover.points]).resized(k), workers)
-    guarded = without_new_flaws(cover, partial(_merged, cover, pruned.pairs), workers)
-    return Inference(guarded or pruned, belonging)
+    pruned = _largest_components(graph, cover.subset(belongs[cover.points]).resized(k), workers)
+    return _merged(cover, pruned.pairs, workers) or pruned
 
 
 def _belonging(graph: Graph, odds: Floats, at_home: Floats) -> Floats:
@@ -111,9 +125,24 @@ def _fitted_prior(evidence: Floats) -> Floats:
     return np.asarray(np.log(prior[1:] / prior[0]))
 
 
-def _merged(before: Memberships, pairs: Offsets, frozen: Mask) -> Memberships:
-    """Return `pairs`, except that frozen communities stay as they were before."""
-    if frozen.any():
-        old = before.pairs[frozen[before.clusters]]
-        pairs = np.concatenate([old, pairs[~frozen[pairs.astype(np.int32)]]])
-    return Memberships.from_pairs(pairs, before.n, before.k)
+def _largest_components(graph: Graph, memberships: Memberships, workers: Workers) -> Memberships:
+    """Reduce each community, none empty, to its largest connected component."""
+    offsets, members = memberships.by_cluster
+    clusters = np.repeat(np.arange(memberships.k), memberships.sizes)
+    labels = components(graph, memberships, 1, workers)
+    ranks = np.bincount(labels)[labels] * memberships.total + labels
+    kept = ranks == np.maximum.reduceat(ranks, offsets[:-1])[clusters]
+    return Memberships.from_pairs(pack(members, clusters)[kept], graph.n, memberships.k)
+
+
+def _merged(before: Memberships, pairs: Offsets, workers: Workers) -> Memberships | None:
+    """Return `pairs`, except that a community that would be a near duplicate stays as before."""
+    frozen = np.zeros(before.k, bool)
+    for _ in range(ATTEMPTS):
+        kept = [before.pairs[frozen[before.clusters]], pairs[~frozen[pairs.astype(np.int32)]]]
+        after = Memberships.from_pairs(np.concatenate(kept), before.n, before.k)
+        flawed = new_duplicates(before, after, frozen, workers)
+        if not flawed.any():
+            return after
+        frozen = frozen | flawed
+    return None

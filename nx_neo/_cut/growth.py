@@ -4,39 +4,70 @@ from functools import partial
 
 import numpy as np
 
+from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack
-from nx_neo._core.threads import BLOCK_WORK, sparse_blocks
-from nx_neo._core.typing import Mask, Offsets
+from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
+from nx_neo._core.typing import Floats, Offsets
 from nx_neo._cut._growth import grow_communities
-from nx_neo._cut.guards import without_new_flaws
+from nx_neo._cut.guards import ATTEMPTS, new_duplicates
+from nx_neo._cut.limits import size_cap
 from nx_neo._neo.sparse import SparseClustering
 
+_STALLED = 0.9  # of the missing memberships still missing after a round: no more to be had
 
-def grow(graph: Graph, state: SparseClustering, total: int, caps: Offsets) -> Memberships:
-    """Add memberships until there are `total`, or no community can take more of its share."""
-    before, workers = state.memberships, state.kernel.workers
-    missing, sizes = total - before.total, before.sizes
+
+def grow(graph: Graph, state: SparseClustering, budget: Budget) -> SparseClustering:
+    """Add memberships until the budget is spent, or no community can take more of its share."""
+    start = state.memberships
+    # A giant may keep its share of the memberships.
+    unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
+    in_proportion = np.ceil(unshared * max(budget.total / budget.n, 1)).astype(np.int64)
+    caps = np.maximum(in_proportion, size_cap(budget))
+    while (missing := budget.total - state.memberships.total) > 0:
+        pairs, gains = _offers(graph, state, missing, caps)
+        grown = _take_best(state.memberships, pairs, gains, missing, state.kernel.workers)
+        state = state.kernel.fit(grown)
+        if budget.total - grown.total > _STALLED * missing:
+            break
+    return state
+
+
+def _offers(
+    graph: Graph, state: SparseClustering, missing: int, caps: Offsets
+) -> tuple[Offsets, Floats]:
+    """Return the pairs that the communities would take, each in its order, and their gains."""
+    members = state.memberships
     # Each explores twice a fair share, so that those with good neighbours can outbid the others.
-    quotas = np.ceil(missing * (sizes / before.total + 1 / before.k)).astype(np.int64)
-    quotas = np.clip(caps - sizes, 0, quotas)
+    quotas = np.ceil(missing * (members.sizes / members.total + 1 / members.k)).astype(np.int64)
+    quotas = np.clip(caps - members.sizes, 0, quotas)
     slots = np.concatenate([[0], np.cumsum(quotas)])
     joiners, gains = np.zeros(slots[-1], np.int32), np.full(slots[-1], -np.inf)
-    work = (slots + before.by_cluster[0]) * (len(graph.indices) // graph.n)
-    workers.map(
+    work = (slots + members.by_cluster[0]) * (len(graph.indices) // graph.n)
+    state.kernel.workers.map(
         partial(grow_communities, graph, state, slots, joiners, gains),
         sparse_blocks(work, BLOCK_WORK + graph.n),
     )
-    clusters = np.repeat(np.arange(before.k, dtype=np.int32), quotas)
+    clusters = np.repeat(np.arange(members.k, dtype=np.int32), quotas)
+    filled = gains > -np.inf
+    return pack(joiners, clusters)[filled], gains[filled]
 
-    def take_best(frozen: Mask) -> Memberships:
-        offers = np.flatnonzero((gains > -np.inf) & ~frozen[clusters])
-        if len(offers) > missing:
+
+def _take_best(
+    before: Memberships, pairs: Offsets, gains: Floats, count: int, workers: Workers
+) -> Memberships:
+    """Add the `count` best pairs, but none to a community that would become a near duplicate."""
+    frozen = np.zeros(before.k, bool)
+    for _ in range(ATTEMPTS):
+        offers = np.flatnonzero(~frozen[pairs.astype(np.int32)])
+        if len(offers) > count:
             values = gains[offers]
-            least = np.partition(values, -missing)[-missing]
-            # Ties go to the earlier slot, so every community takes a prefix of its list.
-            offers = np.concatenate([offers[values > least], offers[values == least]])[:missing]
-        pairs = np.concatenate([before.pairs, pack(joiners[offers], clusters[offers])])
-        return Memberships.from_pairs(pairs, before.n, before.k)
-
-    return without_new_flaws(before, take_best, workers) or take_best(np.zeros(before.k, bool))
+            least = np.partition(values, -count)[-count]
+            # Ties go to the earlier offer, so every community takes a prefix of its list.
+            offers = np.concatenate([offers[values > least], offers[values == least]])[:count]
+        after = before.union(Memberships.from_pairs(pairs[offers], before.n, before.k))
+        flawed = new_duplicates(before, after, frozen, workers)
+        if not flawed.any():
+            break
+        frozen = frozen | flawed
+    return after

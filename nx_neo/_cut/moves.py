@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 
 from nx_neo._core.budget import Budget
+from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._cut import limits
 from nx_neo._cut._moves import MoveState
-from nx_neo._cut.guards import Limits
 from nx_neo._neo.sparse import SparseClustering
 
 _TRICKLE = 100  # a pass that gets under one in this many of its flips through is the last
@@ -37,27 +38,32 @@ class Candidates:
 class Moves:
     """Edits a cover within its candidates.
 
-    No edit breaks the `limits` on size, makes more outliers than the budget allows, or leaves a
-    member without an edge into its community.
+    No edit breaks the limits on size, changes a `frozen` community, makes more outliers than the
+    budget allows, or leaves a member without an edge into its community.
     """
 
     def __init__(
-        self, candidates: Candidates, loops: Floats, budget: Budget, limits: Limits
+        self, graph: Graph, candidates: Candidates, budget: Budget, frozen: Mask | None = None
     ) -> None:
-        self._pairs, self._budget = candidates.pairs, budget
+        self._pairs, self._budget, self._kernel = candidates.pairs, budget, candidates.state.kernel
         self._member, self._links = candidates.held.copy(), candidates.links.copy()
         self._worths = np.empty(self._pairs.total)
         self._state = MoveState(
-            candidates, self._member.view(np.uint8), self._links, loops, limits, budget.covered
+            graph,
+            candidates,
+            self._member.view(np.uint8),
+            self._links,
+            (np.zeros(budget.k, bool) if frozen is None else frozen).view(np.uint8),
+            covered=budget.covered,
+            floor=limits.size_floor(budget),
+            cap=limits.size_cap(budget),
+            majority=limits.MAJORITY,
         )
 
-    def result(self) -> Memberships:
-        """Return the memberships as they are now."""
-        return self._pairs.subset(self._member)
-
-    def links(self) -> Floats:
-        """Return links(i, C) of each pair of `result`."""
-        return self._links.compress(self._member)
+    def result(self) -> SparseClustering:
+        """Return the cover as it is now."""
+        members = self._pairs.subset(self._member)
+        return self._kernel.fit(members, self._links.compress(self._member))
 
     def improve(self) -> float:
         """Make one round of moves that keep the budgets, and return the fall of the cut."""
@@ -68,12 +74,13 @@ class Moves:
         return fall
 
     def approach(self, target: Memberships) -> None:
-        """Flip the pairs that differ from `target`, as far as the guards allow."""
+        """Flip the pairs that differ from `target`, as far as the guards allow, and balance."""
         wanted = target.among(self._pairs)
         while True:  # one flip can clear the way for another
             differing = np.flatnonzero(wanted != self._member)
             if self._state.toggle(differing, len(differing)) <= len(differing) // _TRICKLE:
-                return
+                break
+        self.balance()
 
     def balance(self) -> None:
         """Add the best candidates or drop the worst members, towards the budget's total."""

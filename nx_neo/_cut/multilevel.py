@@ -9,13 +9,15 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._cut._contraction import best_partners, merge_partners
 from nx_neo._cut._local_moving import raise_score
-from nx_neo._cut.guards import LOOSE, find_pieces, size_cap
+from nx_neo._cut.guards import components
+from nx_neo._cut.limits import size_cap
 from nx_neo._louvain.level import louvain_level
 
 _GROUPS_PER_COMMUNITY = 3
@@ -45,15 +47,15 @@ class _Partition(NamedTuple):
 _Hierarchy = list[tuple[Graph, Indices]]
 
 
-def multilevel_start(graph: Graph, k: int, rng: np.random.Generator, workers: Workers) -> Indices:
-    """Return a label from 0 to k − 1 for each node, or −1 if its component is left out."""
+def multilevel(graph: Graph, k: int, rng: np.random.Generator, workers: Workers) -> Memberships:
+    """Return k disjoint communities. The nodes of small components may be in none."""
     search = _Search(graph, k, rng, workers)
     best = search.afresh()
     for _ in range(min(_RESTART_WORK // (graph.n + len(graph.indices)), _MOST_RESTARTS)):
         rival = search.afresh()
         best = max(best, rival, search.recombine(best, rival), key=lambda found: found.score)
     labels = search.mend(best.labels)
-    return np.where(labels < k, labels, np.int32(-1))
+    return Memberships.from_labels(np.where(labels < k, labels, -1), k)
 
 
 class _Search:
@@ -61,7 +63,10 @@ class _Search:
         self.graph, self.k, self.rng, self.workers = graph, k, rng, workers
         prior = float(graph.degree.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
         self.scoring = Scoring(
-            prior=prior, cap=size_cap(graph.n, k, graph.n, LOOSE), tie=_TIE, toll=k / graph.n
+            prior=prior,
+            cap=max(size_cap(Budget.of(graph.n, k, 0, 0)), -(-1.5 * graph.n // k)),
+            tie=_TIE,
+            toll=k / graph.n,
         )
 
     def afresh(self) -> _Partition:
@@ -106,7 +111,7 @@ class _Search:
         """Split each group into its connected pieces, and return their labels and number."""
         groups = Memberships.from_labels(labels, int(labels.max()) + 1)
         pieces = np.empty(self.graph.n, np.int64)
-        pieces[groups.by_cluster[1]] = find_pieces(self.graph, groups, 1, self.workers)
+        pieces[groups.by_cluster[1]] = components(self.graph, groups, 1, self.workers)
         return renumber(pieces)
 
     def _crumbs(self, level: Graph) -> int:

@@ -1,0 +1,74 @@
+"""Brings any start within the budget."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from nx_neo._core.budget import Budget
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Offsets
+from nx_neo._cut.growth import grow
+from nx_neo._cut.moves import Candidates, Moves
+from nx_neo._cut.objective import cut_kernel
+from nx_neo._neo.assignment import select
+from nx_neo._neo.sparse import SparseClustering
+
+
+def meet_budget(
+    graph: Graph, start: Memberships, budget: Budget, workers: Workers
+) -> SparseClustering:
+    """Grow or shrink `start` until it keeps the budget. One that does is not changed."""
+    kernel = cut_kernel(graph, workers)
+    state = kernel.fit(cover_enough(graph, start.resized(budget.k), budget.covered))
+    if state.memberships.total > budget.total:
+        moves = Moves(graph, Candidates.around(state, state.memberships), budget)
+        moves.balance()
+        state = moves.result()
+    state = grow(graph, state, budget)
+    if budget.kept_by(state.memberships):
+        return state
+    # The guards cannot be kept. A shift of 1 makes the plain step hold on to what there is.
+    cautious = replace(state, kernel=replace(kernel, shift=1.0))
+    return kernel.fit(select(cautious.prices(), budget, workers))
+
+
+def cover_enough(graph: Graph, start: Memberships, covered: int) -> Memberships:
+    """Add the outliers nearest to a community, until `covered` nodes are in one."""
+    outliers = np.flatnonzero(start.counts == 0)
+    missing = covered - (graph.n - len(outliers))
+    if missing <= 0:
+        return start
+    rows = graph.matrix()[outliers]
+    links, among = rows @ start.matrix(), rows[:, outliers]
+    linked = np.flatnonzero(np.diff(links.indptr))
+    labels, share = np.zeros(len(outliers), np.int64), np.zeros(len(outliers))
+    strongest = np.lexsort((-links.data, links.tocoo().row))[links.indptr[linked]]
+    labels[linked] = links.indices[strongest]
+    share[linked] = links.data[strongest] / graph.degree[outliers[linked]]
+
+    hops, _, nearest = csgraph.dijkstra(
+        among, indices=linked, unweighted=True, min_only=True, return_predecessors=True
+    )
+    order = np.lexsort((-share, hops))[: np.count_nonzero(nearest >= 0)]
+    unreached = np.flatnonzero(nearest < 0)
+    component = csgraph.connected_components(among, directed=False)[1][unreached]
+    packed, hosts = _pack_components(component, start)
+    nodes = outliers[np.concatenate([order, unreached[packed]])]
+    pairs = pack(nodes, np.concatenate([labels[nearest[order]], hosts]))[:missing]
+    return start.union(Memberships.from_pairs(pairs, start.n, start.k))
+
+
+def _pack_components(component: Offsets, start: Memberships) -> tuple[Offsets, Offsets]:
+    """Order nodes by `component`, largest first, and give each component a community.
+
+    Large communities are harmed least, so they go first; each takes about n/k nodes.
+    """
+    order = np.lexsort((component, -np.bincount(component)[component]))
+    opens = np.diff(component[order], prepend=-1) != 0
+    opened_at = np.maximum.accumulate(np.where(opens, np.arange(len(order)), 0))
+    by_size = np.argsort(-start.sizes, kind="stable")
+    return order, by_size[opened_at // math.ceil(start.n / start.k)]
