@@ -1,10 +1,13 @@
-"""One pass over a networkx graph's rows."""
+"""One pass over a networkx graph's rows, whose cost is in waiting for scattered objects."""
 
+cimport cython
 from cpython.dict cimport PyDict_Next
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from nx_neo._core._prefetch cimport prefetch
 
 from decimal import Decimal
 from numbers import Real
@@ -14,6 +17,11 @@ import numpy as np
 cdef object MISSING = object()
 cdef tuple NUMBERS = (int, float, np.floating, np.integer, np.bool_, Decimal, Real)
 
+cdef enum:
+    AHEAD = 4  # rows; enough for their objects to arrive from memory
+    EMPTY = -1
+    SHARED = -2
+
 
 def read_edges(G, list nodes, weight):
     """List each edge of positive weight once, parallel edges apart.
@@ -21,22 +29,24 @@ def read_edges(G, list nodes, weight):
     Return the positions in `nodes` of their two ends, their weights, whether any edge has the
     attribute `weight`, and the names of the attributes on the edges that lack it.
     """
-    cdef dict position = {node: i for i, node in enumerate(nodes)}
+    cdef NodeIndex index = NodeIndex(nodes)
     cdef EdgeList edges = EdgeList(nodes, weight)
     cdef bint multigraph = G.is_multigraph(), directed = G.is_directed()
+    cdef list owners = [], rows = []
     cdef int32_t u, v
-    cdef Py_ssize_t cursor
-    cdef PyObject* neighbor
-    cdef PyObject* data
+    cdef Py_ssize_t i
     cdef dict row
     for node, neighbors in G.adjacency():
+        owners.append(node)
+        rows.append(neighbors)
+    for i in range(len(rows)):
         PyErr_CheckSignals()
-        u = position[node]
-        row = neighbors if type(neighbors) is dict else dict(neighbors.items())
-        cursor = 0
-        while PyDict_Next(row, &cursor, &neighbor, &data):
-            attributes = <object>data
-            v = position[<object>neighbor]
+        if i + AHEAD < len(rows):
+            prefetch_items(rows[i + AHEAD])
+        u = index.position(owners[i])
+        row = rows[i] if type(rows[i]) is dict else dict(rows[i].items())
+        for neighbor, attributes in row.items():
+            v = index.position(neighbor)
             if v < u and not directed:
                 continue
             if multigraph:
@@ -48,6 +58,57 @@ def read_edges(G, list nodes, weight):
     return tails, heads, np.asarray(edges.weights)[:edges.count], edges.weighted, edges.other_names
 
 
+cdef inline void prefetch_items(row):
+    cdef Py_ssize_t cursor = 0
+    cdef PyObject* key
+    cdef PyObject* value
+    if type(row) is dict:
+        with cython.critical_section(row):
+            while PyDict_Next(row, &cursor, &key, &value):
+                prefetch(key)
+                prefetch(value)
+
+
+@cython.final
+cdef class NodeIndex:
+    """The positions of a graph's nodes, in an open-addressed table of their hashes.
+
+    A dict reads four scattered places to find and compare a key. A neighbour is known to be one
+    of the nodes, so its hash identifies it, unless several share that hash.
+    """
+
+    cdef int64_t[:, ::1] slots  # a hash, and a position or a mark
+    cdef int shift
+    cdef dict sharing
+
+    def __init__(self, list nodes):
+        bits = (2 * <object>len(nodes) + 1).bit_length()
+        self.slots = np.full((1 << bits, 2), EMPTY, np.int64)
+        self.shift, self.sharing = 64 - bits, {}
+        cdef int64_t code, slot, i
+        for i, node in enumerate(nodes):
+            code = hash(node)
+            slot = self.slot_of(code)
+            if self.slots[slot, 1] == EMPTY:
+                self.slots[slot, 0], self.slots[slot, 1] = code, i
+                continue
+            if self.slots[slot, 1] != SHARED:
+                self.sharing[nodes[self.slots[slot, 1]]] = self.slots[slot, 1]
+            self.slots[slot, 1], self.sharing[node] = SHARED, i
+
+    cdef inline int64_t slot_of(self, int64_t code) noexcept:
+        # Fibonacci hashing spreads out integers, which are their own hashes.
+        cdef int64_t slot = (<uint64_t>code * 0x9E3779B97F4A7C15ULL) >> self.shift
+        while self.slots[slot, 1] != EMPTY and self.slots[slot, 0] != code:
+            slot = (slot + 1) & (self.slots.shape[0] - 1)
+        return slot
+
+    cdef inline int32_t position(self, node) except -1:
+        cdef int64_t found = self.slots[self.slot_of(hash(node)), 1]
+        return <int32_t>found if found >= 0 else self.sharing[node]
+
+
+@cython.final
 cdef class EdgeList:
     """Growing arrays of edges. Counting them first would cost a second pass over a view."""
 
@@ -79,12 +140,13 @@ cdef class EdgeList:
 
     cdef double weight_of(self, int32_t u, int32_t v, attributes) except -1:
         if type(attributes) is dict:
+            if not <dict>attributes:
+                return 1
             given = (<dict>attributes).get(self.weight, MISSING)
         else:
             given = attributes.get(self.weight, MISSING)
         if given is MISSING:
-            if len(attributes):
-                self.other_names.update(attributes)
+            self.other_names.update(attributes)
             return 1
         self.weighted = True
         if type(given) is not float and not isinstance(given, NUMBERS):

@@ -6,8 +6,9 @@ of symmetry, a comparison with the transpose, takes a copy of the matrix.
 
 from cpython.exc cimport PyErr_CheckSignals
 from cython cimport floating
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport qsort
+from libc.string cimport memcpy
 
 import numpy as np
 
@@ -89,21 +90,27 @@ def merge_duplicates(int64_t[::1] indptr, int32_t[::1] indices, floating[::1] va
     return kept
 
 
-def is_symmetric(const int64_t[::1] indptr, const int32_t[::1] indices,
-                 const floating[::1] values):
-    """Say whether a canonical square matrix equals its transpose exactly."""
-    # Going down the rows meets each column's entries in the order of the mirrored row.
-    cdef int64_t[::1] unmatched = np.array(indptr)
-    cdef int64_t row, column, entry, mirror
+cdef inline uint64_t scramble(uint64_t bits) noexcept nogil:
+    """The finaliser of SplitMix64: one to one, and each bit affects all others."""
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL
+    return bits ^ (bits >> 31)
+
+
+def is_symmetric(const int64_t[::1] indptr, const int32_t[::1] indices, const double[::1] values):
+    """Say whether a canonical square matrix equals its transpose exactly.
+
+    It compares checksums of the two triangles, which reads memory in order. Triangles that differ
+    have the same one by a chance of 2**-64.
+    """
+    cdef int64_t row, column, entry
+    cdef uint64_t bits, pair, balance = 0
     with nogil:
         for row in range(indptr.shape[0] - 1):
-            for entry in range(unmatched[row], indptr[row + 1]):
+            for entry in range(indptr[row], indptr[row + 1]):
                 allow_interrupt(entry)
                 column = indices[entry]
-                mirror = unmatched[column]
-                if (mirror == indptr[column + 1] or indices[mirror] != row
-                        or values[mirror] != values[entry]):
-                    with gil:
-                        return False
-                unmatched[column] += 1
-    return True
+                pair = min(row, column) << 32 | max(row, column)
+                memcpy(&bits, &values[entry], sizeof(bits))
+                balance += scramble(scramble(pair) + bits) * ((row < column) - (row > column))
+    return balance == 0

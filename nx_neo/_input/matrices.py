@@ -122,9 +122,18 @@ def row_blocks(work: NDArray[Any]) -> list[slice]:
 
 
 def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> sparse.csr_array:
-    blocks = even_blocks(len(matrix), _BLOCK // (matrix.shape[1] + 1) + 1) or [(0, 0)]
-    parts = [sparse.csr_array(matrix[start:stop].astype(dtype)) for start, stop in blocks]
-    return sparse.vstack(parts, format="csr")
+    """Convert in blocks, which is quicker than SciPy's way through COO, and takes less memory."""
+    height, width = matrix.shape
+    indptr = np.zeros(height + 1, np.int64)
+    indices, data = [np.empty(0, np.int32)], [np.empty(0, dtype)]
+    for start, stop in even_blocks(height, _BLOCK // (width + 1) + 1):
+        block = matrix[start:stop].astype(dtype, copy=False)
+        stored = block != 0
+        places = np.flatnonzero(stored)
+        indptr[start + 1 : stop + 1] = stored.sum(axis=1)
+        indices.append((places % width).astype(np.int32))
+        data.append(block.take(places))
+    return _sharing(indptr.cumsum(), np.concatenate(indices), np.concatenate(data), (height, width))
 
 
 def _from_sparse(matrix: Any, dtype: DTypeLike) -> sparse.csr_array:
@@ -147,6 +156,8 @@ def _intact(matrix: Any, name: str) -> Any:
         if matrix.format in ("csr", "csc", "bsr"):
             if {matrix.indices.dtype.kind, matrix.indptr.dtype.kind} - set("iu"):
                 raise ValueError("they must be integers")
+            if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy skips this if nnz is 0
+                raise ValueError("indptr must not fall")
             # A new object, as SciPy's check changes the one that it checks.
             matrix = type(matrix)((matrix.data, matrix.indices, matrix.indptr), shape)
             matrix.check_format(full_check=True)

@@ -1,4 +1,5 @@
 import pickle
+import sys
 import tracemalloc
 from decimal import Decimal
 from fractions import Fraction
@@ -56,6 +57,18 @@ def test_any_hashable_nodes_keep_their_order():
     G = nx.path_graph(nodes)
     assert read_graph(G, None)[0] == nodes
     assert_array_equal(dense(G), nx.to_numpy_array(nx.path_graph(6)))
+
+
+def test_nodes_with_the_same_hash_stay_apart():
+    nodes = [-1, "a", -2, *(i * sys.hash_info.modulus for i in range(5)), "", float("nan")]
+    assert len({hash(node) for node in nodes}) == 4
+    assert_array_equal(dense(nx.path_graph(nodes)), nx.to_numpy_array(nx.path_graph(10)))
+
+
+def test_an_edge_may_name_its_node_by_an_equal_object():
+    G = nx.empty_graph([1, 1000, "ab"])
+    G.add_edges_from([(True, 1000.0), (np.int64(1000), "".join("ab"))])
+    assert_array_equal(dense(G), nx.to_numpy_array(nx.path_graph(3)))
 
 
 @pytest.mark.parametrize("kind", [nx.Graph, nx.MultiGraph])
@@ -292,6 +305,7 @@ def test_weight_must_be_a_name(weight):
                 ("indptr", lambda a: a * 2),
                 ("indptr", lambda a: a[:-1]),
                 ("indptr", lambda a: np.r_[0, 99, a[2:]]),
+                ("indptr", lambda a: np.r_[0, 99, a[2:] * 0]),
                 ("data", lambda a: a[:-1]),
             ]
         ],
@@ -299,6 +313,7 @@ def test_weight_must_be_a_name(weight):
         ("coo", "col", lambda a: a[:-1]),
         ("dia", "offsets", lambda a: a[:-1]),
         ("lil", "rows", lambda a: a[::-1]),
+        ("lil", "rows", np.frompyfunc(lambda row: [column + 4 for column in row], 1, 1)),
     ],
 )
 def test_corrupt_index_arrays_are_refused(format, part, damage):
