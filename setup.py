@@ -42,6 +42,7 @@ class BuildExtensions(build_ext):
                 "initializedcheck": CHECKED,
                 "wraparound": False,
                 "cdivision": True,
+                "freethreading_compatible": True,
             },
         )
         sources = {module.name: module.sources for module in translated}

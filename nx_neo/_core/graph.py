@@ -75,12 +75,14 @@ class Graph:
     def shuffled(self, rng: np.random.Generator) -> Offsets:
         """Return the nodes in random order; on a large level in short runs, which caches like."""
         run = max(self.n // _RUNS, 1)
-        order = (run * rng.permutation(-(-self.n // run))[:, None] + np.arange(run)).ravel()
+        starts = run * rng.permutation(-(-self.n // run))
+        order = (starts[:, None] + np.arange(run, dtype=np.int64)).ravel()
         return order[order < self.n]
 
     def contract(self, labels: Indices, count: int, workers: Workers) -> Self:
         """Return the graph whose nodes are the `count` groups that `labels` names."""
-        offsets, members = Memberships(np.arange(self.n + 1), labels, count).by_cluster
+        one_each = np.arange(self.n + 1, dtype=np.int64)
+        offsets, members = Memberships(one_each, labels, count).by_cluster
         entries = np.concatenate([[0], np.cumsum(np.diff(self.indptr)[members])])[offsets]
         parts = workers.map(
             partial(contract_rows, self, labels, offsets, members, entries),
@@ -88,7 +90,7 @@ class Graph:
         )
         lengths, indices, weights, loops = map(np.concatenate, zip(*parts, strict=True))
         return type(self)(
-            np.concatenate([[0], np.cumsum(lengths)]),
+            np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]),
             indices,
             weights,
             loops,

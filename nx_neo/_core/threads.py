@@ -8,6 +8,7 @@ import contextlib
 import functools
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -37,10 +38,15 @@ def even_blocks(n: int, rows: int) -> list[Block]:
 
 
 def usable_cpus() -> int:
-    """Count the CPUs that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Count CPUs as scikit-learn does: by joblib, and within OMP_NUM_THREADS.
+
+    joblib sets that variable in its worker processes, so that they do not crowd one another.
+    """
+    from joblib import cpu_count  # slow to import
+
+    cpus: int = cpu_count()
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(cpus, int(limit) or cpus) if limit.isdecimal() else cpus
 
 
 class Workers:
@@ -59,15 +65,14 @@ class Workers:
     def map(self, task: Callable[[int, int], Result], blocks: Sequence[Block]) -> list[Result]:
         """Return `task(start, stop)` for each block. The calling thread does its share."""
         results: list[Any] = [None] * len(blocks)
-        queue = iter(range(len(blocks)))
+        queue = deque(range(len(blocks)))  # unlike an iterator, safe to share without the GIL
 
         def work() -> None:
             try:
-                for index in queue:
+                while (index := _take(queue)) is not None:
                     results[index] = task(*blocks[index])
             finally:
-                for _ in queue:  # after an error or Ctrl-C, leave the others nothing to do
-                    pass
+                queue.clear()  # after an error or Ctrl-C, leave the others nothing to do
 
         helpers = [self._pool.submit(work) for _ in range(min(self.count, len(blocks)) - 1)]
         work()
@@ -76,25 +81,39 @@ class Workers:
         return results
 
 
+def _take(queue: deque[int]) -> int | None:
+    try:
+        return queue.popleft()
+    except IndexError:
+        return None
+
+
 class _BlasLimit:
-    """Holds BLAS to one thread while any call needs it; the limit is process-wide."""
+    """Holds BLAS to one thread while any call needs it; the limit is process-wide.
+
+    threadpoolctl obeys only the thread that set a limit, until that thread leaves a `with` block
+    of its. The first call therefore leaves an empty one, so that the last can lift the limit.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._users = 0
-        self._restore = contextlib.ExitStack()
+        self._limit: Any = None
 
     @functools.cached_property
-    def _controller(self) -> Any:
+    def _blas(self) -> Any:
+        import scipy.linalg  # noqa: F401  # SciPy has a BLAS of its own, found only once loaded
         from threadpoolctl import ThreadpoolController
 
-        return ThreadpoolController()
+        return ThreadpoolController().select(user_api="blas")
 
     @contextlib.contextmanager
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._restore.enter_context(self._controller.limit(limits=1, user_api="blas"))
+                self._limit = self._blas.limit(limits=1)
+                with self._blas.limit():
+                    pass
             self._users += 1
         try:
             yield
@@ -102,7 +121,8 @@ class _BlasLimit:
             with self._lock:
                 self._users -= 1
                 if not self._users:
-                    self._restore.close()
+                    with self._limit:
+                        pass
 
 
 single_threaded_blas = _BlasLimit()

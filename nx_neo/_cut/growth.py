@@ -41,7 +41,7 @@ def _offers(
     # Each explores twice a fair share, so that those with good neighbours can outbid the others.
     quotas = np.ceil(missing * (members.sizes / members.total + 1 / members.k)).astype(np.int64)
     quotas = np.clip(caps - members.sizes, 0, quotas)
-    slots = np.concatenate([[0], np.cumsum(quotas)])
+    slots = np.concatenate([[0], np.cumsum(quotas, dtype=np.int64)])
     joiners, gains = np.zeros(slots[-1], np.int32), np.full(slots[-1], -np.inf)
     work = (slots + members.by_cluster[0]) * (len(graph.indices) // graph.n)
     state.kernel.workers.map(

@@ -4,6 +4,7 @@ import random
 from numbers import Integral
 
 import numpy as np
+from networkx.utils import PythonRandomInterface
 
 from nx_neo._core.typing import Seed
 
@@ -18,6 +19,8 @@ def generator(seed: Seed) -> np.random.Generator:
         entropy = source.getrandbits(64)
     elif source is np.random or isinstance(source, np.random.RandomState | np.random.Generator):
         entropy = int.from_bytes(source.bytes(8))
+    elif isinstance(source, PythonRandomInterface):  # what py_random_state makes of a RandomState
+        entropy = int(source.random() * 2**53)
     else:
         raise TypeError(
             "seed must be None, an integer, a random.Random, or a NumPy RandomState or "
