@@ -7,7 +7,7 @@ from nx_neo import quality
 from nx_neo._core.warnings import NEOWarning
 from nx_neo.communities import neo_communities, neo_cover
 from nx_neo.cover import Cover
-from nx_neo.drawing import draw_clusters, draw_communities
+from nx_neo.drawing import community_layout, draw_clusters, draw_communities, draw_overview
 from nx_neo.export import set_community_attributes
 from nx_neo.generators import planted_cover_graph
 from nx_neo.kernel import graph_kernel
@@ -22,8 +22,10 @@ __all__ = [
     "Cover",
     "NEOWarning",
     "Relaxation",
+    "community_layout",
     "draw_clusters",
     "draw_communities",
+    "draw_overview",
     "estimate_alpha_beta",
     "graph_kernel",
     "neo_communities",

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Collection, Hashable, Mapping, Sequence, Set
-from numbers import Real
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from scipy.sparse import issparse
 
 from nx_neo._core.extras import require
-from nx_neo._core.typing import Floats, Seed
+from nx_neo._core.typing import Floats, Offsets, Seed
+from nx_neo._input import pictures
+from nx_neo._input.arguments import whole_number
 from nx_neo._input.communities import Communities, indicator
 from nx_neo._input.graphs import read_graph
 from nx_neo._input.seed import generator
-from nx_neo._plot.layout import community_layout
+from nx_neo._plot.layout import place_nodes
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -24,8 +23,11 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 _MOST_LABELS = 100
+_FOCUS_LABELS = 25  # where a focus shows too many nodes to label all
 # With fewer communities the colours are enough; with more, tags would hide the picture.
 _TAGGED = range(9, 101)
+_LABELLED = 20  # communities in an overview
+_ASPECT = 1.2  # of what a legend leaves of a usual figure
 
 
 def draw_communities(
@@ -36,10 +38,12 @@ def draw_communities(
     *,
     names: Sequence[str] | None = None,
     colors: Sequence[ColorType] | None = None,
-    node_size: float | Literal["auto"] = "auto",
+    node_size: float | Mapping[Any, float] | Collection[float] | Literal["auto"] = "auto",
     with_labels: bool | Literal["auto"] = "auto",
     legend: bool = True,
     seed: Seed = 0,
+    focus: int | Iterable[int] | None = None,
+    labels: Mapping[Any, object] | Iterable[Hashable] | None = None,
 ) -> Axes:
     """Draw a graph with its overlapping communities.
 
@@ -49,28 +53,36 @@ def draw_communities(
     Parameters
     ----------
     G : networkx.Graph
-        An undirected graph or multigraph. Weights, parallel edges and self-loops are not shown.
+        Any graph. Up to 2,000 arcs of a directed one get arrowheads. If the node attribute
+        ``bipartite`` names two sides, the second is drawn as squares. Weights, parallel edges and
+        self-loops are not shown.
     communities : Cover or list of collections of nodes
-        They may overlap, and need not hold every node.
+        They may overlap, and need not hold every node. `G` may be a subgraph of their graph.
     pos : dict, optional
-        An (x, y) pair for each node. By default each community gets a region of its own, with
-        shared nodes on the side that faces their other communities.
+        An (x, y) pair for each node shown. By default, a layout like `community_layout`.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default the current axes, or a new figure if none is open.
     names : list of str, optional
         A name for each community in the legend. By default, its index in `communities`.
     colors : list of colours, optional
         A matplotlib colour for each community.
-    node_size : float or "auto"
-        The square of a node's diameter in points, as in `networkx.draw`. "auto" fits the nodes
-        to the room that they have.
+    node_size : float, dict, list or "auto"
+        The square of a node's diameter in points, as in `networkx.draw`: one for all, a dict by
+        node, or a list in the order of `G`. "auto" fits the nodes to the room that they have.
     with_labels : bool or "auto"
-        Whether to write each node's name. "auto" does for up to 100 nodes, and where long
-        names would collide keeps that of the node with more edges.
+        Whether to write each node's name. "auto" does for up to 100 nodes, or else for the
+        leading members of a focus. Where names would collide, it keeps that of the node with more
+        edges. Names are shortened to 28 letters.
     legend : bool
-        Whether to list the first 20 communities, or as many as fit, with their sizes.
+        Whether to list the first 20 communities shown, or as many as fit, with their sizes.
     seed : int, random state or None
         Seeds the default layout. The default gives the same picture every time.
+    focus : int or list of int, optional
+        Show only these communities, by index, and the nodes with most edges to them: as many as
+        they have members, or 50 if that is more. Eight neighbouring communities are told apart,
+        in pale colours.
+    labels : list of nodes or dict, optional
+        Label only these nodes, with their names or with the dict's texts.
 
     Returns
     -------
@@ -80,11 +92,12 @@ def draw_communities(
     Raises
     ------
     ValueError
-        If a community holds a node that is not in `G`, or `pos` lacks one that is.
+        If `pos` or `node_size` lacks a node that is shown, or `communities` seem to be those of
+        another graph: they hold a node that `G` lacks, and know at most half of its nodes.
 
     See Also
     --------
-    draw_clusters, set_community_attributes
+    draw_overview, community_layout, draw_clusters, set_community_attributes
 
     Notes
     -----
@@ -99,36 +112,182 @@ def draw_communities(
     >>> ax = nx_neo.draw_communities(G, [{0, 1, 2, 3, 4}, {4, 5, 6, 7}], names=["left", "right"])
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['left (5)', 'right (4)', 'shared (1)', 'outliers (1)']
+    >>> ax.clear()
+    >>> ax = nx_neo.draw_communities(G, [{0, 1, 2, 3}, {5, 6, 7, 8}], focus=1, labels={5: "hub"})
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['community 1 (4)', 'outliers (1)']
     """
     require("matplotlib.pyplot", "plot", "draw_communities")
-    from nx_neo._plot import frame, marks
+    from nx_neo._plot import frame, marks, scene, text
+    from nx_neo._plot.legend import list_communities, list_sides
 
-    nodes, graph = read_graph(G, None)
+    everyone, graph = read_graph(G, None)
     adjacency = graph.matrix().sign()
-    membership = indicator(communities, nodes)
-    rgba = _check_style(membership.shape[1], ax, names, colors, node_size)
-    if with_labels not in (True, False, "auto"):
-        raise ValueError(f"with_labels must be True, False or 'auto', not {with_labels!r}")
-    xy = None if pos is None else _read_positions(pos, nodes)
+    membership, sizes = pictures.read_cover(communities, G, everyone)
+    rgba = _check_style(len(sizes), ax, names, colors)
+    if focus is None:
+        view = scene.whole(membership, rgba, sizes)
+    else:
+        numbers = pictures.read_focus(focus, membership.sum(axis=0))
+        view = scene.zoom(adjacency, membership, rgba, numbers)
+    nodes = [everyone[i] for i in view.nodes]
+    adjacency = adjacency[view.nodes][:, view.nodes]
+    if labels is not None:
+        labels = pictures.read_labels(labels, everyone, strict=membership.nnz == sizes.sum())
+    rank = np.lexsort([-(adjacency @ view.central), ~view.central])
+    texts, keep_all = _choose_labels(nodes, rank, labels, with_labels, zoomed=focus is not None)
+    width = pictures.read_widths(node_size, everyone, view.nodes)
+    xy = None if pos is None else pictures.read_positions(pos, nodes)
+    sides, square = pictures.read_sides(G) or ((), np.zeros(len(everyone), bool))
+    square = square[view.nodes]
     rng = generator(seed)
 
     ax = ax or frame.current_axes(len(nodes))
     ax.set_axis_off()
-    names = _legend_names(names, "community", len(rgba))
-    room = frame.free_room(ax, frame.draw_legend(ax, membership, rgba, names) if legend else 0)
+    names = _legend_names(names, "community", view.numbers)
+    used = list_communities(ax, view, names, sizes, list_sides(sides, square)) if legend else 0
+    room = frame.free_room(ax, used)
     if xy is None:
-        xy = community_layout(adjacency, membership, room[0] / room[1], rng)
+        xy = place_nodes(adjacency, view.regions, room[0] / room[1], rng)
+    frame.check_scales(ax, xy, "the layout")
     points = frame.fit(ax, xy, room, stretch=1.4 if pos is None else None)
-    width = frame.disc_width(points, room, 0.3) if node_size == "auto" else math.sqrt(node_size)
-    marks.draw_edges(ax, xy, adjacency, membership, rgba, width)
-    marks.draw_pies(ax, xy, membership, rgba, width)
-    if len(nodes) <= _MOST_LABELS if with_labels == "auto" else with_labels:
-        labels = [str(node) for node in nodes]
-        priority = adjacency.sum(axis=1) if with_labels == "auto" else None
-        marks.draw_labels(ax, xy, labels, membership, rgba, width, priority)
-    elif legend and len(rgba) in _TAGGED:
-        marks.draw_tags(ax, xy, membership, rgba, width)
+    if width is None:
+        width = frame.disc_width(points, room, 0.3) * np.where(view.central, 1, 0.7)
+        if text.size_inside(texts, width) is None:
+            width = np.minimum(width, np.maximum(0.7 * width, 8))  # leaves room for the labels
+    marks.draw_edges(ax, xy, adjacency, view.membership, view.colors, np.median(width))
+    if (arcs := pictures.read_arcs(G)) is not None:
+        arcs = arcs[view.nodes][:, view.nodes]
+        marks.draw_arrows(ax, xy, arcs, view.membership, view.colors, np.median(width))
+    marks.draw_pies(ax, xy, view.membership, view.colors, width, square)
+    if texts and (font := text.size_inside(texts, width)):
+        text.label_inside(ax, xy, texts, view.membership, view.colors, font)
+    elif texts:
+        text.label_beside(ax, xy, texts, width, keep_all=keep_all)
+    elif legend and len(names) in _TAGGED:
+        text.draw_tags(ax, xy, view.membership, view.numbers, view.colors, width)
     return ax
+
+
+def draw_overview(
+    G: nx.Graph,
+    communities: Communities,
+    ax: Axes | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    colors: Sequence[ColorType] | None = None,
+    max_labels: int = _LABELLED,
+    legend: bool = True,
+    weight: Hashable | None = "weight",
+) -> Axes:
+    """Draw a map of the communities, with one disc for each.
+
+    A disc's area is in proportion to its members, and it lies near the communities that it shares
+    nodes and edges with. Lines show the strongest of those ties. Needs the extra ``plot``.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        Any graph. The directions of edges are ignored.
+    communities : Cover or list of collections of nodes
+        As in `draw_communities`. Empty ones are left out.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default the current axes, or a new figure if none is open.
+    names : list of str, optional
+        A name for each community. By default, its two members with most edge weight inside it.
+    colors : list of colours, optional
+        A matplotlib colour for each community. By default, those of `draw_communities`, and pale
+        for the communities that are too small to be labelled.
+    max_labels : int
+        How many of the largest communities to label with their index and name, room permitting.
+    legend : bool
+        Whether to explain the sizes and the lines.
+    weight : str or None
+        The edge attribute that holds the weight. With None, every edge counts as 1.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes drawn into. Nothing is shown or saved.
+
+    See Also
+    --------
+    community_graph, draw_communities
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import nx_neo
+    >>> G = nx.Graph(["ab", "ac", "ad", "bc", "de", "ef"])
+    >>> ax = nx_neo.draw_overview(G, [set("abcd"), set("def")])
+    >>> [text.get_text().splitlines() for text in ax.texts]
+    [['#0', 'a, b'], ['#1', 'e, d']]
+    """
+    require("matplotlib.pyplot", "plot", "draw_overview")
+    from nx_neo._plot import frame, overview, text
+
+    everyone, graph = read_graph(G, weight)
+    membership = pictures.read_cover(communities, G, everyone)[0]
+    rgba = _check_style(membership.shape[1], ax, names, colors)
+    max_labels = whole_number("max_labels", max_labels, 0)
+
+    adjacency = graph.matrix()
+    ties = overview.Overview.of(adjacency, membership)
+    labelled, rgba = ties.numbers[:max_labels], rgba[ties.numbers]
+    if names is None:
+        titles = overview.name_by_members(adjacency, membership[:, labelled], everyone)
+    else:
+        titles = [text.short(name) for name in np.fromiter(names, object)[labelled]]
+    if colors is None:
+        rgba = overview.highlight(rgba, max(max_labels, _LABELLED))
+
+    ax = ax or frame.current_axes(len(rgba))
+    ax.set_axis_off()
+    if len(rgba):
+        overview.draw_map(ax, ties, rgba, titles, legend=legend)
+    return ax
+
+
+def community_layout(
+    G: nx.Graph, communities: Communities, *, seed: Seed = 0
+) -> dict[Hashable, Floats]:
+    """Position the nodes so that each community has a region of its own.
+
+    Linked communities are neighbours, and shared nodes lie on the side that faces their other
+    communities. Pass the result as `pos` to draw two covers alike. Needs no matplotlib.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        Any graph. The weights and directions of edges are ignored.
+    communities : Cover or list of collections of nodes
+        As in `draw_communities`.
+    seed : int, random state or None
+        Seeds the positions inside the regions.
+
+    Returns
+    -------
+    dict
+        An array (x, y) for each node, from -1 to 1 as in networkx's layouts.
+
+    See Also
+    --------
+    draw_communities
+
+    Examples
+    --------
+    >>> import math
+    >>> import networkx as nx
+    >>> import nx_neo
+    >>> pos = nx_neo.community_layout(nx.barbell_graph(4, 0), [range(4), range(4, 8)])
+    >>> math.dist(pos[0], pos[1]) < math.dist(pos[0], pos[7])
+    True
+    """
+    everyone, graph = read_graph(G, None)
+    membership = pictures.read_cover(communities, G, everyone)[0]
+    xy = place_nodes(graph.matrix().sign(), membership, _ASPECT, generator(seed))
+    xy -= (xy.min(axis=0) + xy.max(axis=0)) / 2
+    return dict(zip(everyone, xy / (np.abs(xy).max() or 1), strict=True))
 
 
 def draw_clusters(
@@ -152,8 +311,10 @@ def draw_clusters(
         DataFrame label the axes.
     communities : Cover or list of collections of int
         The row numbers in each cluster. Clusters may overlap, and need not hold every row.
-    ax, names, colors, node_size, legend
+    ax, names, colors, legend
         As in `draw_communities`.
+    node_size : float or "auto"
+        The square of the points' diameter, as in `draw_communities`.
 
     Returns
     -------
@@ -163,7 +324,8 @@ def draw_clusters(
     Raises
     ------
     ValueError
-        If `X` is not two columns of finite numbers, or a cluster holds a row that `X` lacks.
+        If `X` is not two columns of finite numbers, if a cluster holds a row that `X` lacks,
+        or if a logarithmic axis cannot show a point.
 
     See Also
     --------
@@ -178,91 +340,71 @@ def draw_clusters(
     ['cluster 0 (2)', 'cluster 1 (2)', 'shared (1)', 'outliers (1)']
     """
     require("matplotlib.pyplot", "plot", "draw_clusters")
-    from nx_neo._plot import frame, marks
+    from nx_neo._plot import frame, marks, scene, text
+    from nx_neo._plot.legend import list_communities
 
-    xy = _read_points(X)
+    xy = pictures.read_points(X)
     membership = indicator(communities, range(len(xy)), universe="the row numbers of X")
-    rgba = _check_style(membership.shape[1], ax, names, colors, node_size)
+    sizes = membership.sum(axis=0)
+    view = scene.whole(membership, _check_style(len(sizes), ax, names, colors), sizes)
+    diameter = pictures.read_width(node_size)
 
     ax = ax or frame.current_axes(len(xy) // 20)
+    frame.check_scales(ax, xy, "X")
     if hasattr(X, "columns"):
-        ax.set_xlabel(str(X.columns[0]), parse_math=False, usetex=False)
-        ax.set_ylabel(str(X.columns[1]), parse_math=False, usetex=False)
-    names = _legend_names(names, "cluster", len(rgba))
-    room = frame.free_room(ax, frame.draw_legend(ax, membership, rgba, names) if legend else 0)
+        ax.set_xlabel(text.printable(X.columns[0]), **text.LITERAL)
+        ax.set_ylabel(text.printable(X.columns[1]), **text.LITERAL)
+    names = _legend_names(names, "cluster", view.numbers)
+    room = frame.free_room(ax, list_communities(ax, view, names, sizes) if legend else 0)
     points = frame.fit(ax, xy, room)
-    width = frame.disc_width(points, room, 0.5) if node_size == "auto" else math.sqrt(node_size)
-    marks.draw_pies(ax, xy, membership, rgba, width)
-    if legend and len(rgba) in _TAGGED:
-        marks.draw_tags(ax, xy, membership, rgba, width)
+    width = np.full(len(xy), diameter or frame.disc_width(points, room, 0.5))
+    marks.draw_pies(ax, xy, view.membership, view.colors, width, np.zeros(len(xy), bool))
+    if legend and len(names) in _TAGGED:
+        text.draw_tags(ax, xy, view.membership, view.numbers, view.colors, width)
     return ax
 
 
-def _legend_names(names: Sequence[str] | None, noun: str, k: int) -> list[str]:
+def _legend_names(names: Sequence[str] | None, noun: str, numbers: Offsets) -> list[str]:
+    from nx_neo._plot.text import short
+
     if names is None:
-        return [f"{noun} {j}" for j in range(k)]
-    return [f"{j}: {name}" if k in _TAGGED else str(name) for j, name in enumerate(names)]
+        return [f"{noun} {j}" for j in numbers]
+    given = list(names)
+    return [f"{j}: " * (len(numbers) in _TAGGED) + short(given[j]) for j in numbers]
+
+
+def _choose_labels(
+    nodes: Sequence[Hashable],
+    rank: Offsets,
+    labels: Mapping[Any, object] | None,
+    with_labels: object,
+    *,
+    zoomed: bool,
+) -> tuple[dict[int, str], bool]:
+    """Return the texts by position in `nodes`, in order of `rank`, and whether all must stay."""
+    from nx_neo._plot.text import short
+
+    if with_labels not in (True, False, "auto"):
+        raise ValueError(f"with_labels must be True, False or 'auto', not {with_labels!r}")
+    if not with_labels:
+        return {}, False
+    if labels is not None:
+        return {i: short(labels[nodes[i]]) for i in rank.tolist() if nodes[i] in labels}, True
+    if with_labels == "auto" and len(nodes) > _MOST_LABELS:
+        rank = rank[: _FOCUS_LABELS if zoomed else 0]
+    return {i: short(nodes[i]) for i in rank.tolist()}, with_labels != "auto"
 
 
 def _check_style(
-    k: int,
-    ax: object,
-    names: Sequence[str] | None,
-    colors: Sequence[ColorType] | None,
-    node_size: object,
+    k: int, ax: object, names: Sequence[str] | None, colors: Sequence[ColorType] | None
 ) -> Floats:
-    """Check the options that both pictures take, and return the k colours."""
+    """Check the options that all pictures take, and return the k colours."""
     from matplotlib.axes import Axes
 
     from nx_neo._plot.colors import palette
 
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes or None, not {type(ax).__name__}")
-    for argument, value in (("names", names), ("colors", colors)):
-        if value is None:
-            continue
-        if isinstance(value, str | Mapping | Set) or not isinstance(value, Collection):
-            raise TypeError(f"{argument} must be a list, one for each community, not {value!r}")
-        if len(value) != k:
-            raise ValueError(
-                f"{argument} must have {k} items, one for each community, not {len(value)}"
-            )
-    if not isinstance(node_size, str | Real):
-        raise TypeError(f"node_size must be one number or 'auto', not {type(node_size).__name__}")
-    if node_size != "auto" and (isinstance(node_size, str) or not 0 < float(node_size) < math.inf):
-        raise ValueError(f"node_size must be a positive number or 'auto', not {node_size!r}")
+    pictures.check_one_each("names", names, k)
+    pictures.check_one_each("colors", colors, k)
     return palette(k, colors)
-
-
-def _read_positions(pos: Mapping[Any, ArrayLike], nodes: Sequence[Hashable]) -> Floats:
-    if not isinstance(pos, Mapping):
-        raise TypeError(f"pos must be a dict from node to (x, y), not {type(pos).__name__}")
-    xy = np.empty((len(nodes), 2))
-    for i, node in enumerate(nodes):
-        if node not in pos:
-            raise ValueError(
-                f"pos lacks node {node!r}: give every node an (x, y), or pass pos=None"
-            )
-        try:
-            xy[i] = np.reshape(pos[node], 2)
-        except (TypeError, ValueError):
-            xy[i] = np.nan
-        if not np.isfinite(xy[i]).all():
-            raise ValueError(f"pos[{node!r}] must be two finite numbers, not {pos[node]!r}")
-    return xy
-
-
-def _read_points(X: Any) -> Floats:
-    try:
-        table: Any = X if issparse(X) else np.asarray(X, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"X must be a table of numbers: {error}") from None
-    if table.shape[1:] != (2,) or not table.shape[0]:
-        raise ValueError(
-            f"X must have shape (n, 2) with n ≥ 1, not {table.shape}: "
-            "choose two columns, or project with sklearn.decomposition.PCA(2)"
-        )
-    xy = np.asarray(table.toarray() if issparse(table) else table, dtype=float)
-    for i, j in np.argwhere(~np.isfinite(xy))[:1]:
-        raise ValueError(f"X must be finite, but row {i}, column {j} is {xy[i, j]}")
-    return xy

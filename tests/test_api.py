@@ -23,8 +23,13 @@ SIGNATURES = {
     ),
     "draw_communities": (
         "(G, communities, pos=None, ax=None, *, names=None, colors=None, node_size='auto', "
-        "with_labels='auto', legend=True, seed=0)"
+        "with_labels='auto', legend=True, seed=0, focus=None, labels=None)"
     ),
+    "draw_overview": (
+        "(G, communities, ax=None, *, names=None, colors=None, max_labels=20, legend=True, "
+        "weight='weight')"
+    ),
+    "community_layout": "(G, communities, *, seed=0)",
     "estimate_alpha_beta": (
         "(X, k, *, strategy='between', alpha_threshold=None, beta_threshold=6.0, "
         "sample_weight=None, kernel='linear', gamma=None, seed=None, n_jobs=-1)"

@@ -9,6 +9,8 @@ from matplotlib.typing import ColorType
 from nx_neo._core.typing import Floats
 
 OUTLIER = to_rgba("#b5b5b5")
+MINOR = to_rgba("#b7c7d8")  # of the many small communities in an overview
+OTHER = to_rgba("#e3d9c6")  # of communities that are not told apart
 
 # Blue and orange come first, as the pair that colour-blind readers tell apart best.
 _DISTINCT = (
@@ -25,11 +27,18 @@ def palette(k: int, colors: Sequence[ColorType] | None) -> Floats:
         # Steps of the golden ratio never repeat a hue, and keep successive ones far apart.
         step = np.arange(max(k - len(_DISTINCT), 0))
         hsv = [step * 0.618034 % 1, 0.75 - 0.3 * (step % 2), 0.95 - 0.17 * (step % 3)]
-        colors = [*_DISTINCT[:k], *hsv_to_rgb(np.column_stack(hsv))]
+        return np.vstack([to_rgba_array(_DISTINCT), to_rgba_array(hsv_to_rgb(np.transpose(hsv)))])[
+            :k
+        ]
     for color in colors:
         if not is_color_like(color):
             raise ValueError(f"colors must hold matplotlib colours such as 'red', not {color!r}")
     return to_rgba_array([to_rgba(color) for color in colors])
+
+
+def pale(colors: Floats) -> Floats:
+    """Return the colours mixed with white, for what is in the background."""
+    return colors + (1 - colors) * (0.55, 0.55, 0.55, 0)
 
 
 def ink(background: Floats) -> str:

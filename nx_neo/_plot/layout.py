@@ -9,32 +9,28 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
 from nx_neo._core.typing import Floats
+from nx_neo._plot.inside import inner_degree
+from nx_neo._plot.packing import pack
+from nx_neo._plot.ranking import strongest
 
 _AREA = 1.7  # of a disc, for each node in it
 _GAP = 1.6  # between two discs
 _HALO = 1.12  # large discs need a wider gap to look apart
 _REACH = 2.0  # of the repulsion between nodes
-_STEPS = 200
-_HOSTS = 12  # discs that a new one is tried against, for each of two reasons
 
 
-def community_layout(
+def place_nodes(
     adjacency: csr_array, membership: csr_array, aspect: float, rng: np.random.Generator
 ) -> Floats:
     """Return n×2 positions that suit a frame `aspect` times as wide as it is high."""
     n, k = membership.shape
     count = np.diff(membership.indptr)
     home = _homes(adjacency, membership)
-    residents = csr_array((np.ones(n), (np.arange(n), home)), shape=(n, k + 1))
     member = csr_array(membership, shape=(n, k + 1), dtype=float)
-
-    radius = np.sqrt(residents.sum(axis=0) * _AREA / np.pi)
-    shared = residents.T @ member * max(adjacency.nnz / n, 1)  # a node counts as its edges do
-    ties = residents.T @ adjacency @ residents + shared + shared.T
-    center = _pack(radius * _HALO, csr_array(ties), aspect)
+    radius = np.sqrt(np.bincount(home, minlength=k + 1) * _AREA / np.pi)
+    center = _place_discs(adjacency, member, home, radius, aspect)
 
     # Where a node would rather be: mid-disc, or on the rim towards its other communities.
     others = member @ center - count[:, None] * center[home]
@@ -50,7 +46,8 @@ def community_layout(
     degree = np.diff(adjacency.indptr).astype(float)
     stiffness = 0.5 / np.sqrt(degree[edges.row] * degree[edges.col])
     stiffness[home[edges.row] != home[edges.col]] /= 2
-    for heat in np.linspace(1, 0, _STEPS):
+    # The more nodes, the less can be seen of where exactly each one lies.
+    for heat in np.linspace(1, 0, np.clip(400_000 // n, 25, 200)):
         # A long edge pulls no harder than a short one, or it would drag its ends to the rims.
         pull = _clip(position[edges.col] - position[edges.row], 3.0) * stiffness[:, None]
         force = _sum_by(edges.row, pull, n) + grip[:, None] * (anchor - position)
@@ -63,53 +60,34 @@ def community_layout(
 def _homes(adjacency: csr_array, membership: csr_array) -> NDArray[np.intp]:
     """Return each node's disc: its own community that it is most densely linked to.
 
-    Density lets a community inside another keep its nodes. An outlier joins a community that it
-    has links to, or else the spare disc k.
+    Density lets a community inside another keep its nodes. An outlier joins a disc that it has
+    links to, or else the spare disc k.
     """
-    member = membership.astype(float)
-    links = adjacency @ member
-    outlier = np.diff(member.indptr) == 0
-    score = member + links.multiply(member) + links.multiply(outlier[:, None])
-    score = csr_array(score.multiply(1 / np.maximum(member.sum(axis=0), 1)))
-    score.eliminate_zeros()
-    home = np.full(len(outlier), member.shape[1])
-    if score.nnz:
-        home = np.where(np.diff(score.indptr) > 0, score.argmax(axis=1).ravel(), home)
+    n, k = membership.shape
+    per_member = 1 / np.maximum(membership.sum(axis=0), 1)
+    own = strongest(csr_array((membership + inner_degree(adjacency, membership)) * per_member), 1)
+    outliers = np.flatnonzero(np.diff(own.indptr) == 0)
+    adopted = strongest(csr_array(adjacency[outliers] @ own.sign() * per_member), 1).tocoo()
+    home = np.full(n, k)
+    home[np.diff(own.indptr) > 0] = own.indices
+    home[outliers[adopted.row]] = adopted.col
     return home
 
 
-def _pack(radius: Floats, ties: csr_array, aspect: float) -> Floats:
-    """Place discs one by one, each on the free spot nearest to those it is tied to.
-
-    The last disc is the outliers'. It waits for the others, so as to lie on the outside.
-    """
+def _place_discs(
+    adjacency: csr_array, member: csr_array, home: NDArray[np.intp], radius: Floats, aspect: float
+) -> Floats:
+    """Pack the discs that have residents, and put each other community amid its members."""
+    n, spare = len(home), len(radius) - 1
+    # The spare disc has no ties, so that it is placed last, on the outside.
+    residents = csr_array(((home != spare) * 1.0, (np.arange(n), home)), shape=member.shape)
+    shared = residents.T @ member * max(adjacency.nnz / n, 1)  # a node counts as its edges do
+    ties = csr_array(residents.T @ adjacency @ residents + shared + shared.T)
+    used = np.flatnonzero(radius)
     center = np.zeros((len(radius), 2))
-    angle = np.linspace(0, 2 * np.pi, 36, endpoint=False)
-    ring = np.column_stack([np.cos(angle), np.sin(angle)])
-    waiting = radius > 0
-    urge = 1e-6 * radius  # among discs with equal ties, the larger goes first
-    urge[-1] = -1 - ties.sum()
-    placed = [int(np.where(waiting, urge, -np.inf).argmax())]
-    waiting[placed] = False
-    while waiting.any():
-        urge += ties[placed[-1:]].toarray()[0]
-        new = int(np.where(waiting, urge, -np.inf).argmax())
-        tie = ties[[new]].toarray()[0, placed]
-        # The latest discs are on the outside, and there is always room beside the rightmost.
-        rightmost = np.argmax(center[placed, 0] + radius[placed])
-        hosts = np.r_[
-            np.argsort(tie, kind="stable")[-_HOSTS:], range(len(placed))[-_HOSTS:], rightmost
-        ]
-        apart = radius[placed] + radius[new] + _GAP
-        spots = (center[placed][hosts, None] + apart[hosts, None, None] * ring).reshape(-1, 2)
-        distance = cdist(spots, center[placed])
-        cost = distance @ tie / max(tie.sum(), 1)
-        cost += np.hypot(spots[:, 0] / aspect, spots[:, 1] * aspect)  # keeps the whole compact
-        cost[(distance < apart - 1e-6).any(axis=1)] = np.inf
-        center[new] = spots[cost.argmin()]
-        placed.append(new)
-        waiting[new] = False
-    return center
+    center[used] = pack(radius[used] * _HALO + _GAP / 2, ties[used][:, used], aspect)[0]
+    amid = member.T @ center[home] / np.maximum(member.sum(axis=0), 1)[:, None]
+    return np.where(radius[:, None] > 0, center, amid)
 
 
 def _repulsion(position: Floats) -> Floats:

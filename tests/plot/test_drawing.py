@@ -17,7 +17,7 @@ from scipy.spatial.distance import cdist, pdist
 from nx_neo import draw_clusters, draw_communities
 from nx_neo._input.communities import indicator
 from nx_neo._plot.colors import OUTLIER, palette
-from nx_neo._plot.layout import community_layout
+from nx_neo._plot.layout import place_nodes
 
 matplotlib.use("agg")
 
@@ -187,7 +187,7 @@ def test_layout_keeps_communities_together_and_nodes_apart(k, size):
     G, communities = caves(k, size)
     membership = indicator(communities, G)
     adjacency = nx.to_scipy_sparse_array(G, dtype=float)
-    xy = community_layout(adjacency, membership, 1.4, np.random.default_rng(0))
+    xy = place_nodes(adjacency, membership, 1.4, np.random.default_rng(0))
     assert pdist(xy).min() > 0.6
 
     single = membership.sum(axis=1) == 1
@@ -234,7 +234,7 @@ def test_degenerate_input_shows_every_node(G, communities):
         ({"colors": ["red", "blurple"]}, ValueError, "colors .* 'blurple'"),
         ({"node_size": 0}, ValueError, "node_size .* 0"),
         ({"node_size": "big"}, ValueError, "node_size .* 'big'"),
-        ({"node_size": [1, 2]}, TypeError, "node_size must be one number"),
+        ({"node_size": None}, TypeError, "node_size must be one number"),
         ({"ax": "left"}, TypeError, "ax must be"),
     ],
 )

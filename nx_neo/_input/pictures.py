@@ -1,0 +1,166 @@
+"""Checks of the arguments of the drawing functions."""
+
+import math
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
+from itertools import chain
+from numbers import Integral, Real
+from reprlib import repr as brief
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse
+
+from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._input.arguments import is_auto, real_number
+from nx_neo._input.communities import Communities, indicator, node_sets
+
+
+def read_cover(
+    communities: Communities, G: object, nodes: Sequence[Hashable]
+) -> tuple[csr_array, Offsets]:
+    """Return the memberships of the `nodes` of `G`, and the full size of each community.
+
+    Further members mean that `G` is a subgraph, unless the two have too little in common.
+    """
+    sets, present = node_sets(communities), set(nodes)
+    parts = [members & present for members in sets]
+    known = present.intersection(chain(getattr(communities, "nodes", ()), *parts))
+    is_view = isinstance(G, nx.Graph) and nx.is_frozen(G)
+    if len(known) <= (0 if is_view else len(nodes) / 2):
+        for j, members in enumerate(sets):
+            for stranger in members - parts[j]:
+                raise ValueError(
+                    f"communities[{j}] holds {stranger!r}, which is not in G, and most nodes of G "
+                    "are in no community: check that both name the nodes alike. If G is a "
+                    "subgraph, pass Cover(communities, nodes) with the nodes of the whole graph"
+                )
+    return indicator(parts, nodes), np.array([len(members) for members in sets], np.int64)
+
+
+def check_one_each(argument: str, value: object, k: int) -> None:
+    """Check that `value` is None or a list with an item for each of `k` communities."""
+    if value is None:
+        return
+    if isinstance(value, str | Mapping | Set) or not isinstance(value, Collection):
+        raise TypeError(f"{argument} must be a list, one for each community, not {brief(value)}")
+    if len(value) != k:
+        raise ValueError(
+            f"{argument} must have {k} items, one for each community, not {len(value)}"
+        )
+
+
+def read_focus(focus: Any, shown: Offsets) -> Offsets:
+    """Return the distinct communities to zoom into, given how many members each has in G."""
+    many = isinstance(focus, Iterable) and not isinstance(focus, str)
+    numbers, k = list(focus) if many else [focus], len(shown)
+    if not all(isinstance(j, Integral) and not isinstance(j, bool) for j in numbers):
+        raise TypeError(f"focus must be a community's index or a list of them, not {brief(focus)}")
+    if not numbers:
+        raise ValueError("focus is empty: name a community, or pass None to show all")
+    for j in numbers:
+        if not -k <= j < k:
+            raise ValueError(f"focus holds {j}, but there are {k} communities, numbered from 0")
+        if not shown[j]:
+            raise ValueError(f"focus holds {j}, but that community has no member in G")
+    return np.array(list(dict.fromkeys(int(j) % k for j in numbers)), np.int64)
+
+
+def read_labels(labels: Any, nodes: Sequence[Hashable], *, strict: bool) -> dict[Hashable, object]:
+    """Return the text of each chosen node. If `strict`, each must be one of `nodes`."""
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        raise TypeError(
+            f"labels must be a list of nodes or a dict from node to text, not {brief(labels)}"
+        )
+    texts = dict(labels.items()) if hasattr(labels, "items") else {node: node for node in labels}
+    for stranger in texts.keys() - nodes if strict else ():
+        raise ValueError(f"labels holds {stranger!r}, which is not a node of G")
+    return texts
+
+
+def read_width(node_size: object) -> float | None:
+    """Return the diameter in points that one size stands for, or None for "auto"."""
+    if not isinstance(node_size, str | Real):
+        raise TypeError(f"node_size must be one number or 'auto', not {type(node_size).__name__}")
+    if is_auto(node_size):
+        return None
+    if isinstance(node_size, str) or not 0 < float(node_size) < math.inf:
+        raise ValueError(f"node_size must be a positive number or 'auto', not {node_size!r}")
+    return math.sqrt(node_size)
+
+
+def read_widths(node_size: Any, nodes: Sequence[Hashable], shown: Offsets) -> Floats | None:
+    """Return the diameters of the `shown` ones of `nodes`, from one size or from one for each."""
+    if isinstance(node_size, str | Set) or not isinstance(node_size, Collection):
+        width = read_width(node_size)
+        return None if width is None else np.full(len(shown), width)
+    if hasattr(node_size, "items"):
+        by_node = dict(node_size.items())
+    elif len(node_size) == len(nodes):
+        by_node = dict(zip(nodes, node_size, strict=True))
+    else:
+        raise ValueError(
+            f"node_size must have {len(nodes)} items, one for each node of G, not {len(node_size)}"
+        )
+    sizes = []
+    for node in (nodes[i] for i in shown):
+        if node not in by_node:
+            raise ValueError(f"node_size lacks node {node!r}: give every node a size")
+        sizes.append(real_number(f"the node_size of {node!r}", by_node[node], 0))
+    return np.sqrt(sizes)
+
+
+def read_sides(G: object) -> tuple[Sequence[object], Mask] | None:
+    """Return the two values of the node attribute `bipartite`, and which nodes have the second."""
+    if not isinstance(G, nx.Graph):
+        return None
+    values = [side for _, side in G.nodes(data="bipartite")]
+    if not all(isinstance(side, str | Real | np.bool_) for side in values):
+        return None
+    found = set(values)
+    sides = [0, 1] if found <= {0, 1} else sorted(found, key=str)
+    return (sides, np.array([side == sides[1] for side in values])) if len(sides) == 2 else None
+
+
+def read_arcs(G: object) -> csr_array | None:
+    """Return the matrix of arcs, from row to column, if `G` is directed."""
+    if isinstance(G, nx.Graph) and G.is_directed():
+        return nx.to_scipy_sparse_array(G, weight=None)
+    return None
+
+
+def read_positions(pos: Mapping[Any, ArrayLike], nodes: Sequence[Hashable]) -> Floats:
+    """Return a row of two finite numbers for each node."""
+    if not isinstance(pos, Mapping):
+        raise TypeError(f"pos must be a dict from node to (x, y), not {type(pos).__name__}")
+    xy = np.empty((len(nodes), 2))
+    for i, node in enumerate(nodes):
+        if node not in pos:
+            raise ValueError(
+                f"pos lacks node {node!r}: give every node an (x, y), or pass pos=None"
+            )
+        try:
+            xy[i] = np.reshape(pos[node], 2)
+        except (TypeError, ValueError):
+            xy[i] = np.nan
+        if not np.isfinite(xy[i]).all():
+            raise ValueError(f"pos[{node!r}] must be two finite numbers, not {pos[node]!r}")
+    return xy
+
+
+def read_points(X: Any) -> Floats:
+    """Return `X` as dense rows of two finite numbers."""
+    try:
+        table: Any = X if issparse(X) else np.asarray(X, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"X must be a table of numbers: {error}") from None
+    if table.shape[1:] != (2,) or not table.shape[0]:
+        raise ValueError(
+            f"X must have shape (n, 2) with n ≥ 1, not {table.shape}: "
+            "choose two columns, or project with sklearn.decomposition.PCA(2)"
+        )
+    xy = np.asarray(table.toarray() if issparse(table) else table, dtype=float)
+    for i, j in np.argwhere(~np.isfinite(xy))[:1]:
+        raise ValueError(f"X must be finite, but row {i}, column {j} is {xy[i, j]}")
+    return xy

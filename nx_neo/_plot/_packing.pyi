@@ -1,0 +1,3 @@
+from nx_neo._core.typing import Floats
+
+def pack_in_order(radius: Floats, ties: Floats, aspect: float) -> Floats: ...

@@ -1,0 +1,103 @@
+"""Discs packed without overlap, so that those with strong ties are neighbours.
+
+Packing takes time quadratic in the number of discs. So many discs are first divided into groups
+of bounded size; each group is packed, and then the groups are packed as discs in their turn.
+"""
+
+import math
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from nx_neo._core.graph import renumber
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.typing import Floats, Indices, Offsets
+from nx_neo._plot._packing import pack_in_order
+from nx_neo._plot.ranking import strongest
+
+_MOST_AT_ONCE = 400
+
+
+def pack(radius: Floats, ties: csr_array, aspect: float) -> tuple[Floats, Indices]:
+    """Return centres that suit a frame `aspect` times as wide as it is high, and each disc's group.
+
+    `ties` is symmetric. Its diagonal counts only towards a disc's total.
+    """
+    if len(radius) <= _MOST_AT_ONCE:
+        return _pack_at_once(radius, ties.toarray(), aspect), np.arange(len(radius), dtype=np.int32)
+    group = _group(ties, min(2 * math.isqrt(len(radius)), _MOST_AT_ONCE))
+    grouping = Memberships.from_labels(group, int(group.max()) + 1)
+    offset, reach = np.empty((len(radius), 2)), np.empty(grouping.k)
+    starts, discs = grouping.by_cluster
+    sorted_ties = ties[discs][:, discs]
+    for j, block in enumerate(map(slice, starts[:-1], starts[1:])):
+        own = discs[block]
+        offset[own] = _pack_at_once(radius[own], sorted_ties[block, block].toarray(), 1)
+        reach[j] = (np.hypot(*offset[own].T) + radius[own]).max()
+    center = pack(reach, _contract(ties, group), aspect)[0][group]
+    pull = ties @ center - ties.sum(axis=1)[:, None] * center
+    return center + _turn(offset, pull, group), group
+
+
+def _pack_at_once(radius: Floats, ties: Floats, aspect: float) -> Floats:
+    """Pack the discs around the origin. The next is always the one most tied to those placed."""
+    urge = 1e-9 * ties.sum(axis=1)
+    order = np.empty(len(radius), np.int64)
+    for turn in range(len(radius)):
+        order[turn] = new = urge.argmax()
+        urge += ties[new]
+        urge[new] = -np.inf
+    center = np.empty((len(radius), 2))
+    center[order] = pack_in_order(radius[order], ties[np.ix_(order, order)], math.sqrt(aspect))
+    low, high = (center - radius[:, None]).min(axis=0), (center + radius[:, None]).max(axis=0)
+    return np.asarray(center - (low + high) / 2)
+
+
+def _turn(offset: Floats, pull: Floats, group: Indices) -> Floats:
+    """Rotate each group about its centre, so that its discs best face the way they are pulled."""
+    at, towards = offset @ (1, 1j), pull @ (1, 1j)
+    torque = np.zeros(group.max() + 1, complex)
+    np.add.at(torque, group, at.conj() * towards)
+    turned = at * np.exp(1j * np.angle(torque))[group]
+    return np.column_stack([turned.real, turned.imag])
+
+
+def _group(ties: csr_array, most: int) -> Indices:
+    """Label groups of up to `most` discs, by merging tied groups for as long as many can merge."""
+    group = np.arange(ties.shape[0], dtype=np.int32)
+    while True:
+        size = np.bincount(group)
+        merged = _pair_up(ties, size, most)
+        if merged.max() >= 0.98 * (len(size) - 1):
+            break
+        group, ties = merged[group], _contract(ties, merged)
+    # What is left over, such as small components, fills groups of its own.
+    small = size <= most // 4
+    pool = len(size) + np.cumsum(size * small) // (most - most // 4)
+    return renumber(np.where(small, pool, np.arange(len(size)))[group])[0]
+
+
+def _pair_up(ties: csr_array, size: Offsets, most: int) -> Indices:
+    """Merge each group with the one it is most tied to for their totals, while there is room."""
+    total = ties.sum(axis=1)
+    pairs = ties.tocoo()
+    allowed = (pairs.row != pairs.col) & (size[pairs.row] + size[pairs.col] <= most)
+    affinity = csr_array(
+        (allowed * pairs.data / (total[pairs.row] * total[pairs.col]), (pairs.row, pairs.col)),
+        shape=ties.shape,
+    )
+    best = strongest(affinity, 1).tocoo()
+    merged, filled = list(range(len(size))), size.tolist()
+    alone = [True] * len(size)
+    order = np.argsort(-best.data, kind="stable")
+    for guest, host in zip(best.row[order].tolist(), best.col[order].tolist(), strict=True):
+        if alone[guest] and filled[merged[host]] + filled[guest] <= most:
+            merged[guest] = merged[host]
+            filled[merged[host]] += filled[guest]
+            alone[guest] = alone[host] = False
+    return renumber(np.array(merged))[0]
+
+
+def _contract(ties: csr_array, group: Indices) -> csr_array:
+    member = Memberships.from_labels(group, int(group.max()) + 1).matrix()
+    return csr_array(member.T.tocsr() @ ties @ member)

@@ -1,0 +1,62 @@
+"""What a picture of nodes shows: all of them, or those of some communities and their neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._plot.colors import OTHER, pale
+from nx_neo._plot.ranking import largest
+
+_LEAST_SURROUNDINGS = 50  # nodes; a larger focus may have as many as it has members
+_NEIGHBOURS = 8  # communities beside the focus that get a colour
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Some of the nodes, with the communities that are told apart among them.
+
+    `membership` and `colors` may have one community more than `numbers`. It stands for all others.
+    """
+
+    nodes: Offsets  # by their positions in the graph
+    central: Mask  # False for the surroundings of a focus
+    counts: Offsets  # of each node's communities, shown or not
+    numbers: Offsets  # of the communities, in the order of the legend
+    membership: csr_array
+    colors: Floats
+    regions: csr_array  # the memberships that decide where a node lies
+
+
+def whole(membership: csr_array, colors: Floats, sizes: Offsets) -> Scene:
+    """Show every node. If some members are absent, the best shown communities come first."""
+    n = membership.shape[0]
+    shown = membership.sum(axis=0)
+    numbers = largest(shown, len(shown)) if (shown < sizes).any() else np.flatnonzero(shown)
+    columns = membership[:, numbers].sorted_indices()
+    counts = np.diff(membership.indptr)
+    return Scene(np.arange(n), np.ones(n, bool), counts, numbers, columns, colors[numbers], columns)
+
+
+def zoom(adjacency: csr_array, membership: csr_array, colors: Floats, focus: Offsets) -> Scene:
+    """Show the members of the `focus` communities, and the nodes with most links to them."""
+    member = membership[:, focus].sum(axis=1) > 0
+    links = (adjacency @ member) * ~member
+    nearest = largest(links, max(np.count_nonzero(member), _LEAST_SURROUNDINGS))
+    nodes = np.union1d(np.flatnonzero(member), nearest)
+    rows, central = membership[nodes], member[nodes]
+
+    shown = rows.sum(axis=0)
+    shown[focus] = 0
+    neighbours = largest(shown, _NEIGHBOURS)
+    numbers = np.concatenate([focus, neighbours])
+    counts = np.diff(rows.indptr)
+    others = csr_array((counts > rows[:, numbers].sum(axis=1))[:, None])
+    columns = csr_array(hstack([rows[:, numbers], others])).sorted_indices()
+    # Members stay in the regions of the focus, whatever else they belong to.
+    outer = csr_array(rows[:, neighbours].multiply(~central[:, None]))
+    outer.eliminate_zeros()
+    regions = csr_array(hstack([rows[:, focus], outer])).sorted_indices()
+    colors = np.vstack([colors[focus], pale(colors[neighbours]), OTHER])
+    return Scene(nodes, central, counts, numbers, columns, colors, regions)
