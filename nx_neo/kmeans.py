@@ -1,17 +1,30 @@
 """Overlapping clusters and outliers in vector data, with any kernel."""
 
+from operator import attrgetter
 from typing import Any, Literal
 
-from nx_neo._core.fit import Stopping
+import numpy as np
+
+from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Fit, Stopping
+from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers, single_threaded_blas
 from nx_neo._core.typing import Seed
-from nx_neo._input.arguments import Request, check_stopping, count_threads, whole_number
+from nx_neo._input.arguments import (
+    Request,
+    check_stopping,
+    count_threads,
+    is_auto,
+    real_number,
+    whole_number,
+)
+from nx_neo._input.rows import Kernel, Rows, check_clusters, read_init, read_rows
 from nx_neo._input.seed import generator
-from nx_neo._neo.pipeline import solve
-from nx_neo._vectors.estimates import Estimate
-from nx_neo._vectors.method import VectorMethod
-from nx_neo._vectors.space import Kernel, Rows
-from nx_neo._vectors.start import count_runs, read_init
+from nx_neo._vectors.estimates import count_outliers, count_overlaps
+from nx_neo._vectors.relaxing import relax
+from nx_neo._vectors.search import count_trials, refine, refine_best
+from nx_neo._vectors.seeding import kmeans_plus_plus
+from nx_neo._vectors.space import Space, embed
 from nx_neo.cover import Cover
 
 _MAX_ITER = 300  # runs on clusters that touch can need over 100 steps
@@ -118,19 +131,49 @@ def neo_kmeans(
     {7}
     """
     stopping, threads, rng = check_stopping(max_iter, tol), count_threads(n_jobs), generator(seed)
-    rows = Rows.checked(X, sample_weight, kernel, gamma)
-    n = len(rows.weights)
-    given, k = read_init(init, rows, Request.checked(n, k, alpha, beta).k)
-    request, runs = Request.checked(n, k, alpha, beta), count_runs(n_init, rows, k)
-    counting = Estimate()
-    if request.needs_estimate:
-        counting.check_fits(k)
-    rows.check_clusters(k)
-    with single_threaded_blas(), Workers(threads) as workers:
-        space = rows.space(workers)
-        method = VectorMethod(space, given, runs, stopping, rng, counting)
-        lrsdp = given is None and init == "lrsdp"
-        return space.cover(solve(method, request, space.idle, lrsdp=lrsdp, progress=progress))
+    rows = read_rows(X, sample_weight, kernel, gamma)
+    given, k = read_init(init, rows, Request.checked(rows.n, k, alpha, beta).k)
+    request = Request.checked(rows.n, k, alpha, beta)
+    trials = (
+        None if is_auto(n_init) else whole_number("n_init", n_init, 1, alternative=' or "auto"')
+    )
+    check_clusters(rows, k, estimating=request.needs_estimate)
+    lrsdp = given is None and init == "lrsdp"
+    with (
+        single_threaded_blas(),
+        Workers(threads) as workers,
+        Progress(progress, 3 + 2 * lrsdp) as bar,
+    ):
+        space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
+        geometry, n = space.geometry, rows.n - space.n_zero_weight
+        with bar.phase("start"):
+            trials = trials or count_trials(geometry, k)
+            starts: list[Any] = [
+                kmeans_plus_plus(geometry, min(k, n), rng) for _ in range(trials * (given is None))
+            ]
+        with bar.phase("estimate"):
+            overlaps = outliers = 0
+            if request.needs_estimate:
+                plain = Budget.of(n, min(k, n), 0, 0)
+                partition = refine_best(
+                    geometry, starts or [space.start_from(given, plain.k)], plain, stopping
+                ).state
+                overlaps = count_overlaps(geometry, partition, "between", None)
+                outliers = count_outliers(geometry, partition, 6)
+            alpha, beta = request.complete(k, overlaps, outliers + space.n_zero_weight)
+        budget = Budget.of(rows.n, k, alpha, beta).without(space.n_zero_weight)
+        with bar.phase("iterate"):
+            fit = refine_best(
+                geometry, starts or [space.start_from(given, budget.k)], budget, stopping
+            )
+        if lrsdp:
+            with bar.phase("relax"):
+                rounded = relax(geometry, fit.state, budget, rng)
+            with bar.phase("refine"):
+                fit = min(
+                    fit, refine(geometry, rounded, budget, stopping), key=attrgetter("objective")
+                )
+        return _as_cover(rows, space, fit, k, alpha, beta)
 
 
 def estimate_alpha_beta(
@@ -195,16 +238,40 @@ def estimate_alpha_beta(
     >>> round(alpha, 1), beta
     (0.1, 0.0)
     """
-    counting = Estimate.checked(strategy, alpha_threshold, beta_threshold)
+    if not (isinstance(strategy, str) and strategy in ("between", "spread", "share")):
+        raise ValueError(f'strategy must be "between", "spread" or "share", not {strategy!r}')
+    if alpha_threshold is not None:
+        alpha_threshold = real_number("alpha_threshold", alpha_threshold)
+    beta_threshold = real_number("beta_threshold", beta_threshold, 0)
     threads, rng = count_threads(n_jobs), generator(seed)
-    rows = Rows.checked(X, sample_weight, kernel, gamma)
-    n, k = len(rows.weights), whole_number("k", k, 1)
-    request, runs = Request.checked(n, k, "auto", "auto"), count_runs("auto", rows, k)
-    counting.check_fits(k)
-    rows.check_clusters(k)
+    rows, k = read_rows(X, sample_weight, kernel, gamma), whole_number("k", k, 1)
+    request = Request.checked(rows.n, k, "auto", "auto")
+    check_clusters(rows, k, estimating=strategy == "between")
     with single_threaded_blas(), Workers(threads) as workers:
-        space = rows.space(workers)
-        method = VectorMethod(space, None, runs, Stopping(_MAX_ITER, _TOL), rng, counting)
-        method.start(min(k, n - space.idle), k)
-        overlaps, outliers = method.estimate()
-    return request.complete(k, overlaps, outliers + space.idle)
+        space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
+        geometry, n = space.geometry, rows.n - space.n_zero_weight
+        plain = Budget.of(n, min(k, n), 0, 0)
+        starts = [
+            kmeans_plus_plus(geometry, plain.k, rng) for _ in range(count_trials(geometry, k))
+        ]
+        partition = refine_best(geometry, starts, plain, Stopping(_MAX_ITER, _TOL)).state
+        overlaps = count_overlaps(geometry, partition, strategy, alpha_threshold)
+        outliers = count_outliers(geometry, partition, beta_threshold)
+    return request.complete(k, overlaps, outliers + space.n_zero_weight)
+
+
+def _as_cover(rows: Rows, space: Space, fit: Fit[Any], k: int, alpha: float, beta: float) -> Cover:
+    """Place the rows of weight 0, and return to the caller's units."""
+    strength = space.strength(fit.state, Budget.of(rows.n, k, alpha, beta))
+    centers = space.centers(fit.state, strength)
+    with np.errstate(over="ignore"):
+        history = np.ldexp(fit.history, space.exponent).tolist()
+    return Cover._build(
+        range(rows.n),
+        strength,
+        history=history,
+        converged=fit.converged,
+        alpha=alpha,
+        beta=beta,
+        centers=None if centers is None else centers.astype(rows.X.dtype),
+    )

@@ -1,23 +1,37 @@
 """The semidefinite relaxation of NEO-K-Means, low-rank or convex."""
 
+import math
+from operator import attrgetter
 from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 
-from nx_neo._core.threads import single_threaded_blas
-from nx_neo._core.typing import Floats, Seed
+from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Fit, Stopping
+from nx_neo._core.threads import Workers, single_threaded_blas
+from nx_neo._core.typing import Floats, Indices, Seed
 from nx_neo._core.warnings import warn
-from nx_neo._input.arguments import check_stopping
+from nx_neo._core.zero_weight import set_aside
+from nx_neo._input.arguments import Request, check_stopping, real_number, whole_number
+from nx_neo._input.communities import read_start
 from nx_neo._input.memory import check_fits
+from nx_neo._input.rows import Rows, read_rows
 from nx_neo._input.seed import generator
 from nx_neo._sdp.convex import solve_convex
-from nx_neo._vectors.instance import Instance
-from nx_neo._vectors.low_rank import best_start, solve_low_rank
+from nx_neo._sdp.instance import Instance
+from nx_neo._sdp.low_rank import solve_low_rank
+from nx_neo._vectors.search import refine
+from nx_neo._vectors.seeding import kmeans_plus_plus, shifted
+from nx_neo._vectors.space import Space, embed
 from nx_neo.cover import Cover
+from nx_neo.kmeans import _MAX_ITER, _as_cover
 
 # The peak for each entry of Y. L-BFGS-B keeps twenty earlier vectors, and its bounds as objects.
 _BYTES_PER_ENTRY = {"projected": 150, "alm": 600}
-_MOST_CONVEX_ROWS = 300
+_MOST_CONVEX_ROWS = 300  # each step of SCS takes the eigenvalues of an n×n matrix
+_RUNS = 10  # of the iteration, which cost little beside the solver
+_TO_THE_END = Stopping(_MAX_ITER, tol=0)
+_SLACK = 1e-9  # so that rounding in (1 + α)n refuses nothing
 
 
 class Relaxation:
@@ -48,6 +62,7 @@ class Relaxation:
     _objective: float
     _infeasibility: float
     _f: Floats
+    _rows: Indices  # those of positive weight, to which the matrix is cut down
     _matrix: Floats
     _cover: Cover | None
 
@@ -55,41 +70,28 @@ class Relaxation:
         raise TypeError("a Relaxation is not built directly: call solve_lrsdp or solve_sdp")
 
     @classmethod
-    def _from_factor(cls, instance: Instance, V: Floats, cover: Cover) -> Self:
-        """Build from V = W^(−½)·Y."""
-        f, active = instance.counts(V), instance.space.active
-        Y = np.zeros((instance.n_rows, instance.k))
-        Y[active] = np.sqrt(instance.space.rows.weights[active, None]) * V
-        infeasibility = instance.infeasibility((V * V).sum(), f)
-        return cls._build(instance, f, (V * instance.multiply(V)).sum(), infeasibility, Y, cover)
-
-    @classmethod
-    def _from_square(cls, instance: Instance, X: Floats) -> Self:
-        """Build from X = W^(−½)·Z·W^(−½)."""
-        active = instance.space.active
-        roots = np.sqrt(instance.space.rows.weights[active])
-        f, Z = X @ roots / roots, np.zeros((instance.n_rows, instance.n_rows))
-        Z[np.ix_(active, active)] = X * np.outer(roots, roots)
-        infeasibility = max(
-            instance.infeasibility(X.trace(), f), -X.min(), -np.linalg.eigvalsh(X)[0]
-        )
-        return cls._build(instance, f, instance.multiply(X).trace(), infeasibility, Z, None)
-
-    @classmethod
     def _build(
         cls,
-        instance: Instance,
-        f: Floats,
-        trace: float,
+        space: Space,
+        alpha: float,
+        *,
+        objective: float,
         infeasibility: float,
+        f: Floats,
+        total: float,
         matrix: Floats,
-        cover: Cover | None,
+        cover: Cover | None = None,
     ) -> Self:
+        """Build from a solution on the rows of positive weight, which had `total` to share."""
+        n = len(space.zero_weight)
+        counts = np.full(n, max((1 + alpha) * n - total, 0) / max(space.n_zero_weight, 1))
+        counts[~space.zero_weight] = f
         relaxation = object.__new__(cls)
         vars(relaxation).update(
-            _objective=float(np.ldexp(f @ instance.diagonal - trace, instance.space.exponent)),
+            _objective=float(np.ldexp(objective, space.exponent)),
             _infeasibility=float(infeasibility),
-            _f=instance.all_counts(f),
+            _f=counts,
+            _rows=np.flatnonzero(~space.zero_weight),
             _matrix=matrix,
             _cover=cover,
         )
@@ -100,7 +102,10 @@ class Relaxation:
 
     @property
     def objective(self) -> float:
-        """fᵀc − trace(KZ). With a graph's kernel, the relaxed cut is this + k − σ(eᵀf − k)."""
+        """fᵀc − trace(KZ), or from `solve_sdp` a certain lower bound on its least value.
+
+        With a graph's kernel, the relaxed cut is this + k − σ(eᵀf − k).
+        """
         return self._objective
 
     @property
@@ -123,14 +128,18 @@ class Relaxation:
         """The non-negative n×k factor, from `solve_lrsdp` only."""
         if self._cover is None:
             raise AttributeError("solve_sdp gives Z and no Y: call solve_lrsdp for a factor")
-        return self._matrix.copy()
+        Y = np.zeros((len(self._f), self._matrix.shape[1]))
+        Y[self._rows] = self._matrix
+        return Y
 
     @property
     def Z(self) -> Floats:
         """The n×n solution, from `solve_sdp` only."""
         if self._cover is not None:
             raise AttributeError("solve_lrsdp gives Y and no Z: compute it as Y @ Y.T")
-        return self._matrix.copy()
+        Z = np.zeros((len(self._f), len(self._f)))
+        Z[np.ix_(self._rows, self._rows)] = self._matrix
+        return Z
 
     def round(self) -> Cover:
         """Return the clustering that `Y` rounds to, refined by the NEO-K-Means iteration.
@@ -163,7 +172,8 @@ class Relaxation:
         return self._cover
 
     def __repr__(self) -> str:
-        height, width = self._matrix.shape
+        height = len(self._f)
+        width = height if self._cover is None else self._matrix.shape[1]
         return (
             f"<Relaxation: {'Z' if self._cover is None else 'Y'} of {height:,}×{width:,}, "
             f"objective {self.objective:.6g}, infeasibility {self.infeasibility:.1e}>"
@@ -252,16 +262,33 @@ def solve_lrsdp(
     if not (isinstance(method, str) and method in _BYTES_PER_ENTRY):
         raise ValueError(f'method must be "projected" or "alm", not {method!r}')
     stopping, rng = check_stopping(max_iter, tol), generator(seed)
-    instance = Instance.checked(K, k, alpha, beta, sample_weight)
+    rows, k, alpha, beta = _read(K, k, alpha, beta, sample_weight)
+    space, instance = _pose(rows, k, alpha, beta)
     check_fits(
-        _BYTES_PER_ENTRY[method] * instance.n * instance.k,
-        f"k={k:,} on {instance.n:,} rows",
+        _BYTES_PER_ENTRY[method] * instance.n * k + 8 * rows.n * k,
+        f"k={k:,} on {rows.n:,} rows",
         "lower k, or call neo_cover or neo_kmeans, which relax a part of the problem",
     )
+    budget = Budget.of(rows.n, k, alpha, beta).without(space.n_zero_weight)
     with single_threaded_blas():
-        start = best_start(instance, rng) if init is None else instance.read_start(init)
-        V, cover = solve_low_rank(instance, start, method, stopping)
-        relaxation = Relaxation._from_factor(instance, V, cover)
+        if init is None:
+            start = _best_run(space, budget, rng).state.memberships
+        else:
+            given = read_start(init, range(rows.n), k, "the rows of K")
+            start = set_aside(given, space.zero_weight).resized(k)
+        V, rounded = solve_low_rank(instance, start, method, stopping, budget)
+        fit = refine(space.geometry, rounded, budget, _TO_THE_END)
+        f = instance.counts(V)
+        relaxation = Relaxation._build(
+            space,
+            alpha,
+            objective=f @ instance.kernel.diagonal - (V * instance.kernel.multiply(V)).sum(),
+            infeasibility=instance.infeasibility((V * V).sum(), f),
+            f=f,
+            total=instance.total,
+            matrix=np.sqrt(rows.sample_weight[~space.zero_weight, None]) * V,
+            cover=_as_cover(rows, space, fit, k, alpha, beta),
+        )
     if relaxation.infeasibility > stopping.tol:
         _warn_unfinished("solve_lrsdp", relaxation, max_iter, tol)
     return relaxation
@@ -280,8 +307,9 @@ def solve_sdp(
     """Solve the convex relaxation of weighted kernel NEO-K-Means, for a lower bound.
 
     No clustering with exactly (1 + alpha)·n memberships and at most beta·n outliers has a lower
-    objective, up to `tol`. Those numbers are not rounded: to bound a clustering with m memberships
-    and room for b outliers, pass ``alpha = m / n - 1`` and ``beta = b / n``.
+    objective. The bound is computed from the dual, so it holds however early the solver stops, and
+    `tol` only says how tight it is. The budgets are not rounded: to bound a clustering with m
+    memberships and room for b outliers, pass ``alpha = m / n - 1`` and ``beta = b / n``.
 
     It needs CVXPY (the extra ``sdp``), and takes at most 300 rows of positive weight.
 
@@ -297,7 +325,7 @@ def solve_sdp(
     Returns
     -------
     Relaxation
-        With `Z`. The problem is stated there.
+        With `Z`, and the bound as its `objective`. The problem is stated there.
 
     Raises
     ------
@@ -322,17 +350,70 @@ def solve_sdp(
     (-1.94, -1.87)
     """
     stopping = check_stopping(max_iter, tol)
-    instance = Instance.checked(K, k, alpha, beta, sample_weight)
+    rows, k, alpha, beta = _read(K, k, alpha, beta, sample_weight)
+    space, instance = _pose(rows, k, alpha, beta)
     if instance.n > _MOST_CONVEX_ROWS:
         raise ValueError(
             f"K must have at most {_MOST_CONVEX_ROWS} rows of positive weight for solve_sdp, "
             f"not {instance.n:,}: call solve_lrsdp"
         )
-    X, converged = solve_convex(instance, stopping)
-    relaxation = Relaxation._from_square(instance, X)
+    check_fits(8 * rows.n**2, f"Z on {rows.n:,} rows", "leave the rows of weight 0 out of K")
+    # Any clustering that has at least these budgets shows which costs are too high to matter.
+    ample = Budget(
+        instance.n, k, math.ceil(instance.total - _SLACK), math.ceil(instance.covered - _SLACK)
+    )
+    reached = _best_run(space, ample, generator(0)).objective
+    X, bound, converged = solve_convex(instance, reached, stopping)
+    roots = np.sqrt(rows.sample_weight[~space.zero_weight])
+    f = X @ roots / roots
+    relaxation = Relaxation._build(
+        space,
+        alpha,
+        objective=bound,
+        infeasibility=max(
+            instance.infeasibility(X.trace(), f), -X.min(), -np.linalg.eigvalsh(X)[0]
+        ),
+        f=f,
+        total=instance.total,
+        matrix=X * np.outer(roots, roots),
+    )
     if not converged:
         _warn_unfinished("solve_sdp", relaxation, max_iter, tol)
     return relaxation
+
+
+def _read(
+    K: Any, k: object, alpha: object, beta: object, sample_weight: Any
+) -> tuple[Rows, int, float, float]:
+    k = whole_number("k", k, 1)
+    alpha, beta = real_number("alpha", alpha), real_number("beta", beta, 0)
+    rows = read_rows(K, sample_weight, "precomputed", None, "K")
+    Request.checked(rows.n, k, alpha, beta)
+    return rows, k, alpha, beta
+
+
+def _pose(rows: Rows, k: int, alpha: float, beta: float) -> tuple[Space, Instance]:
+    """State the relaxation on the rows of positive weight, and refuse it if it has no solution."""
+    space = embed(rows.X, rows.sample_weight, "precomputed", None, Workers())
+    n = rows.n - space.n_zero_weight
+    if k > n:
+        raise ValueError(f"k must be at most the number of rows of positive weight, {n}, not {k}")
+    # Rows of weight 0 are the first outliers, and the rest of them take one membership each.
+    covered = min((1 - beta) * rows.n, n)
+    total = min(covered + (alpha + beta) * rows.n, n * k)
+    if total < k - _SLACK:
+        raise ValueError(
+            f"alpha={alpha} leaves {total:.6g} memberships, too few for k={k} clusters: "
+            "raise alpha or lower k"
+        )
+    return space, Instance(space.geometry, k, total, covered)
+
+
+def _best_run(space: Space, budget: Budget, rng: np.random.Generator) -> Fit[Any]:
+    metric = shifted(space.geometry, rng)
+    starts = (kmeans_plus_plus(metric, budget.k, rng) for _ in range(_RUNS))
+    runs = (refine(space.geometry, start, budget, _TO_THE_END) for start in starts)
+    return min(runs, key=attrgetter("objective"))
 
 
 def _warn_unfinished(solver: str, relaxation: Relaxation, max_iter: int, tol: float) -> None:

@@ -90,6 +90,13 @@ class Geometry(Protocol[State]):
     def norms(self) -> Floats:
         """K_ii of each point."""
 
+    @property
+    def diagonal(self) -> Floats:
+        """w_i·K_ii of each point."""
+
+    def multiply(self, V: Floats, /) -> Floats:
+        """Return W^½·K·W^½·V."""
+
     def fit(self, memberships: Memberships) -> State:
         """Sum up the clusters, none of which may be empty."""
 

@@ -47,6 +47,13 @@ def binary_exponent(X: Reals | sp.csr_array, workers: Workers) -> int:
     return math.frexp(max(largest, default=0))[1]
 
 
+def scaled(X: Any, exponent: int) -> Any:
+    """Return a dense or sparse matrix times 2^exponent, in float64. Indices are shared."""
+    if sp.issparse(X):
+        return sp.csr_array((scaled(X.data, exponent), X.indices, X.indptr), X.shape)
+    return np.ldexp(X, exponent, dtype=np.float64)
+
+
 @dataclass(frozen=True, eq=False)
 class Euclidean(ABC):
     """Weighted vectors, held as X = given / 2^exponent − origin.
@@ -84,8 +91,8 @@ class Euclidean(ABC):
     def to_centers(self, centers: Reals) -> Distances:
         """Measure all points against centres in the caller's coordinates."""
         with np.errstate(over="ignore"):
-            scaled = np.ldexp(centers, -self.exponent, dtype=np.float64)
-        return self._to_vectors(np.clip(scaled, -_HORIZON, _HORIZON) - self.origin)
+            vectors = np.clip(scaled(centers, -self.exponent), -_HORIZON, _HORIZON)
+        return self._to_vectors(vectors - self.origin)
 
     def between_means(self, state: "EuclideanClustering") -> Floats:
         """Return the inner products of the means."""
@@ -105,8 +112,8 @@ class Euclidean(ABC):
     def multiply(self, V: Floats) -> Floats:
         """Return W^½·K·W^½·V without forming K."""
         roots = np.sqrt(self.weights)[:, None]
-        scaled = (roots * V).astype(self.X.dtype, copy=False)
-        product: Floats = roots * (self.X @ (self.X.T @ scaled))
+        weighted = (roots * V).astype(self.X.dtype, copy=False)
+        product: Floats = roots * (self.X @ (self.X.T @ weighted))
         return product
 
     def _to_vectors(self, vectors: Reals) -> Distances:
@@ -163,8 +170,7 @@ class SparseEuclidean(Euclidean):
     @classmethod
     def of(cls, given: sp.csr_array, weights: Floats, workers: Workers, exponent: int) -> Self:
         """Scale the entries, and share the caller's indices."""
-        data = np.ldexp(given.data, -exponent, dtype=np.float64)
-        X = sp.csr_array((data, given.indices, given.indptr), given.shape)
+        X = scaled(given, -exponent)
         norms = X.power(2).sum(axis=1)
         return cls(X, norms, weights, workers, exponent, np.zeros(1))
 

@@ -40,6 +40,11 @@ class MeasuredSparseKernel(SparseKernel):
         """K_ii of each point."""
         return np.asarray(self.matrix.diagonal())
 
+    def multiply(self, V: Floats) -> Floats:
+        """Return W^½·K·W^½·V."""
+        roots = np.sqrt(self.weights)[:, None]
+        return np.asarray(roots * (self.matrix @ (roots * V)))
+
     def subset(self, rows: Indices) -> "MeasuredSparseKernel":
         """Return the kernel of some points alone."""
         K = self.matrix[rows][:, rows].sorted_indices()

@@ -9,7 +9,7 @@ from scipy.optimize import Bounds, minimize
 
 from nx_neo._core.fit import Stopping
 from nx_neo._core.typing import Floats
-from nx_neo._vectors.instance import Instance
+from nx_neo._sdp.instance import Instance
 
 # The penalty grows whenever the violation fails to shrink enough, until rounding would take over.
 _GROWTH, _ENOUGH, _MOST_PENALTY = 3.0, 0.5, 1e12
@@ -21,7 +21,7 @@ class Lagrangian:
 
     def __init__(self, instance: Instance, scale: float) -> None:
         self.instance, self.scale = instance, scale
-        self.roots = np.sqrt(instance.weights / instance.weights.mean())
+        self.roots = np.sqrt(instance.kernel.weights / instance.kernel.weights.mean())
         # V is held in multiples of a clustering's entry, so that all unknowns are near 1.
         self.unit = np.sqrt(instance.k / instance.total)
         self.multipliers = np.zeros(2 * instance.n + 3)
@@ -48,7 +48,8 @@ class Lagrangian:
         """Return the value and the gradient."""
         instance, roots = self.instance, self.roots
         V, f, *_ = self.split(x)
-        costs, product = instance.diagonal / self.scale, instance.multiply(V) / self.scale
+        costs = instance.kernel.diagonal / self.scale
+        product = instance.kernel.multiply(V) / self.scale
         h = self.violations(x)
         value = f @ costs - (V * product).sum() + h @ (self.penalty / 2 * h - self.multipliers)
 

@@ -1,73 +1,53 @@
 """Counts of overlaps and outliers, read off a k-means partition."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._input.arguments import real_number
-from nx_neo._input.memory import check_fits
 from nx_neo._neo.distances import Geometry, member_distances
 from nx_neo._neo.iteration import State
 
 # Says which pairs count, from the squared distances and own clusters of a block of points.
 Rule: TypeAlias = Callable[[Floats, Indices], Mask]
 
-_STRATEGIES = ("between", "spread", "share")
 _MIDDLE = 1 / 4  # a third finds too much overlap in data of many dimensions
 _DEVIATIONS = 1.9  # the papers' choice for small overlap
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A way to count, as `estimate_alpha_beta` documents it."""
+def count_overlaps(
+    geometry: Geometry[State], partition: State, strategy: str, threshold: float | None
+) -> int:
+    """Count the memberships beyond each point's first, as `estimate_alpha_beta` documents."""
+    labels, k = partition.memberships.clusters, partition.memberships.k
+    own = np.sqrt(member_distances(geometry, partition))
+    if strategy == "share":
+        rules = [_small_share(1 / (k + 1) if threshold is None else threshold)]
+    elif strategy == "spread":
+        rules = [_within_spread(own, labels, _DEVIATIONS if threshold is None else threshold)]
+    else:
+        rules = [
+            _within_spread(own, labels, _DEVIATIONS),
+            _between(
+                geometry.between_means(partition), _MIDDLE if threshold is None else threshold
+            ),
+        ]
+    distances = geometry.to_means(partition)
 
-    strategy: str = "between"
-    alpha_threshold: float | None = None
-    beta_threshold: float = 6.0
+    def count(start: int, stop: int) -> int:
+        squared = np.maximum(distances.squared(start, stop), 0)
+        met = [rule(squared, labels[start:stop]) for rule in rules]
+        return int(np.count_nonzero(np.all(met, axis=0)))
 
-    @classmethod
-    def checked(cls, strategy: object, alpha_threshold: object, beta_threshold: object) -> Self:
-        """Read the caller's choice."""
-        if not (isinstance(strategy, str) and strategy in _STRATEGIES):
-            raise ValueError(f'strategy must be "between", "spread" or "share", not {strategy!r}')
-        return cls(
-            strategy,
-            None if alpha_threshold is None else real_number("alpha_threshold", alpha_threshold),
-            real_number("beta_threshold", beta_threshold, 0),
-        )
+    return sum(geometry.workers.map(count, distances.blocks))
 
-    def check_fits(self, k: int) -> None:
-        """Refuse a k whose table of distances between means cannot fit in memory."""
-        if self.strategy == "between":
-            check_fits(24 * k * k, f"an estimate for k={k:,}", "give alpha and beta, or lower k")
 
-    def count(self, geometry: Geometry[State], partition: State) -> tuple[int, int]:
-        """Return the number of memberships beyond each point's first, and of outliers."""
-        labels = partition.memberships.clusters
-        own = np.sqrt(member_distances(geometry, partition))
-        # The last term keeps equal distances from being told apart by rounding.
-        outliers = own > own.mean() * (1 + 1e-6) + self.beta_threshold * own.std()
-        counts, distances = self._rule(geometry, partition, own), geometry.to_means(partition)
-
-        def overlaps(start: int, stop: int) -> int:
-            squared = np.maximum(distances.squared(start, stop), 0)
-            return int(np.count_nonzero(counts(squared, labels[start:stop])))
-
-        return sum(geometry.workers.map(overlaps, distances.blocks)), int(outliers.sum())
-
-    def _rule(self, geometry: Geometry[State], partition: State, own: Floats) -> Rule:
-        labels, k = partition.memberships.clusters, partition.memberships.k
-        given = self.alpha_threshold
-        if self.strategy == "share":
-            return _small_share(1 / (k + 1) if given is None else given)
-        if self.strategy == "spread":
-            return _within_spread(own, labels, _DEVIATIONS if given is None else given)
-        near = _within_spread(own, labels, _DEVIATIONS)
-        between = _between(geometry.between_means(partition), _MIDDLE if given is None else given)
-        return lambda squared, labels: near(squared, labels) & between(squared, labels)
+def count_outliers(geometry: Geometry[State], partition: State, deviations: float) -> int:
+    """Count the points that are unusually far from their mean."""
+    own = np.sqrt(member_distances(geometry, partition))
+    # The factor keeps equal distances from being told apart by rounding.
+    return int((own > own.mean() * (1 + 1e-6) + deviations * own.std()).sum())
 
 
 def _small_share(threshold: float) -> Rule:

@@ -4,11 +4,15 @@ import math
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._neo._distances import sum_nearer
 from nx_neo._neo.distances import Geometry
+from nx_neo._neo.kernel import kernel_geometry
+
+_PROBES = 32  # the shift need only be about right
 
 
 def kmeans_plus_plus(geometry: Geometry[Any], k: int, rng: np.random.Generator) -> Memberships:
@@ -32,6 +36,21 @@ def kmeans_plus_plus(geometry: Geometry[Any], k: int, rng: np.random.Generator) 
         prices[:] = scratch[best]
         prices[candidates[best]] = 0
     return Memberships.from_labels(labels, k)
+
+
+def shifted(kernel: Any, rng: np.random.Generator) -> Any:
+    """Return K + σW⁻¹, with the least σ ≥ 0 at which no distance to some probes is negative.
+
+    k-means++ draws by distance, which under a graph's unshifted kernel is 0 or less for all pairs.
+    """
+    inverses = 1 / kernel.weights
+    probes = rng.integers(len(inverses), size=_PROBES, dtype=np.int32)
+    squared = kernel.to_points(probes).squared(0, len(inverses))
+    sigma = (-squared / (inverses[:, None] + inverses[probes])).max()
+    if sigma <= 0:
+        return kernel
+    K = kernel.matrix + sp.diags_array(sigma * inverses, format="csr")
+    return kernel_geometry(K, kernel.weights, kernel.workers)
 
 
 def _draw(odds: Floats, count: int, rng: np.random.Generator) -> Indices:

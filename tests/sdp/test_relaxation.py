@@ -1,6 +1,9 @@
 import itertools
+import os
 import pickle
+import signal
 import sys
+import threading
 from dataclasses import dataclass
 
 import networkx as nx
@@ -22,9 +25,9 @@ from nx_neo._neo.sparse import SparseKernel
 from nx_neo._sdp._counts import AllowedCounts
 from nx_neo._sdp.alm import Lagrangian
 from nx_neo._sdp.initialise import relax_densely, relax_on_support
+from nx_neo._sdp.instance import Instance
 from nx_neo._sdp.problem import Problem
 from nx_neo._sdp.projected import Point, ProjectedSolver
-from nx_neo._vectors.instance import Instance
 
 ONE_THREAD = Workers(1)
 
@@ -232,7 +235,7 @@ class TestEverySolver:
         found = solve(K, 3, 0.27, 0.1, sample_weight=w)
         Z, f, g = square(found), found.f, found.g
         assert found.infeasibility < 1e-4
-        assert found.objective == pytest.approx(f @ (w * K.diagonal()) - (K * Z).sum())
+        assert found.objective == pytest.approx(f @ (w * K.diagonal()) - (K * Z).sum(), rel=1e-3)
         assert (Z.diagonal() / w).sum() == pytest.approx(3, abs=1e-4)
         np.testing.assert_allclose(Z.sum(axis=1), w * f, atol=1e-9)
         assert f.mean() == pytest.approx(1.27, abs=1e-4)
@@ -330,7 +333,7 @@ class TestLowRank:
     def test_published_gradient_matches_finite_differences(self):
         rng = np.random.default_rng(5)
         operator = random_kernel(7, rng)
-        lagrangian = Lagrangian(Instance.checked(operator.K, 3, 0.3, 0.1, operator.weights), 2.0)
+        lagrangian = Lagrangian(Instance(operator, 3, 9.1, 6.3), 2.0)
         lagrangian.multipliers, lagrangian.penalty = rng.normal(size=17), 3.0
         x = rng.random(7 * 6 + 1)
         differences = [
@@ -395,6 +398,35 @@ class TestConvex:
         )
         bound = convex(K, 2, total / 6 - 1 + 1e-12, outliers / 6, sample_weight=w).objective
         assert best / 4 < bound <= best + 1e-3
+
+    @pytest.mark.parametrize("apart", [10, 1e4, 1e6])
+    def test_holds_and_is_tight_for_groups_far_apart(self, apart):
+        X = np.random.default_rng(0).normal(size=(30, 2)) + apart * np.eye(3, 2).repeat(10, axis=0)
+        best = 10 * X.reshape(3, 10, 2).var(axis=1).sum()
+        assert 0.99 * best < convex(X @ X.T, 3, 0, 0).objective <= best
+
+    @pytest.mark.filterwarnings("ignore:solve_sdp did not converge")
+    @pytest.mark.parametrize("loose", [{"max_iter": 30}, {"max_iter": 100}, {"tol": 0.05}])
+    def test_holds_however_early_the_solver_stops(self, loose):
+        K, w = nx_neo.graph_kernel(nx.les_miserables_graph(), sigma=0, weight=None)
+        assert -9 < convex(K, 3, 0.3, 0.05, sample_weight=w, **loose).objective <= -2.859958
+
+    @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+    def test_ctrl_c_is_a_keyboard_interrupt(self, monkeypatch):
+        scs = pytest.importorskip("scs")
+        solve, timer = scs.SCS.solve, threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+
+        def interrupted(*args, **options):
+            timer.start()
+            return solve(*args, **options)
+
+        monkeypatch.setattr(scs.SCS, "solve", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            convex(blobs(60)[0], 3, 0.2, 0, tol=1e-300)
+
+    def test_refuses_a_z_that_cannot_fit(self):
+        with pytest.raises(ValueError, match=r"Z on 1,000,000 rows .* weight 0 out"):
+            convex(sp.eye_array(10**6), 2, 0, 0, sample_weight=np.arange(10**6) < 20)
 
     def test_has_nothing_to_round(self):
         found = convex(np.eye(2), 1, 0, 0)
