@@ -6,9 +6,10 @@ from nx_neo._core import built as _built  # noqa: F401  # isort: skip (must come
 from nx_neo import quality
 from nx_neo._core.warnings import NEOWarning
 from nx_neo.communities import neo_communities, neo_cover
+from nx_neo.comparison import match_communities
 from nx_neo.cover import Cover
 from nx_neo.drawing import community_layout, draw_clusters, draw_communities, draw_overview
-from nx_neo.export import set_community_attributes
+from nx_neo.export import community_graph, set_community_attributes
 from nx_neo.generators import planted_cover_graph
 from nx_neo.kernel import graph_kernel
 from nx_neo.kmeans import estimate_alpha_beta, neo_kmeans
@@ -22,12 +23,14 @@ __all__ = [
     "Cover",
     "NEOWarning",
     "Relaxation",
+    "community_graph",
     "community_layout",
     "draw_clusters",
     "draw_communities",
     "draw_overview",
     "estimate_alpha_beta",
     "graph_kernel",
+    "match_communities",
     "neo_communities",
     "neo_cover",
     "neo_kmeans",

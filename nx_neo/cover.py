@@ -1,31 +1,44 @@
 """The result of a clustering, with everything known about it."""
 
-import html
-from collections.abc import Hashable, Sequence
-from functools import cached_property
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+import operator
+import os
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, Self, SupportsIndex, TypeAlias, overload
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._core.extras import require
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.order import largest_first
+from nx_neo._core.typing import Reals
+from nx_neo._input.communities import Communities, read_cover
+from nx_neo._result import display, file, tables
+from nx_neo._result.record import Record
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SHOWN_COMMUNITIES = 10
-_SHOWN_MEMBERS = 5
+# Stands for None in a cover built from sets, so that users of results need not rule it out.
+_MaybeNone: TypeAlias = Any
 
 
 class Cover:
     """Overlapping communities and their outliers, as `neo_cover` and `neo_kmeans` return them.
 
-    A cover is read-only: its sets and sparse matrices are fresh copies, which are yours to change.
-    Keep one in a variable rather than asking for it in a loop. A cover can be pickled, and read
-    back by the same version of nx_neo.
+    A cover acts as a read-only list of sets. Two are equal if they have the same nodes, in any
+    order, and the same communities in the same order. Its sets and sparse matrices are fresh
+    copies, which are yours to change: keep one in a variable rather than asking for it in a loop.
+
+    Parameters
+    ----------
+    communities : list of sets of nodes
+        From any method. They keep their order. What sets cannot tell is None: `strength`,
+        `confidence`, `objective`, `history`, `n_iter` and `converged`.
+    nodes : iterable of nodes, optional
+        All nodes, such as the graph; those in no community are the outliers. By default, the
+        members in sorted order.
 
     Examples
     --------
@@ -37,21 +50,24 @@ class Cover:
     <Cover: 2 communities of 9 nodes, 1 shared, 0 outliers, objective 0.3333>
     >>> cover.communities_of(4)
     [0, 1]
+    >>> cover[1]
+    {4, 5, 6, 7, 8}
+    >>> cover == nx_neo.Cover([range(5), range(4, 9)])
+    True
     """
 
-    _nodes: Sequence[Hashable]
-    _strength: sp.csr_array
-    _history: tuple[float, ...]
-    _converged: bool
-    _alpha: float
-    _beta: float
-    _centers: NDArray[np.floating[Any]] | None
-    _confidence: NDArray[np.floating[Any]] | None
-    _parents: list[int] | None
-    _row_labels: "pd.Index | None"
+    _record: Record
 
-    def __init__(self, *args: object, **kwargs: object) -> None:
-        raise TypeError("a Cover is not built directly: call neo_cover or neo_kmeans")
+    def __init__(self, communities: Communities, nodes: Iterable[Hashable] | None = None) -> None:
+        nodes, pairs = read_cover(communities, nodes)
+        n, outliers = max(pairs.n, 1), int(np.count_nonzero(pairs.counts == 0))
+        vars(self)["_record"] = Record(nodes, pairs, (pairs.total - pairs.n) / n, outliers / n)
+
+    @classmethod
+    def _of(cls, record: Record) -> Self:
+        cover = object.__new__(cls)
+        vars(cover)["_record"] = record
+        return cover
 
     @classmethod
     def _build(
@@ -63,8 +79,8 @@ class Cover:
         converged: bool,
         alpha: float,
         beta: float,
-        centers: NDArray[np.floating[Any]] | None = None,
-        confidence: NDArray[np.floating[Any]] | None = None,
+        centers: Reals | None = None,
+        confidence: Reals | None = None,
         parents: Sequence[int] | NDArray[np.integer[Any]] | None = None,
         row_labels: "pd.Index | None" = None,
     ) -> Self:
@@ -73,56 +89,89 @@ class Cover:
         `confidence` is in the order of `strength.data`; `centers` and `parents` go by column.
         """
         order = largest_first(strength)
-        rank = np.argsort(order)
         # Each entry carries its old position through the sort.
-        entries = np.arange(strength.nnz), rank[strength.indices], strength.indptr
+        places = np.arange(strength.nnz, dtype=np.int64)
+        entries = places, np.argsort(order)[strength.indices], strength.indptr
         moved = sp.csr_array(entries, shape=strength.shape).sorted_indices()
-        index_type = np.int32 if max(moved.nnz, *moved.shape) < 2**31 else np.int64
-        pattern = moved.indices.astype(index_type), moved.indptr.astype(index_type)
-        cover = object.__new__(cls)
-        vars(cover).update(
-            _nodes=nodes,
-            _strength=sp.csr_array((strength.data[moved.data], *pattern), shape=moved.shape),
-            _history=tuple(np.array(history, float, ndmin=1).tolist()),
-            _converged=converged,
-            _alpha=alpha,
-            _beta=beta,
-            _centers=None if centers is None else centers[order],
-            _confidence=None if confidence is None else confidence[moved.data],
-            _parents=None if parents is None else np.asarray(parents)[order].tolist(),
-            _row_labels=row_labels,
+        record = Record(
+            nodes,
+            Memberships.from_matrix(moved),
+            float(alpha),
+            float(beta),
+            strength=strength.data[moved.data].astype(np.float64, copy=False),
+            confidence=None if confidence is None else confidence[moved.data].astype(np.float64),
+            history=tuple(np.array(history, float, ndmin=1).tolist()),
+            converged=bool(converged),
+            centers=None if centers is None else centers[order],
+            parents=None if parents is None else tuple(np.asarray(parents)[order].tolist()),
+            row_labels=None if row_labels is None else row_labels.copy(deep=True),
         )
-        return cover
+        return cls._of(record)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"a Cover is read-only, so {name} cannot be set")
 
+    def __len__(self) -> int:
+        return self._record.memberships.k
+
+    def __iter__(self) -> Iterator[set[Any]]:
+        record = self._record
+        return (set(record.named(record.members(j))) for j in range(len(self)))
+
+    @overload
+    def __getitem__(self, position: SupportsIndex) -> set[Any]: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[set[Any]]: ...
+    def __getitem__(self, position: SupportsIndex | slice) -> set[Any] | list[set[Any]]:
+        if isinstance(position, slice):
+            return [self[j] for j in range(len(self))[position]]
+        j = operator.index(position)
+        if not -len(self) <= j < len(self):
+            raise IndexError(f"there is no community {j} in a cover of {len(self)}")
+        return set(self._record.named(self._record.members(j % len(self))))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Cover):
+            return NotImplemented
+        return self.communities == other.communities and self.outliers == other.outliers
+
+    def __hash__(self) -> int:
+        return hash(tuple(map(frozenset, self)))
+
+    def __repr__(self) -> str:
+        return f"<Cover: {display.headline(self._record)}>"
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self._record)
+
     @property
     def communities(self) -> list[set[Any]]:
-        """The k communities as sets of nodes, largest first."""
-        columns = self._strength.tocsc()
-        members = self._named(columns.indices)
-        return [set(members[start:stop]) for start, stop in pairwise(columns.indptr.tolist())]
+        """The k communities as sets of nodes: largest first, or in the order given."""
+        return list(self)
 
     @property
     def outliers(self) -> set[Any]:
         """The nodes that are in no community."""
-        return set(self._named(np.flatnonzero(np.diff(self._strength.indptr) == 0)))
+        return set(self._record.named(np.flatnonzero(self._record.memberships.counts == 0)))
 
     @property
     def nodes(self) -> list[Any]:
         """All nodes, in the order of the rows of `membership`. For a matrix, 0 to n − 1."""
-        return list(self._nodes)
+        return list(self._record.nodes)
+
+    @property
+    def row_labels(self) -> "pd.Index | None":
+        """The index of the DataFrame whose rows were clustered; None for any other input."""
+        labels = self._record.row_labels
+        return None if labels is None else labels.copy(deep=True)
 
     @property
     def membership(self) -> sp.csr_array:
         """A sparse boolean n×k matrix, with columns in the order of `communities`."""
-        membership = self.strength
-        membership.data = np.ones(membership.nnz, bool)
-        return membership
+        return self._record.matrix(np.ones(self._record.memberships.total, bool))
 
     @property
-    def strength(self) -> sp.csr_array:
+    def strength(self) -> "sp.csr_array | _MaybeNone":
         """How firmly each member belongs, from 0 to 1, stored in the pattern of `membership`.
 
         In a graph it is the share of the node's edge weight that goes into the community. For
@@ -130,61 +179,54 @@ class Cover:
         cluster's mean δ²: 1 at the mean, and ½ at a typical distance. Isolated nodes and rows of
         weight 0 have a stored 0.
         """
-        return self._strength.copy()
+        strength = self._record.strength
+        return None if strength is None else self._record.matrix(strength)
 
     @property
     def confidence(self) -> sp.csr_array | None:
         """The model's probability of each membership, in its pattern; None if unguided."""
-        if self._confidence is None:
-            return None
-        confidence = self.strength
-        confidence.data = self._confidence.astype(np.float64)
-        return confidence
+        confidence = self._record.confidence
+        return None if confidence is None else self._record.matrix(confidence)
 
     @property
     def parents(self) -> list[int] | None:
         """For each community, the position of one that contains it in the next coarser level."""
-        return None if self._parents is None else list(self._parents)
+        return None if self._record.parents is None else list(self._record.parents)
 
     @property
-    def row_labels(self) -> "pd.Index | None":
-        """The index of the DataFrame that was clustered; None for any other input."""
-        return None if self._row_labels is None else self._row_labels.copy(deep=True)
-
-    @property
-    def objective(self) -> float:
+    def objective(self) -> "float | _MaybeNone":
         """The extended normalized cut of a graph, or the weighted sum of squared distances."""
-        return self._history[-1]
+        return None if self._record.history is None else self._record.history[-1]
 
     @property
-    def history(self) -> list[float]:
+    def history(self) -> "list[float] | _MaybeNone":
         """The objective during the last refinement, from its first state within the budgets."""
-        return list(self._history)
+        return None if self._record.history is None else list(self._record.history)
 
     @property
-    def n_iter(self) -> int:
+    def n_iter(self) -> "int | _MaybeNone":
         """The number of steps that the last refinement took, one less than `len(history)`."""
-        return len(self._history) - 1
+        return None if self._record.history is None else len(self._record.history) - 1
 
     @property
-    def converged(self) -> bool:
+    def converged(self) -> "bool | _MaybeNone":
         """False if the last refinement was stopped by `max_iter`."""
-        return self._converged
+        return self._record.converged
 
     @property
     def alpha(self) -> float:
-        """The overlap, as given or estimated."""
-        return self._alpha
+        """The overlap, as given or estimated; for a cover built from sets, as counted."""
+        return self._record.alpha
 
     @property
     def beta(self) -> float:
-        """The greatest share of outliers, as given or estimated."""
-        return self._beta
+        """The greatest share of outliers, as given or estimated; from sets, as counted."""
+        return self._record.beta
 
     @property
-    def centers(self) -> NDArray[np.floating[Any]] | None:
+    def centers(self) -> Reals | None:
         """The k×d cluster means of plain vectors; None for graphs and other kernels."""
-        return None if self._centers is None else self._centers.copy()
+        return None if self._record.centers is None else self._record.centers.copy()
 
     def communities_of(self, node: Hashable) -> list[int]:
         """Return the positions in `communities` of those that hold `node`.
@@ -211,19 +253,32 @@ class Cover:
         >>> nx_neo.neo_cover(nx.barbell_graph(4, 0), 2, 0, 0, seed=0).communities_of(7)
         [1]
         """
-        if node not in self._rows:
+        pairs, row = self._record.memberships, self._record.rows.get(node)
+        if row is None:
             raise KeyError(f"{node!r} is not a node of this cover")
-        start, stop = self._strength.indptr[self._rows[node] :][:2]
-        return list(map(int, self._strength.indices[start:stop]))
+        return list(map(int, pairs.clusters[pairs.indptr[row] : pairs.indptr[row + 1]]))
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self, *, confidence: bool = False, row_labels: bool = False) -> "pd.DataFrame":
         """Return a table with a row for each membership, and one for each outlier.
+
+        Parameters
+        ----------
+        confidence : bool, default False
+            Add the column ``confidence``, which is NaN for an outlier.
+        row_labels : bool, default False
+            Index the table by `row_labels`, so that ``frame.join(table)`` matches the rows of the
+            DataFrame that was clustered, if its labels are distinct.
 
         Returns
         -------
         pandas.DataFrame
             Columns ``node``, ``community`` and ``strength``, in node order. An outlier has
-            community −1 and strength 0.
+            community −1 and strength 0. In a cover built from sets, a member's strength is NaN.
+
+        Raises
+        ------
+        ValueError
+            If the cover lacks the confidence or row labels that are asked for.
 
         Examples
         --------
@@ -235,59 +290,85 @@ class Cover:
         3     3          0      0.75
         4     4          1      0.75
         """
-        pandas = require("pandas", "pandas", "Cover.to_pandas")
-        counts = np.diff(self._strength.indptr)
-        rows = np.repeat(np.arange(len(counts)), np.maximum(counts, 1))
-        community, strength = np.full(len(rows), -1), np.zeros(len(rows))
-        community[counts[rows] > 0] = self._strength.indices
-        strength[counts[rows] > 0] = self._strength.data
-        nodes = self._named(rows)
-        # Left to itself, pandas would turn the nodes 1 and 2.5 into 1.0 and 2.5.
-        mixed = len(set(map(type, self._nodes))) > 1
-        node = pandas.Series(nodes, dtype=object if mixed else None)
-        return pandas.DataFrame({"node": node, "community": community, "strength": strength})
+        return tables.membership_table(self._record, confidence, row_labels)
 
-    def __repr__(self) -> str:
-        return f"<Cover: {self._summary()}>"
+    def summary(self, G: Any, *, weight: Hashable | None = "weight") -> "pd.DataFrame":
+        """Return a table with a row for each community, measured on a graph.
 
-    def _repr_html_(self) -> str:
-        columns = self._strength.tocsc()
-        shared = np.diff(self._strength.indptr) > 1
-        k = columns.shape[1]
-        rows = []
-        for community in range(min(k, _SHOWN_COMMUNITIES)):
-            span = slice(*columns.indptr[community : community + 2])
-            members = columns.indices[span]
-            core = members[np.argsort(-columns.data[span], kind="stable")[:_SHOWN_MEMBERS]]
-            cells = community, len(members), shared[members].sum()
-            names = html.escape(", ".join(map(str, self._named(core))))
-            rows.append("".join(f"<td>{cell}</td>" for cell in (*cells, names)))
-        if k > _SHOWN_COMMUNITIES:
-            rows.append(f'<td colspan="4">and {k - _SHOWN_COMMUNITIES:,} more</td>')
-        return (
-            # The classes keep MathJax from reading a name with $ signs as a formula.
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><b>Cover</b>: {self._summary()}; alpha {self.alpha:.4g}, beta {self.beta:.4g}</p>"
-            "<table><tr><th>community</th><th>size</th><th>shared</th><th>strongest members</th>"
-            f"</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></div>"
-        )
+        Parameters
+        ----------
+        G : networkx graph or adjacency matrix
+            It must hold every member.
+        weight : hashable or None, default "weight"
+            The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
 
-    def _summary(self) -> str:
-        n, k = self._strength.shape
-        counts = np.diff(self._strength.indptr)
-        outliers = np.count_nonzero(counts == 0)
-        return (
-            f"{k:,} {'community' if k == 1 else 'communities'} of {n:,} node{'s' * (n != 1)}, "
-            f"{np.count_nonzero(counts > 1):,} shared, "
-            f"{outliers:,} outlier{'s' * int(outliers != 1)}, objective {self.objective:.4g}"
-        )
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by community. ``size`` counts its members, and ``shared`` those that are in
+            another community too. ``density`` is the share of its pairs that are linked.
+            ``conductance`` and ``significance`` are as in `nx_neo.quality`. ``top_members`` lists
+            up to five, by falling edge weight into the community.
 
-    @cached_property
-    def _rows(self) -> dict[Hashable, int]:
-        return {node: row for row, node in enumerate(self._nodes)}
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import nx_neo
+        >>> cover = nx_neo.Cover([range(6), range(5, 12)])
+        >>> cover.summary(nx.barbell_graph(6, 0))[["size", "shared", "top_members"]]
+        ... # doctest: +NORMALIZE_WHITESPACE
+                   size  shared       top_members
+        community
+        0             6       1   [0, 1, 2, 3, 4]
+        1             7       1  [6, 7, 8, 9, 10]
+        """
+        return tables.summary_table(self.communities, G, weight)
 
-    def _named(self, rows: NDArray[np.integer[Any]]) -> list[Any]:
-        numbers: list[int] = rows.tolist()
-        if isinstance(self._nodes, range):
-            return numbers
-        return list(map(self._nodes.__getitem__, numbers))
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write everything that the cover holds to a JSON file, which later versions can read.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that is already there is replaced, or left whole if saving fails.
+
+        Raises
+        ------
+        TypeError
+            If a node is not an integer, a float, text, a NumPy scalar or a tuple of them, or a
+            row label cannot be kept. Nothing is written then.
+
+        Examples
+        --------
+        >>> import nx_neo
+        >>> nx_neo.Cover([{1, "1"}, {"1", (2, "b")}]).save("cover.json")
+        """
+        file.write(self._record, Path(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a file that `save` wrote. Unlike unpickling, this runs no code from the file.
+
+        Parameters
+        ----------
+        path : str or path
+            The file.
+
+        Returns
+        -------
+        Cover
+            Equal to the one that was saved, with the same attributes.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, or has a newer format.
+
+        Examples
+        --------
+        >>> import nx_neo
+        >>> nx_neo.Cover([{1, 2}, {2, 3}], nodes=range(5)).save("cover.json")
+        >>> nx_neo.Cover.load("cover.json")
+        <Cover: 2 communities of 5 nodes, 1 shared, 2 outliers>
+        """
+        return cls._of(file.read(Path(path)))

@@ -1,6 +1,7 @@
-"""Memberships as node attributes that graph file formats can hold."""
+"""Communities in forms that graph files can hold: node attributes, and a graph of their own."""
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -8,9 +9,15 @@ import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array
 
-from nx_neo._input.communities import Communities, indicator
-from nx_neo._input.graphs import read_graph
+from nx_neo._core.quotient import edges_between, shared_nodes
+from nx_neo._core.text import printable
+from nx_neo._input.communities import Communities
+from nx_neo._input.graphs import read_graph, read_scaled_graph
+from nx_neo._input.memory import check_fits
+from nx_neo._scores import links
 
+_LABEL_MEMBERS = 3
+_BYTES_PER_EDGE = 400  # of a networkx graph, with two attributes
 # `write_gexf` gives these node attributes a meaning of their own.
 _RESERVED = ("id", "label", "pid", "parents", "start", "end", "spells", "slices", "viz")
 
@@ -37,15 +44,16 @@ def set_community_attributes(
     Parameters
     ----------
     G : networkx.Graph
-        An undirected graph or multigraph. It is changed in place, unless an error is raised.
+        Any graph; a directed one counts as A + Aᵀ. It is changed in place, unless an error is
+        raised.
     communities : Cover or list of collections of nodes
         They may overlap, and need not hold every node. Of a node's own communities, the main
-        one is the strongest in a `Cover`, and otherwise the one that holds most of its edge
-        weight. Ties go to the lower number.
+        one is the strongest, if they have a `strength`, and otherwise the one that holds most of
+        its edge weight. Ties go to the lower number.
     name : str
         Takes the place of ``community`` in the three names.
     weight : str or None
-        The edge attribute that holds weights; None counts each edge as 1. Unused with a `Cover`.
+        The edge attribute that holds weights; None counts each edge as 1. Unused with strengths.
     overwrite : bool
         Whether to replace attributes of the same names, such as those of an earlier call.
 
@@ -74,17 +82,80 @@ def set_community_attributes(
     if not overwrite:
         _check_unused(G, keys)
     nodes = list(G)
-    membership = indicator(communities, nodes)
-    if hasattr(communities, "strength"):
-        score = _strength_by(nodes, communities)
+    members = links.member_rows(communities, nodes)
+    if getattr(communities, "strength", None) is None:
+        members.data = links.links(read_graph(G, weight)[1].matrix(), members)[0]
+        score = members.T.tocsr()
     else:
-        score = read_graph(G, weight)[1].matrix() @ membership
+        score = _strength_by(nodes, communities)
 
     # Plain int and str, as the writers refuse lists and some NumPy types.
-    rows = (membership.indices[start:stop] for start, stop in pairwise(membership.indptr))
-    for node, own, main in zip(nodes, rows, _best_own(membership, score), strict=True):
-        text = ";" + "".join(f"{j};" for j in own.tolist())
-        G.nodes[node].update(zip(keys, (main, len(own), text), strict=True))
+    numbers = score.indices.tolist()
+    rows = (numbers[start:stop] for start, stop in pairwise(score.indptr.tolist()))
+    attributes = {
+        node: dict(zip(keys, (main, len(own), ";" + "".join(f"{j};" for j in own)), strict=True))
+        for node, own, main in zip(nodes, rows, _best_stored(score), strict=True)
+    }
+    nx.set_node_attributes(G, attributes)  # which also clears networkx's cache of G
+
+
+def community_graph(
+    G: Any, communities: Communities, *, weight: Hashable | None = "weight"
+) -> nx.Graph:
+    """Return a graph with a node for each community, which GraphML and GEXF files can hold.
+
+    Parameters
+    ----------
+    G : networkx graph or adjacency matrix
+        As for `neo_communities`. A directed graph counts as A + Aᵀ.
+    communities : Cover or list of collections of nodes
+        They may overlap, and need not hold every node.
+    weight : hashable or None, default "weight"
+        The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
+
+    Returns
+    -------
+    networkx.Graph
+        Node j is ``communities[j]``. It has a ``size``, the number of its members that are
+        ``shared`` with other communities, and a ``label`` that names its three best-connected
+        members. Two communities are joined if they share a node or an edge. The edge's ``shared``
+        counts the nodes in both, and its ``weight`` adds up the edges with an end in each, as
+        `networkx.cut_size` does.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import nx_neo
+    >>> H = nx_neo.community_graph(nx.path_graph(6), [{0, 1, 2}, {2, 3}, {4, 5}])
+    >>> H.nodes[0]
+    {'size': 3, 'shared': 1, 'label': '1, 0, 2'}
+    >>> list(H.edges(data=True))
+    [(0, 1, {'weight': 2.0, 'shared': 1}), (1, 2, {'weight': 1.0, 'shared': 0})]
+    """
+    nodes, graph, exponent = read_scaled_graph(G, weight)
+    A, members = graph.matrix(), links.member_rows(communities, nodes)
+    membership = members.T.tocsr()
+    most = int(np.diff(membership.indptr).max())
+    check_fits(
+        math.comb(most, 2) * _BYTES_PER_EDGE,
+        f"joining each pair of the {most:,} communities of one node",
+        "take such hubs out of the communities",
+    )
+    H = nx.Graph()
+    sizes, shared = np.diff(members.indptr).tolist(), links.count_shared(members).tolist()
+    for j, top in enumerate(links.best_connected(A, members, _LABEL_MEMBERS)):
+        label = ", ".join(printable(nodes[i]) for i in top)
+        H.add_node(j, size=sizes[j], shared=shared[j], label=label)
+    for i, j, total in _entries(edges_between(A, membership)):
+        H.add_edge(i, j, weight=total * 2.0**exponent, shared=0)
+    for i, j, count in _entries(shared_nodes(membership)):
+        H.add_edge(i, j, weight=H[i].get(j, {}).get("weight", 0.0), shared=count)
+    return H
+
+
+def _entries(matrix: csr_array) -> Iterator[tuple[int, int, Any]]:
+    entries = matrix.sorted_indices().tocoo()
+    return zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True)
 
 
 def _attribute_names(name: str) -> tuple[str, str, str]:
@@ -109,16 +180,15 @@ def _strength_by(nodes: Sequence[Hashable], cover: Any) -> csr_array:
     """Return the cover's strengths with rows in the order of `nodes`, which may hold others."""
     row_of = {node: i for i, node in enumerate(nodes)}
     strength = cover.strength.tocoo()
-    rows = [row_of[cover.nodes[i]] for i in strength.row.tolist()]
+    rows = np.array([row_of.get(node, -1) for node in cover.nodes], np.int64)[strength.row]
     return csr_array((strength.data, (rows, strength.col)), shape=(len(nodes), strength.shape[1]))
 
 
-def _best_own(membership: csr_array, score: csr_array) -> list[int]:
-    """Return for each row the lowest of its own columns with the highest score, or −1."""
-    best = np.full(membership.shape[0], -1)
-    if membership.nnz:
-        rows, columns = membership.nonzero()
-        ranked = columns[np.lexsort((columns, -np.ravel(score[rows, columns]), rows))]
-        covered = np.flatnonzero(np.diff(membership.indptr))
-        best[covered] = ranked[membership.indptr[covered]]
+def _best_stored(score: csr_array) -> list[int]:
+    """Return for each row the lowest of its stored columns with the highest score, or −1."""
+    entries = score.tocoo()
+    ranked = entries.col[np.lexsort((entries.col, -entries.data, entries.row))]
+    covered = np.flatnonzero(np.diff(score.indptr))
+    best = np.full(score.shape[0], -1)
+    best[covered] = ranked[score.indptr[covered]]
     return list(best.tolist())

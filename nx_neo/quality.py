@@ -11,10 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from nx_neo._core.typing import Floats
+from nx_neo._input.arguments import real_number
 from nx_neo._input.communities import Communities, indicator, node_set, node_sets
 from nx_neo._input.graphs import read_graph
-from nx_neo._input.matrices import product_blocks
-from nx_neo._scores import agreement
+from nx_neo._scores import agreement, links
+from nx_neo._scores.significance import p_values
 
 __all__ = [
     "average_f1",
@@ -24,6 +25,7 @@ __all__ = [
     "omega_index",
     "overlapping_modularity",
     "overlapping_nmi",
+    "significance",
 ]
 
 
@@ -38,8 +40,8 @@ def normalized_cut(
 
     Parameters
     ----------
-    G : networkx graph, SciPy sparse matrix or NumPy array
-        An undirected graph, or a symmetric adjacency matrix whose nodes are 0 to n − 1.
+    G : networkx graph or adjacency matrix
+        As for `nx_neo.neo_communities`. A directed graph counts as A + Aᵀ.
     communities : list of sets of nodes
         They may overlap, and need not cover `G`.
     weight : hashable or None, default "weight"
@@ -58,7 +60,7 @@ def normalized_cut(
     0.4
     """
     A, members = _read(G, communities, weight)
-    return float(_ratio(_cuts(A, members), members @ A.sum(axis=1)).sum())
+    return float(links.ratio(links.cuts(A, members), members @ A.sum(axis=1)).sum())
 
 
 def conductance(
@@ -71,8 +73,8 @@ def conductance(
 
     Parameters
     ----------
-    G : networkx graph, SciPy sparse matrix or NumPy array
-        An undirected graph, or a symmetric adjacency matrix whose nodes are 0 to n − 1.
+    G : networkx graph or adjacency matrix
+        As for `nx_neo.neo_communities`. A directed graph counts as A + Aᵀ.
     communities : list of sets of nodes
         They may overlap, and need not cover `G`.
     weight : hashable or None, default "weight"
@@ -91,7 +93,7 @@ def conductance(
     >>> quality.conductance(nx.cycle_graph(10), [range(5), range(4, 8)])
     [0.2, 0.25]
     """
-    return [float(score) for score in _conductances(*_read(G, communities, weight))]
+    return [float(score) for score in links.conductances(*_read(G, communities, weight))]
 
 
 def conductance_auc(
@@ -105,8 +107,8 @@ def conductance_auc(
 
     Parameters
     ----------
-    G : networkx graph, SciPy sparse matrix or NumPy array
-        An undirected graph, or a symmetric adjacency matrix whose nodes are 0 to n − 1.
+    G : networkx graph or adjacency matrix
+        As for `nx_neo.neo_communities`. A directed graph counts as A + Aᵀ.
     communities : list of sets of nodes
         They may overlap, and need not cover `G`.
     weight : hashable or None, default "weight"
@@ -134,32 +136,36 @@ def conductance_auc(
     A, members = _read(G, communities, weight)
     best = np.ones(A.shape[0])
     pairs = members.tocoo()
-    np.minimum.at(best, pairs.col, _conductances(A, members)[pairs.row])
+    np.minimum.at(best, pairs.col, links.conductances(A, members)[pairs.row])
     return float(best.mean())
 
 
 def overlapping_modularity(
-    G: Any, communities: Communities, *, weight: Hashable | None = "weight"
+    G: Any, communities: Communities, *, weight: Hashable | None = "weight", resolution: float = 1
 ) -> float:
     """Return Shen's modularity for overlapping communities. Higher is better.
 
     With d the degrees, 2m their sum and o(i) the number of communities that hold node i, it is
-    the sum of ``(A[i, j] − d[i]·d[j] / 2m) / (2m·o(i)·o(j))`` over all ordered pairs i, j in
-    each community. On a partition it equals ``networkx.community.modularity``.
+    the sum of ``(A[i, j] − resolution·d[i]·d[j] / 2m) / (2m·o(i)·o(j))`` over all ordered pairs
+    i, j in each community. On a partition of an undirected graph it equals
+    ``networkx.community.modularity``. networkx 3.7 has the same score under the same name, but
+    refuses a cover that leaves nodes out.
 
     Parameters
     ----------
-    G : networkx graph, SciPy sparse matrix or NumPy array
-        An undirected graph, or a symmetric adjacency matrix whose nodes are 0 to n − 1.
+    G : networkx graph or adjacency matrix
+        As for `nx_neo.neo_communities`. A directed graph counts as A + Aᵀ.
     communities : list of sets of nodes
         They may overlap, and need not cover `G`.
     weight : hashable or None, default "weight"
         The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
+    resolution : float, default 1
+        At least 0. Above 1 it favours smaller communities, and below 1 larger ones.
 
     Returns
     -------
     float
-        Below 1, and 0 for a graph without edges. A node in no community adds only to 2m.
+        At most 1, and 0 for a graph without edges. A node in no community adds only to 2m.
 
     Examples
     --------
@@ -169,13 +175,55 @@ def overlapping_modularity(
     >>> round(quality.overlapping_modularity(bow_tie, [{0, 1, 2}, {2, 3, 4}]), 3)
     0.167
     """
+    resolution = real_number("resolution", resolution, 0)
     A, members = _read(G, communities, weight)
     if not A.nnz:
         return 0.0
-    members.data /= members.sum(axis=0)[members.indices]
-    inside = sum(links.multiply(members[rows]).sum() for rows, links in product_blocks(members, A))
-    degrees = A.sum(axis=1)
-    return float(inside / degrees.sum() - np.square(members @ degrees / degrees.sum()).sum())
+    degrees, share = A.sum(axis=1), 1 / np.maximum(members.sum(axis=0), 1)
+    shared_out = sparse.csr_array((A.data * share[A.indices], A.indices, A.indptr), A.shape)
+    inside = (links.links(shared_out, members)[0] * share[members.indices]).sum() / degrees.sum()
+    expected = np.square(members @ (share * degrees) / degrees.sum()).sum()
+    return float(inside - resolution * expected)
+
+
+def significance(G: Any, communities: Communities, *, weight: Hashable | None = "weight") -> Floats:
+    """Return a p-value for each community that allows for the search that found it.
+
+    It bounds the chance that a random graph with the same degrees has any set of nodes that
+    stands out as much by its inner edges. So it holds whichever method found the communities,
+    and needs no further correction for their number.
+
+    Parameters
+    ----------
+    G : networkx graph or adjacency matrix
+        As for `nx_neo.neo_communities`. A directed graph counts as A + Aᵀ.
+    communities : list of sets of nodes
+        They may overlap, and need not cover `G`.
+    weight : hashable or None, default "weight"
+        The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
+        Only their order matters: a community may stand out among all edges, or among the
+        heavier half, quarter and so on.
+
+    Returns
+    -------
+    numpy.ndarray
+        From 0 to 1, in the order of `communities`.
+
+    Notes
+    -----
+    The bound is cautious. A high value says that a search could have found as much by chance,
+    not that the community is false; a low one does not vouch for every member. Self-loops are
+    ignored, and parallel edges count as one heavier edge.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from nx_neo import quality
+    >>> G = nx.ring_of_cliques(6, 5)
+    >>> quality.significance(G, [range(5), range(3, 8)]) < 0.05
+    array([ True, False])
+    """
+    return p_values(*_read(G, communities, weight))
 
 
 def average_f1(
@@ -255,6 +303,12 @@ def overlapping_nmi(
     float
         From 0 to 1, and 1 for equal covers. It is 0 if just one of them has no community.
 
+    Notes
+    -----
+    As in the papers, a community may be matched with one that shares no node with it. McDaid's
+    own program skips such pairs, so it can score lower. That takes a pair which together holds
+    over half of the nodes.
+
     References
     ----------
     McDaid, Greene and Hurley, "Normalized Mutual Information to evaluate overlapping community
@@ -284,7 +338,7 @@ def overlapping_nmi(
         score = sum(side.sum() for side in explained) / 2 / larger if larger else 1
     else:
         both_have_all = all(side.min() == 0 for side in entropy)
-        shares = (_ratio(explained[side], entropy[side], both_have_all) for side in (0, 1))
+        shares = (links.ratio(explained[side], entropy[side], both_have_all) for side in (0, 1))
         score = sum(share.mean() for share in shares) / 2
     return min(float(score), 1.0)
 
@@ -341,7 +395,7 @@ def _read(
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Return the adjacency matrix, and a 0/1 matrix with a row for each community."""
     nodes, graph = read_graph(G, weight)
-    return graph.matrix(), indicator(communities, nodes).T.tocsr().astype(float)
+    return graph.matrix(), links.member_rows(communities, nodes)
 
 
 def _read_pair(
@@ -355,25 +409,3 @@ def _read_pair(
         universe = node_set(nodes, "nodes")
     T, F = (indicator(sets, universe, name, "nodes").astype(float) for name, sets in covers.items())
     return T[:, np.flatnonzero(T.sum(axis=0))], F[:, np.flatnonzero(F.sum(axis=0))]
-
-
-def _cuts(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
-    """Add up the edges that leave. Volume less inner links would lose a small cut to rounding."""
-    cuts = np.zeros(members.shape[0])
-    for rows, links in product_blocks(members, A):
-        cuts[rows] = (links - links.multiply(members[rows])).sum(axis=1)
-    return cuts
-
-
-def _conductances(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
-    degrees = A.sum(axis=1)
-    smaller_volume = members @ degrees
-    for j in np.flatnonzero(smaller_volume > degrees.sum() / 2):
-        smaller_volume[j] = np.delete(degrees, members[[j]].indices).sum()
-    return np.minimum(_ratio(_cuts(A, members), smaller_volume), 1)
-
-
-def _ratio(part: Floats, whole: Floats, undefined: float = 1) -> Floats:
-    ratio = np.full(len(part), float(undefined))
-    np.divide(part, whole, out=ratio, where=whole > 0)
-    return ratio

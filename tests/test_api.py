@@ -59,19 +59,26 @@ SIGNATURES = {
     "NEOKMeans.predict": "(self, X)",
     "NEOKMeans.transform": "(self, X)",
     "Cover.communities_of": "(self, node)",
-    "Cover.to_pandas": "(self)",
+    "Cover.load": "(path)",
+    "Cover.save": "(self, path)",
+    "Cover.summary": "(self, G, *, weight='weight')",
+    "Cover.to_pandas": "(self, *, confidence=False, row_labels=False)",
+    "Cover": "(communities, nodes=None)",
+    "community_graph": "(G, communities, *, weight='weight')",
+    "match_communities": "(before, after, *, threshold=0.2)",
     "Relaxation.round": "(self)",
     "quality.average_f1": "(truth, found, *, nodes=None, two_sided=True)",
     "quality.conductance": "(G, communities, *, weight='weight')",
     "quality.conductance_auc": "(G, communities, *, weight='weight')",
     "quality.normalized_cut": "(G, communities, *, weight='weight')",
     "quality.omega_index": "(truth, found, *, nodes=None)",
-    "quality.overlapping_modularity": "(G, communities, *, weight='weight')",
+    "quality.overlapping_modularity": "(G, communities, *, weight='weight', resolution=1)",
+    "quality.significance": "(G, communities, *, weight='weight')",
     "quality.overlapping_nmi": "(truth, found, *, nodes=None, method='mcdaid')",
 }
 ATTRIBUTES = {
-    "Cover": "alpha beta centers communities communities_of confidence converged history "
-    "membership n_iter nodes objective outliers parents row_labels strength to_pandas",
+    "Cover": "alpha beta centers communities communities_of confidence converged history load "
+    "membership n_iter nodes objective outliers parents row_labels save strength summary to_pandas",
     "Relaxation": "Y Z f g infeasibility objective round",
 }
 

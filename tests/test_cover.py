@@ -127,11 +127,6 @@ def test_changing_the_graph_leaves_it_alone():
     assert cover.communities == [{0, 1, 2, 3}, {4, 5, 6, 7}]
 
 
-def test_the_constructor_is_private():
-    with pytest.raises(TypeError, match="call neo_cover"):
-        Cover([{0}])
-
-
 @pytest.mark.parametrize(("init", "phases"), [("lrsdp", PHASES), ("multilevel", PHASES[:2])])
 def test_progress_shows_each_phase_and_changes_nothing(init, phases, capsys):
     assert contents(bow_tie(init=init, progress=True)) == contents(bow_tie(init=init))

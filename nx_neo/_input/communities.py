@@ -1,5 +1,6 @@
 """Any list of node collections as a sparse indicator matrix."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set, Sized
 from reprlib import repr as brief
 from typing import Any, Protocol, TypeAlias, TypeGuard
@@ -83,6 +84,30 @@ def node_set(members: Any, name: str) -> set[Hashable]:
         return set(members)
     except TypeError as error:
         raise TypeError(f"{name} must hold hashable nodes, but it is {brief(members)}") from error
+
+
+def read_cover(
+    communities: Communities, nodes: Iterable[Hashable] | None
+) -> tuple[list[Hashable], Memberships]:
+    """Return the nodes, by default a `Cover`'s own or else the members, and their memberships."""
+    sets = node_sets(communities)
+    if nodes is None:
+        nodes = communities.nodes if is_cover(communities) else _sorted(set().union(*sets))
+    if isinstance(nodes, str | bytes) or not isinstance(nodes, Iterable):
+        raise TypeError(f"nodes must be a graph or a list of nodes, not {brief(nodes)}")
+    listed = _sorted(nodes) if isinstance(nodes, set | frozenset) else list(nodes)
+    if len(node_set(listed, "nodes")) < len(listed):
+        repeated, count = Counter(listed).most_common(1)[0]
+        raise ValueError(f"nodes must be distinct, but {repeated!r} is there {count} times")
+    return listed, Memberships.from_matrix(indicator(sets, listed, universe="nodes"))
+
+
+def _sorted(nodes: Set[Any]) -> list[Hashable]:
+    """Order nodes of any types, since a set's own order differs from one process to the next."""
+    try:
+        return sorted(nodes)
+    except TypeError:
+        return sorted(nodes, key=repr)
 
 
 def read_start(

@@ -7,7 +7,7 @@ def count_pairs(const int64_t[::1] indptr, const int64_t[::1] communities,
                 int64_t listed, const int64_t[::1] twins, int64_t start, int64_t stop,
                 const int64_t[::1] offsets, const int64_t[::1] members,
                 int64_t[::1] shared, int64_t[::1] met, int64_t[::1] own, int64_t[:, ::1] table):
-    """SparseAccumulator the pairs that share a > 0 communities below `listed`, and b from there on.
+    """Count the pairs that share a > 0 communities below `listed`, and b from there on.
 
     They go to table[a, 0] if b is 0, to table[a, 1] if b is a, and otherwise to table[a, 2].
 

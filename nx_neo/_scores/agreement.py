@@ -1,4 +1,4 @@
-"""What two covers share. Each cover is a 0/1 matrix of nodes by non-empty communities."""
+"""What two covers share. Each cover is a 0/1 matrix of nodes by communities."""
 
 from itertools import pairwise
 
@@ -19,6 +19,24 @@ def best_f1(cover: sparse.csr_array, other: sparse.csr_array) -> Floats:
         f1 = 2 * shared.data / (sizes[block][shared.row] + other_sizes[shared.col])
         np.maximum.at(best[block], shared.row, f1)
     return best
+
+
+def best_jaccard(cover: sparse.csr_array, other: sparse.csr_array) -> list[tuple[int, int, float]]:
+    """List each community that meets `other`, its first best partner there, and their likeness."""
+    sizes, other_sizes = cover.sum(axis=0), other.sum(axis=0)
+    pairs: list[tuple[int, int, float]] = []
+    for block, shared in product_blocks(cover.T.tocsr(), other):
+        either = sizes[block][shared.row] + other_sizes[shared.col] - shared.data
+        jaccard = shared.data / either
+        best, partner = np.zeros(shared.shape[0]), np.full(shared.shape[0], len(other_sizes))
+        np.maximum.at(best, shared.row, jaccard)
+        tied = jaccard == best[shared.row]
+        np.minimum.at(partner, shared.row[tied], shared.col[tied])
+        met = np.flatnonzero(best)
+        pairs += zip(
+            *(a.tolist() for a in (block.start + met, partner[met], best[met])), strict=True
+        )
+    return pairs
 
 
 def entropies(cover: sparse.csr_array) -> Floats:

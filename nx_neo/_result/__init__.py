@@ -1,0 +1,1 @@
+"""What a `Cover` holds, and its forms as a file, a table and HTML."""

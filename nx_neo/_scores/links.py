@@ -1,0 +1,91 @@
+"""The edges inside and out of communities. `members` is a 0/1 matrix of communities by nodes."""
+
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from nx_neo._core.typing import Floats, Offsets
+from nx_neo._input.communities import Communities, indicator
+from nx_neo._input.matrices import row_blocks
+from nx_neo._scores._links import split_degrees
+
+_NEARLY_ALL = 1 - 1e-4  # of the volume; subtracting more would lose too many digits
+
+
+def member_rows(communities: Communities, nodes: Sequence[Hashable]) -> sparse.csr_array:
+    """Return `members`, with sorted rows."""
+    return indicator(communities, nodes).T.tocsr().astype(np.float64)
+
+
+def links(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Floats]:
+    """Return, for each entry of `members`, the node's edge weight into its community and out.
+
+    Both are added up: degree less inner links would lose a light cut to rounding.
+    """
+    graph = A.indptr.astype(np.int64), A.indices.astype(np.int32, copy=False), A.data, A.sum(axis=1)
+    offsets, nodes = members.indptr.astype(np.int64), members.indices.astype(np.int32, copy=False)
+    inside, outside = np.zeros((2, members.nnz))
+    scratch = np.zeros(A.shape[0], np.uint8)
+    for block in row_blocks(members @ np.diff(A.indptr)):
+        bounds = offsets[block.start : block.stop + 1]
+        split_degrees(*graph, bounds, nodes, scratch, inside, outside)
+    return inside, outside
+
+
+def totals(members: sparse.csr_array, values: NDArray[Any]) -> Floats:
+    """Add up, by community, one value for each entry of `members`."""
+    sums: Floats = sparse.csr_array((values, members.indices, members.indptr), members.shape).sum(1)
+    return sums
+
+
+def cuts(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
+    """Return the weight of the edges that leave each community."""
+    return totals(members, links(A, members)[1])
+
+
+def conductances(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
+    """Return each cut over the smaller of the volumes on its two sides, or 1 if that is 0."""
+    degrees = A.sum(axis=1)
+    volume = members @ degrees
+    rest = degrees.sum() - volume
+    for j in np.flatnonzero(volume > _NEARLY_ALL * degrees.sum()):
+        rest[j] = np.delete(degrees, members[[j]].indices).sum()
+    return np.minimum(ratio(cuts(A, members), np.minimum(volume, rest)), 1)
+
+
+def inner_edges(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
+    """Count the edges inside each community, in a graph without loops."""
+    return totals(members, links(A.sign(), members)[0]) / 2
+
+
+def edges_from(A: sparse.csr_array, lightest: float) -> sparse.csr_array:
+    """Return the edges that weigh at least `lightest`, without loops."""
+    kept = A.copy()
+    rows = np.repeat(np.arange(A.shape[0], dtype=np.int32), np.diff(A.indptr))
+    kept.data[(A.data < lightest) | (A.indices == rows)] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def count_shared(members: sparse.csr_array) -> Offsets:
+    """Count each community's members that are in another one too."""
+    shared: Offsets = (members @ (members.sum(axis=0) > 1)).astype(np.int64)
+    return shared
+
+
+def best_connected(A: sparse.csr_array, members: sparse.csr_array, count: int) -> list[list[int]]:
+    """Return up to `count` members of each community, by falling edge weight into it."""
+    owner = np.repeat(np.arange(members.shape[0], dtype=np.int32), np.diff(members.indptr))
+    ranked = members.indices[np.lexsort((-links(A, members)[0], owner))]
+    return [ranked[start:stop][:count].tolist() for start, stop in pairwise(members.indptr)]
+
+
+def ratio(part: Floats, whole: Floats, undefined: float = 1) -> Floats:
+    """Divide, with `undefined` where `whole` is 0."""
+    shares = np.full(len(part), float(undefined))
+    np.divide(part, whole, out=shares, where=whole > 0)
+    return shares
