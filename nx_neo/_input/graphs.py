@@ -15,7 +15,8 @@ from nx_neo._core.typing import Floats
 from nx_neo._core.warnings import warn
 from nx_neo._input._convert import read_edges
 from nx_neo._input.frames import read_frame
-from nx_neo._input.matrices import canonical_csr, describe, from_entries, symmetrized
+from nx_neo._input.matrices import canonical_csr, describe, from_entries
+from nx_neo._input.symmetry import symmetrized
 
 # Scaled weights are raised to this, so that even the fourth power of a degree has a finite
 # inverse. Dropping lighter edges instead would change which nodes are connected.

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
 from nx_neo._core.threads import even_blocks
-from nx_neo._core.typing import Indices
+from nx_neo._core.typing import Indices, Offsets
 from nx_neo._input import _csr
 from nx_neo._input.memory import BYTES_PER_MEMBERSHIP, check_fits
 
@@ -61,47 +61,13 @@ def from_entries(
     rows: Indices, columns: Indices, values: NDArray[Any], shape: tuple[int, int]
 ) -> sparse.csr_array:
     """Return the canonical form of in-range entries. Their order does not affect their sums."""
-    indptr, rows, values = _csr.group(columns, rows, values, shape[1])
-    return _merged(_sharing(indptr, rows, values, shape[::-1]).T.tocsr())
+    indptr, columns, values = _csr.group(rows, columns, values, shape[0])
+    return _merged(_sharing(indptr, columns, values, shape))
 
 
-def symmetric_csr(matrix: Any, name: str) -> sparse.csr_array:
-    """Return `canonical_csr` of a square matrix that is symmetric but for rounding."""
-    if len(set(matrix.shape)) > 1:
-        raise ValueError(f"{name} must be a square matrix, but its shape is {matrix.shape}")
-    csr, place = symmetrized(canonical_csr(matrix, name), matrix.dtype)
-    if place:
-        i, j = place
-        raise ValueError(
-            f"{name} must be symmetric, but {name}[{i}, {j}] is {csr[i, j]} and "
-            f"{name}[{j}, {i}] is {csr[j, i]}: pass ({name} + {name}.T) / 2 to use both"
-        )
-    return csr
-
-
-def symmetrized(
-    csr: sparse.csr_array, dtype: np.dtype[Any]
-) -> tuple[sparse.csr_array, tuple[int, int] | None]:
-    """Remove asymmetry that is due to rounding in `dtype`, or return the first place that is not.
-
-    Mirrored entries both become the larger, which unlike their mean cannot overflow or underflow.
-    """
-    if _csr.is_symmetric(*_arrays(csr)):
-        return csr, None
-    mirrored = csr.T.tocsr()
-    gaps = (csr - mirrored).tocoo()
-    # The rounding error of a computed similarity goes with the size of its two rows.
-    root_size = np.sqrt(abs(csr).max(axis=1).toarray().ravel())
-    allowed = rounding_tolerance(dtype) * root_size[gaps.row] * root_size[gaps.col]
-    too_wide = np.abs(gaps.data) > allowed
-    if too_wide.any():
-        return csr, (gaps.row[too_wide.argmax()], gaps.col[too_wide.argmax()])
-    return csr.maximum(mirrored), None
-
-
-def rounding_tolerance(dtype: np.dtype[Any]) -> float:
-    """Return the relative gap put down to rounding: the last third of a float's digits."""
-    return float(np.finfo(dtype).eps) ** (2 / 3) if dtype.kind == "f" else 0.0
+def csr_arrays(csr: sparse.csr_array) -> tuple[Offsets, Indices, NDArray[Any]]:
+    """Return `indptr`, `indices` and `data` in the types that compiled code takes."""
+    return csr.indptr.astype(np.int64), csr.indices.astype(np.int32, copy=False), csr.data
 
 
 def product_blocks(
@@ -144,7 +110,7 @@ def _from_sparse(matrix: Any, dtype: DTypeLike) -> sparse.csr_array:
     if matrix.format == "csc":
         return _merged(_sharing(matrix.indptr, matrix.indices, data, matrix.shape[::-1]).T.tocsr())
     csr = _sharing(matrix.indptr, matrix.indices, data, matrix.shape)
-    return csr if csr.has_canonical_format and data.all() else _merged(csr.sorted_indices())
+    return csr if csr.has_canonical_format and data.all() else _merged(csr.copy())
 
 
 def _intact(matrix: Any, name: str) -> Any:
@@ -173,14 +139,11 @@ def _intact(matrix: Any, name: str) -> Any:
 
 
 def _merged(csr: sparse.csr_array) -> sparse.csr_array:
-    """Sum the duplicates and drop the zeros of sorted rows, whose arrays are overwritten."""
-    indptr, indices, data = _arrays(csr)
+    """Sort the rows, sum their duplicates and drop their zeros. The arrays are overwritten."""
+    csr.sort_indices()
+    indptr, indices, data = csr_arrays(csr)
     kept = _csr.merge_duplicates(indptr, indices, data)
     return _sharing(indptr, indices[:kept], data[:kept], csr.shape)
-
-
-def _arrays(csr: sparse.csr_array) -> tuple[NDArray[np.int64], Indices, NDArray[Any]]:
-    return csr.indptr.astype(np.int64), csr.indices.astype(np.int32, copy=False), csr.data
 
 
 def _sharing(

@@ -1,4 +1,8 @@
-"""Refuses a request that cannot fit in memory, before the system kills the process for it."""
+"""Refuses a request that cannot fit in memory.
+
+This cannot be left to the system: Linux grants each allocation, and later kills the process without
+a message. A container's limit is read from its file, as neither Python nor psutil reports it.
+"""
 
 import contextlib
 import functools

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from nx_neo._core.threads import even_blocks
 from nx_neo._core.typing import Floats, Reals
-from nx_neo._input.matrices import canonical_csr, rounding_tolerance, symmetric_csr
+from nx_neo._input.matrices import canonical_csr
 from nx_neo._input.memory import check_fits
+from nx_neo._input.symmetry import require_symmetric
 
 _BLOCK_CELLS = 1 << 20  # read at a time, which bounds scratch memory and the wait for Ctrl-C
-_TILE = 256  # a square of this side and its mirror image fit in the cache
 
 
 def read_vectors(X: Any, name: str) -> Reals | sp.csr_array:
@@ -34,7 +34,7 @@ def read_kernel(K: Any, name: str) -> Floats | sp.csr_array:
     """
     if sp.issparse(K):
         _check_shape(K.shape, name)
-        return symmetric_csr(K, name)
+        return require_symmetric(canonical_csr(K, name), name, K.dtype)
     array = _as_array(K, name)
     if array.ndim != 2 or array.shape[0] != array.shape[1] or not array.size:
         raise ValueError(
@@ -43,7 +43,7 @@ def read_kernel(K: Any, name: str) -> Floats | sp.csr_array:
     if array.dtype != np.float64 or not array.flags.forc:
         check_kernel_fits(len(array))
     array = _finite(array, name, getattr(K, "columns", None))
-    _check_symmetric(array, name)
+    require_symmetric(array, name, array.dtype)
     return np.require(array.T if array.flags.f_contiguous else array, np.float64, ["C", "A"])
 
 
@@ -142,24 +142,3 @@ def _is_real(kind: type) -> bool:
 def _place(name: str, index: Any, columns: Any = None) -> str:
     label = "" if columns is None else f" (column {columns[index[-1]]!r})"
     return f"{name}[{', '.join(map(str, index))}]{label}"
-
-
-def _check_symmetric(K: Reals, name: str) -> None:
-    tiles = [slice(*block) for block in even_blocks(len(K), _TILE)]
-    # The rounding error of a computed similarity goes with the size of its two rows.
-    root_size = np.sqrt(np.concatenate([np.abs(K[rows]).max(axis=1) for rows in tiles]))
-    tolerance = rounding_tolerance(K.dtype)
-    for position, rows in enumerate(tiles):
-        too_wide = np.hstack(
-            [
-                np.abs(K[rows, columns] - K[columns, rows].T)
-                > tolerance * root_size[rows, None] * root_size[columns]
-                for columns in tiles[position:]
-            ]
-        )
-        if too_wide.any():
-            i, j = np.argwhere(too_wide)[0] + rows.start
-            raise ValueError(
-                f"{name} must be symmetric, but {name}[{i}, {j}] is {K[i, j]} and "
-                f"{name}[{j}, {i}] is {K[j, i]}: pass ({name} + {name}.T) / 2 to use both"
-            )

@@ -2,8 +2,6 @@
 
 import io
 import re
-import subprocess
-import sys
 
 import networkx as nx
 import numpy as np
@@ -126,25 +124,3 @@ def test_the_call_that_is_named_converts_the_graph(name, convert):
     modules = {name: pytest.importorskip(name)}
     G = apply(convert, nx.karate_club_graph(), **modules)
     assert edges(apply(remedies(G, TypeError)[0], G, **modules)) == edges(nx.karate_club_graph())
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
-@pytest.mark.parametrize(
-    "call",
-    [
-        "neo_communities(A)",
-        "graph_kernel(A)",
-        "quality.normalized_cut(A, [{0}])",
-        "neo_kmeans(A, 2)",
-    ],
-)
-def test_a_huge_node_number_is_refused_before_memory_is_taken(call):
-    code = f"""
-import resource, scipy.sparse, nx_neo
-A = scipy.sparse.coo_array(([1, 1], ([0, 2 * 10**9], [2 * 10**9, 0])))
-used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, used + 2**30))
-nx_neo.{call}
-"""
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert re.search("ValueError: the 2,000,000,001 rows of . would need about", done.stderr)

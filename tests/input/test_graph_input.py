@@ -16,7 +16,8 @@ from scipy import sparse
 
 from nx_neo._core.warnings import NEOWarning
 from nx_neo._input.graphs import LIGHTEST, read_graph, read_scaled_graph
-from nx_neo._input.matrices import canonical_csr, symmetric_csr
+from nx_neo._input.matrices import canonical_csr
+from nx_neo._input.vectors import read_kernel
 
 FORMATS = ["csr", "csc", "coo", "bsr", "dia", "dok", "lil"]
 SMALL = np.array([[1, 2, 0, 0], [2, 0, 5, 0], [0, 5, 0, 0], [0, 0, 0, 0]])
@@ -239,8 +240,28 @@ def test_asymmetry_from_rounding_is_removed(dtype):
 def test_one_heavy_edge_does_not_hide_asymmetry_elsewhere():
     A = sparse.coo_array(([1e20, 1e20, 1, 2], ([0, 1, 2, 3], [1, 0, 3, 2])))
     assert dense(A)[2, 3] == 3
-    with pytest.raises(ValueError, match=r"K\[2, 3\] is 1.0 and K\[3, 2\] is 2.0"):
-        symmetric_csr(A, "K")
+    for K in A, A.toarray():
+        with pytest.raises(ValueError, match=r"K\[2, 3\] is 1.0 and K\[3, 2\] is 2.0"):
+            read_kernel(K, "K")
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(("i", "j"), [(0, 399), (398, 399), (130, 200)])
+def test_one_asymmetric_entry_is_found_in_any_block(kind, i, j):
+    K = np.ones((400, 400))
+    K[j, i] = 0
+    with pytest.raises(ValueError, match=rf"K\[{i}, {j}\] is 1.0"):
+        read_kernel(kind(K), "K")
+
+
+def test_a_wide_matrix_takes_no_memory_for_its_empty_columns():
+    X = sparse.coo_array(([1, 2], ([0, 0], [10**8, 0])))
+    tracemalloc.start()
+    csr = canonical_csr(X, "X")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert csr.indices.tolist() == [0, 10**8]
+    assert peak < 10**6
 
 
 @seeded
@@ -249,11 +270,11 @@ def test_the_first_asymmetric_place_is_named(A, nearly_symmetric):
     if nearly_symmetric:
         A = A + A.T + np.diag([0, A[0, 0], 0], -1)
     if (A == A.T).all():
-        assert_array_equal(symmetric_csr(A, "K").toarray(), A)
+        assert_array_equal(read_kernel(sparse.csr_array(A), "K").toarray(), A)
     else:
         i, j = np.argwhere(A != A.T)[0]
         with pytest.raises(ValueError, match=rf"K must be symmetric, but K\[{i}, {j}\]"):
-            symmetric_csr(A, "K")
+            read_kernel(sparse.csr_array(A), "K")
 
 
 @pytest.mark.parametrize("format", FORMATS)

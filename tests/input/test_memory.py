@@ -1,0 +1,41 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from nx_neo._input import memory
+
+HUGE_NODE_NUMBER = """
+import resource, scipy.sparse, nx_neo
+A = scipy.sparse.coo_array(([1, 1], ([0, 2 * 10**9], [2 * 10**9, 0])))
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, used + 2**30))
+for call in (
+    lambda: nx_neo.neo_communities(A),
+    lambda: nx_neo.graph_kernel(A.todok()),
+    lambda: nx_neo.quality.normalized_cut(A, [{0}]),
+    lambda: nx_neo.neo_kmeans(A, 2),
+    lambda: nx_neo.solve_lrsdp(A, 2, 0, 0),
+):
+    try:
+        call()
+    except ValueError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
+def test_a_huge_node_number_is_refused_before_memory_is_taken():
+    done = subprocess.run([sys.executable, "-c", HUGE_NODE_NUMBER], capture_output=True, text=True)
+    refusals = re.findall("the 2,000,000,001 rows of . would need about", done.stdout)
+    assert len(refusals) == 5, done.stderr
+
+
+def test_a_container_lowers_the_limit(tmp_path, monkeypatch):
+    limit = tmp_path / "memory.max"
+    monkeypatch.setattr(memory, "_CONTAINER_LIMITS", [limit])
+    limit.write_text("1000\n")
+    assert memory.memory_limit.__wrapped__() == 1000
+    limit.write_text("max\n")
+    assert memory.memory_limit.__wrapped__() > 10**8
