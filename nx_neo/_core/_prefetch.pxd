@@ -4,9 +4,10 @@ from libc.stdint cimport int32_t, int64_t
 cdef extern from *:
     """
     #if defined(__GNUC__) || defined(__clang__)
-    #define nx_neo_prefetch(address) __builtin_prefetch(address)
+    /* Without the empty statement, GCC drops a function that does nothing but prefetch. */
+    #define nx_neo_prefetch(at) do { __builtin_prefetch(at); __asm__ volatile(""); } while (0)
     #else
-    #define nx_neo_prefetch(address) ((void)(address))
+    #define nx_neo_prefetch(at) ((void)(at))
     #endif
     """
     void prefetch "nx_neo_prefetch"(const void* address) noexcept nogil

@@ -8,7 +8,9 @@ from nx_neo._core._prefetch cimport prefetch
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
 
-def match_duplicates(memberships, double similarity, int32_t[::1] matches, int32_t start, int32_t stop):
+def match_duplicates(
+    memberships, double similarity, int32_t[::1] matches, int32_t start, int32_t stop
+):
     """Give each community of a block another with a Jaccard similarity above `similarity`."""
     cdef const int64_t[::1] indptr = memberships.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] clusters = memberships.clusters, members = memberships.by_cluster[1]

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from nx_neo._core.graph import Graph, renumber
+from nx_neo._core.graph import Graph
 from nx_neo._core.threads import Workers
-from nx_neo._louvain._local_moving import raise_modularity
+from nx_neo._louvain.level import louvain_level
 
 _SMALLEST = 3  # two nodes are an edge, not a community
 
@@ -40,17 +40,9 @@ def _fitted_resolution(groups: Graph) -> float:
 def _maximise_modularity(
     graph: Graph, resolution: float, rng: np.random.Generator, workers: Workers
 ) -> Graph:
-    """Return the graph of groups found by Louvain's method, refined at every level."""
-    level, hierarchy = graph, []
+    """Return the graph of groups found by Louvain's method."""
     while True:
-        labels = np.arange(level.n, dtype=np.int32)
-        raise_modularity(level, labels, level.shuffled(rng), resolution, 1)
-        labels, count = renumber(labels)
-        if count == level.n:
-            break
-        hierarchy.append((level, labels))
-        level = level.contract(labels, count, workers)
-    for level, to_coarser in reversed(hierarchy):
-        labels = labels[to_coarser]
-        raise_modularity(level, labels, level.shuffled(rng), resolution, 1)
-    return graph.contract(*renumber(labels), workers)
+        labels, count = louvain_level(graph, resolution, rng, workers)
+        if count == graph.n:
+            return graph
+        graph = graph.contract(labels, count, workers)

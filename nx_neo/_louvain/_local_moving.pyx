@@ -1,113 +1,173 @@
-"""Moves the nodes of a level between groups, one at a time, while that pays."""
+"""The passes of local moving over one batch of nodes: propose in parallel, then apply in order."""
 
 cimport cython
-from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 import numpy as np
 
 from nx_neo._core._prefetch cimport prefetch, prefetch_row
-from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
+# A move must gain more than rounding errors can, or two moves could undo each other for ever.
 cdef double NOISE = 1e-12
-cdef int64_t WORK_BETWEEN_SIGNALS = 1 << 22
-# Later visits move few nodes: ten a node instead of four changed no cut by 1%.
-cdef int64_t VISITS_PER_NODE = 4
+cdef int64_t AHEAD = 4  # nodes between the stages of loading a row
+
+
+cdef struct Slot:
+    double links
+    int32_t group  # plus 1, so that a slot of zeros is free
+
+
+cdef struct Table:
+    # One node's links by group. It is hashed, since a slot for every group would not fit in cache.
+    Slot* slots
+    uint32_t* listed
+    uint32_t mask
+    Py_ssize_t count
+
+
+cdef inline uint32_t mask_for(int64_t degree) noexcept nogil:
+    """Leave most slots free, so that the processor can count on the first probe."""
+    cdef uint32_t mask = 1023
+    while mask < 4 * degree and mask < 0x7FFFFFFF:
+        mask = 2 * mask + 1
+    return mask
+
+
+cdef inline uint32_t find(const Table* table, int32_t group) noexcept nogil:
+    cdef uint32_t place = (<uint32_t>group * <uint32_t>2654435761U >> 7) & table.mask
+    while <int64_t>table.slots[place].group * (table.slots[place].group - group - 1):
+        place = (place + 1) & table.mask
+    return place
+
+
+cdef inline void add(Table* table, int32_t group, double weight) noexcept nogil:
+    cdef uint32_t place = find(table, group)
+    table.listed[table.count] = place
+    table.count += table.slots[place].group == 0
+    table.slots[place].group = group + 1
+    table.slots[place].links += weight
 
 
 @cython.final
-cdef class _Walk:
-    """A queue of nodes to visit. A node that moves brings its neighbours back into it."""
+cdef class LocalMoving:
+    """A partition, from single nodes on, and the nodes whose neighbourhood has changed."""
 
     cdef const int64_t[::1] indptr
     cdef const int32_t[::1] indices
-    cdef const double[::1] weights
-    cdef int32_t[::1] labels, queue
-    cdef uint8_t[::1] queued
-    cdef int64_t n, head, waiting, visits_left, work
-    cdef SparseAccumulator accumulator
-    cdef object memory
+    cdef const double[::1] weights, degrees, loops
+    cdef int32_t[::1] labels, sizes, batch, targets
+    cdef double[::1] volumes, advantages
+    cdef uint8_t[::1] waiting
+    cdef int64_t spare_groups
+    cdef double per_volume
 
-    def __init__(self, level, labels, order, groups):
-        self.indptr, self.indices, self.weights = level.indptr, level.indices, level.edge_weight
-        self.labels, self.queue = labels, order.astype(np.int32)
-        self.n = self.waiting = len(labels)
-        self.queued = np.ones(self.n, np.uint8)
-        self.visits_left = VISITS_PER_NODE * self.n
-        self.memory = np.zeros(2 * (groups + 1))
-        self.accumulator = open_accumulator(self.memory)
+    def __init__(self, graph, labels, resolution, fewest):
+        self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
+        self.degrees, self.loops = graph.degree, graph.loops
+        self.labels, self.volumes = labels, graph.degree.copy()
+        self.sizes, self.waiting = np.ones(graph.n, np.int32), np.ones(graph.n, np.uint8)
+        self.batch, self.targets = np.empty((2, graph.n), np.int32)
+        self.advantages = np.empty(graph.n)
+        self.spare_groups, self.per_volume = graph.n - fewest, resolution / graph.degree.sum()
 
-    cdef inline int32_t next_node(self) except -2 nogil:
-        """Return the next node, or -1 at the end."""
-        if self.waiting == 0 or self.visits_left == 0:
-            return -1
-        cdef int32_t node = self.queue[self.head]
-        self.head = self.head + 1 if self.head + 1 < self.n else 0
-        self.waiting -= 1
-        self.visits_left -= 1
-        self.queued[node] = False
-        if self.waiting:
-            prefetch(&self.indices[self.indptr[self.queue[self.head]]])
-            prefetch(&self.weights[self.indptr[self.queue[self.head]]])
-        self.work += 1 + self.indptr[node + 1] - self.indptr[node]
-        if self.work > WORK_BETWEEN_SIGNALS:
-            self.work = 0
-            with gil:
-                PyErr_CheckSignals()
-        return node
+    def take(self, const int32_t[::1] nodes):
+        """Make a batch of those `nodes` that are waiting, and return its length."""
+        cdef Py_ssize_t p, count = 0
+        for p in range(nodes.shape[0]):
+            self.batch[count] = nodes[p]
+            count += self.waiting[nodes[p]]
+            self.waiting[nodes[p]] = False
+        return count
 
-    cdef inline SparseAccumulator links_of(self, int32_t node) noexcept nogil:
-        cdef SparseAccumulator accumulator = self.accumulator
-        cdef int64_t entry, start = self.indptr[node], stop = self.indptr[node + 1]
-        prefetch_row(&self.labels[0], 4, &self.indices[0], start, stop)
-        for entry in range(start, stop):
-            add(&accumulator, self.labels[self.indices[entry]], self.weights[entry])
-        return accumulator
+    def propose(self, Py_ssize_t start, Py_ssize_t stop):
+        """Find the best group for each node in a block of the batch, and change no label."""
+        cdef int64_t p, longest = 0
+        with nogil:
+            for p in range(start, stop):
+                longest = max(longest, self.indptr[self.batch[p] + 1] - self.indptr[self.batch[p]])
+        cdef double[::1] slots = np.zeros(2 * (<int64_t>mask_for(longest) + 1))
+        cdef uint32_t[::1] listed = np.empty(longest + 1, np.uint32)
+        cdef Table table = Table(<Slot*>&slots[0], &listed[0], 0, 0)
+        with nogil:
+            for p in range(start, stop):
+                if p + 2 * AHEAD < stop:
+                    self.prefetch_edges(self.batch[p + 2 * AHEAD])
+                    self.prefetch_labels(self.batch[p + AHEAD])
+                self.choose(p, &table)
 
-    cdef inline void move(self, int32_t node, int32_t group) noexcept nogil:
-        cdef int64_t entry, tail
-        cdef int32_t neighbour
-        self.labels[node] = group
-        for entry in range(self.indptr[node], self.indptr[node + 1]):
-            neighbour = self.indices[entry]
-            if not self.queued[neighbour] and self.labels[neighbour] != group:
-                self.queued[neighbour] = True
-                tail = self.head + self.waiting
-                self.queue[tail if tail < self.n else tail - self.n] = neighbour
-                self.waiting += 1
-
-
-def raise_modularity(level, int32_t[::1] labels, order, double resolution, Py_ssize_t fewest):
-    """Change `labels` to raise modularity, leaving at least `fewest` groups."""
-    cdef Py_ssize_t n = labels.shape[0], p
-    cdef _Walk walk = _Walk(level, labels, order, n)
-    cdef const double[::1] degrees = level.degree, loops = level.loops
-    cdef double[::1] volumes = np.bincount(labels, level.degree, n)
-    cdef int32_t[::1] sizes = np.bincount(labels, minlength=n).astype(np.int32)
-    cdef Py_ssize_t groups = np.count_nonzero(sizes)
-    cdef double per_volume = resolution / level.degree.sum(), chance, gain, most
-    cdef int32_t node, home, best, group
-    cdef SparseAccumulator links
-    with nogil:
-        while (node := walk.next_node()) >= 0:
-            best = home = labels[node]
-            if sizes[home] == 1 and groups <= fewest:
+    def apply(self, Py_ssize_t count):
+        """Make the proposed moves that still pay. The other nodes wait for another turn."""
+        cdef Py_ssize_t p
+        cdef int32_t node, home, target
+        cdef double degree, crowding
+        for p in range(count):
+            node, target = self.batch[p], self.targets[p]
+            if target < 0:
                 continue
-            links = walk.links_of(node)
-            prefetch_row(&volumes[0], 8, links.listed, 0, links.count)
-            chance = per_volume * degrees[node]
-            most = links.sums[home] - loops[node] - chance * (volumes[home] - degrees[node])
-            most += NOISE * degrees[node]
-            for p in range(links.count):
-                group = links.listed[p]
-                gain = links.sums[group] - chance * volumes[group]
-                if gain > most and group != home:
-                    most, best = gain, group
-            clear(&links)
-            if best != home:
-                volumes[home] -= degrees[node]
-                volumes[best] += degrees[node]
-                sizes[home] -= 1
-                sizes[best] += 1
-                groups -= sizes[home] == 0
-                walk.move(node, best)
+            home, degree = self.labels[node], self.degrees[node]
+            crowding = self.volumes[target] - self.volumes[home] + degree
+            if (
+                self.advantages[p] <= self.per_volume * degree * crowding
+                or self.sizes[target] == 0
+                or (self.sizes[home] == 1 and self.spare_groups <= 0)
+            ):
+                self.waiting[node] = True
+                continue
+            self.labels[node] = target
+            self.volumes[home] -= degree
+            self.volumes[target] += degree
+            self.sizes[home] -= 1
+            self.sizes[target] += 1
+            self.spare_groups -= self.sizes[home] == 0
+
+    cdef inline void prefetch_edges(self, int32_t node) noexcept nogil:
+        cdef int64_t entry = self.indptr[node]
+        while entry < self.indptr[node + 1]:
+            prefetch(&self.indices[entry])
+            prefetch(&self.weights[entry])
+            entry += 8
+
+    cdef inline void prefetch_labels(self, int32_t node) noexcept nogil:
+        prefetch_row(&self.labels[0], 4, &self.indices[0], self.indptr[node], self.indptr[node + 1])
+
+    cdef inline void choose(self, Py_ssize_t position, Table* shared) noexcept nogil:
+        cdef int32_t node = self.batch[position], home = self.labels[node], best = -1, group
+        cdef int64_t entry, p, start = self.indptr[node], stop = self.indptr[node + 1]
+        cdef Table table = Table(shared.slots, shared.listed, mask_for(stop - start), 0)
+        cdef double degree = self.degrees[node], chance = self.per_volume * degree
+        cdef Slot* slot
+        cdef double at_home, links, gain, most, best_links = 0
+        cdef const int32_t* labels = &self.labels[0]
+        cdef const int32_t* indices = &self.indices[0]
+        cdef const double* weights = &self.weights[0]
+        cdef const double* volumes = &self.volumes[0]
+        self.targets[position] = -1
+        if self.spare_groups <= 0 and self.sizes[home] == 1:
+            return
+        for entry in range(start, stop):
+            group = labels[indices[entry]]
+            prefetch(&volumes[group])
+            add(&table, group, weights[entry])
+        at_home = table.slots[find(&table, home)].links - self.loops[node]
+        most = at_home - chance * (self.volumes[home] - degree) + NOISE * degree
+        for p in range(table.count):
+            slot = &table.slots[table.listed[p]]
+            links, group = slot.links, slot.group - 1
+            slot[0] = Slot(0, 0)
+            gain = links - chance * volumes[group]
+            if gain > most and group != home:
+                most, best, best_links = gain, group, links
+        if best >= 0:
+            self.targets[position] = best
+            self.advantages[position] = best_links - at_home - NOISE * degree
+            self.wake_neighbours(node, best)
+
+    cdef inline void wake_neighbours(self, int32_t node, int32_t target) noexcept nogil:
+        # Threads only ever set these flags, so their order does not matter.
+        cdef uint8_t* waiting = &self.waiting[0]
+        cdef const int32_t* labels = &self.labels[0]
+        cdef const int32_t* indices = &self.indices[0]
+        cdef int64_t entry
+        for entry in range(self.indptr[node], self.indptr[node + 1]):
+            if (waiting[indices[entry]] == 0) & (labels[indices[entry]] != target):
+                waiting[indices[entry]] = True
