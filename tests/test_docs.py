@@ -29,6 +29,11 @@ def read(page):
     return page.read_text(encoding="utf-8")
 
 
+def skip_without_cvxpy(code):
+    if "solve_sdp(" in code:
+        pytest.importorskip("cvxpy")
+
+
 @pytest.fixture(autouse=True)
 def leave_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -40,12 +45,14 @@ def leave_nothing_behind(tmp_path, monkeypatch):
 def test_the_blocks_of_a_page_run_in_order(page):
     text, namespace = read(page), {}
     for block in BLOCK.finditer(text):
+        skip_without_cvxpy(block[1])
         padding = "\n" * text.count("\n", 0, block.start(1))  # for true line numbers
         exec(compile(padding + block[1], page, "exec"), namespace)
 
 
 @pytest.mark.parametrize("test", DOCTESTS, ids=lambda test: test.name)
 def test_docstring_example(test):
+    skip_without_cvxpy(test.docstring)
     assert doctest.DocTestRunner(verbose=False).run(test).failed == 0
 
 

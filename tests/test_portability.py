@@ -19,10 +19,14 @@ modules = [importlib.import_module(name) for name in names]
 """
 
 EXAMPLES = """
-import doctest, matplotlib, unittest
-matplotlib.use("agg")
-examples = unittest.TestSuite(map(doctest.DocTestSuite, modules))
-assert unittest.TextTestRunner().run(examples).wasSuccessful()
+import doctest, importlib.util, matplotlib.pyplot as plt
+plt.switch_backend("agg")
+runner = doctest.DocTestRunner()
+for test in (test for module in modules for test in doctest.DocTestFinder().find(module)):
+    if "solve_sdp(" not in test.docstring or importlib.util.find_spec("cvxpy"):
+        runner.run(test, out=sys.stderr.write)
+        plt.close("all")
+assert runner.tries and not runner.failures
 """
 
 # The product of two node numbers of the large graph overflows 32 bits.
