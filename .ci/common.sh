@@ -13,7 +13,6 @@ cd "$scratch/checkout"
 
 unset PYTHONPATH NX_NEO_BOUNDSCHECK
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1 OPENBLAS_NUM_THREADS=1
-export PIP_COMPILE=0            # most modules of the dependencies are never imported
 export CPPFLAGS="-Wall -Werror" # unlike CFLAGS, this adds to Python's own flags
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
