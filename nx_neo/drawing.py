@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from nx_neo._core.extras import require
-from nx_neo._core.typing import Floats, Offsets, Seed
+from nx_neo._core.typing import Floats, Seed
 from nx_neo._input import pictures
 from nx_neo._input.arguments import whole_number
 from nx_neo._input.communities import Communities, indicator
@@ -22,10 +22,6 @@ if TYPE_CHECKING:
     from matplotlib.typing import ColorType
     from numpy.typing import ArrayLike
 
-_MOST_LABELS = 100
-_FOCUS_LABELS = 25  # where a focus shows too many nodes to label all
-# With fewer communities the colours are enough; with more, tags would hide the picture.
-_TAGGED = range(9, 101)
 _LABELLED = 20  # communities in an overview
 _ASPECT = 1.2  # of what a legend leaves of a usual figure
 
@@ -118,54 +114,52 @@ def draw_communities(
     ['community 1 (4)', 'outliers (1)']
     """
     require("matplotlib.pyplot", "plot", "draw_communities")
-    from nx_neo._plot import frame, marks, scene, text
-    from nx_neo._plot.legend import list_communities, list_sides
+    from nx_neo._plot import frame, marks, scene
+    from nx_neo._plot.labels import choose_labels, draw_labels, draw_tags, size_inside
+    from nx_neo._plot.legend import TAGGED, list_communities, list_sides, name_communities
 
-    everyone, graph = read_graph(G, None)
+    nodes, graph = read_graph(G, None)
     adjacency = graph.matrix().sign()
-    membership, sizes = pictures.read_cover(communities, G, everyone)
+    membership, sizes = pictures.read_cover(communities, G, nodes)
     rgba = _check_style(len(sizes), ax, names, colors)
+    if with_labels not in (True, False, "auto"):
+        raise ValueError(f"with_labels must be True, False or 'auto', not {with_labels!r}")
+    if labels is not None:
+        labels = pictures.read_labels(labels, nodes, strict=membership.nnz == sizes.sum())
     if focus is None:
         view = scene.whole(membership, rgba, sizes)
     else:
-        numbers = pictures.read_focus(focus, membership.sum(axis=0))
-        view = scene.zoom(adjacency, membership, rgba, numbers)
-    nodes = [everyone[i] for i in view.nodes]
-    adjacency = adjacency[view.nodes][:, view.nodes]
-    if labels is not None:
-        labels = pictures.read_labels(labels, everyone, strict=membership.nnz == sizes.sum())
-    rank = np.lexsort([-(adjacency @ view.central), ~view.central])
-    texts, keep_all = _choose_labels(nodes, rank, labels, with_labels, zoomed=focus is not None)
-    width = pictures.read_widths(node_size, everyone, view.nodes)
-    xy = None if pos is None else pictures.read_positions(pos, nodes)
-    sides, square = pictures.read_sides(G) or ((), np.zeros(len(everyone), bool))
-    square = square[view.nodes]
-    rng = generator(seed)
+        view = scene.zoom(adjacency, membership, rgba, pictures.read_focus(focus, membership))
+    shown, adjacency = [nodes[i] for i in view.nodes], view.among(adjacency)
+    width = pictures.read_widths(node_size, nodes, shown)
+    xy = None if pos is None else pictures.read_positions(pos, shown)
+    side_names, side = pictures.read_sides(G, len(nodes))
+    arcs, side, rng = pictures.read_arcs(G), side[view.nodes], generator(seed)
 
-    ax = ax or frame.current_axes(len(nodes))
+    ax = ax or frame.current_axes(len(shown))
     ax.set_axis_off()
-    names = _legend_names(names, "community", view.numbers)
-    used = list_communities(ax, view, names, sizes, list_sides(sides, square)) if legend else 0
-    room = frame.free_room(ax, used)
+    names, notes = name_communities(view.numbers, names, "community"), list_sides(side_names, side)
+    room = frame.free_room(ax, list_communities(ax, view, names, sizes, notes) if legend else 0)
     if xy is None:
         xy = place_nodes(adjacency, view.regions, room[0] / room[1], rng)
     frame.check_scales(ax, xy, "the layout")
     points = frame.fit(ax, xy, room, stretch=1.4 if pos is None else None)
+    rank = view.ranking(adjacency)
+    texts = choose_labels(shown, rank, labels, with_labels, zoomed=focus is not None)
     if width is None:
         width = frame.disc_width(points, room, 0.3) * np.where(view.central, 1, 0.7)
-        if text.size_inside(texts, width) is None:
-            width = np.minimum(width, np.maximum(0.7 * width, 8))  # leaves room for the labels
-    marks.draw_edges(ax, xy, adjacency, view.membership, view.colors, np.median(width))
-    if (arcs := pictures.read_arcs(G)) is not None:
-        arcs = arcs[view.nodes][:, view.nodes]
-        marks.draw_arrows(ax, xy, arcs, view.membership, view.colors, np.median(width))
-    marks.draw_pies(ax, xy, view.membership, view.colors, width, square)
-    if texts and (font := text.size_inside(texts, width)):
-        text.label_inside(ax, xy, texts, view.membership, view.colors, font)
-    elif texts:
-        text.label_beside(ax, xy, texts, width, keep_all=keep_all)
-    elif legend and len(names) in _TAGGED:
-        text.draw_tags(ax, xy, view.membership, view.numbers, view.colors, width)
+        if not size_inside(texts, width):
+            width = np.clip(8, 0.7 * width, width)  # leaves room for the labels
+
+    marks.draw_edges(ax, xy, adjacency, view, np.median(width))
+    if arcs is not None:
+        marks.draw_arrows(ax, xy, view.among(arcs), view, np.median(width))
+    marks.draw_pies(ax, xy, view, width, square=side == 1)
+    if texts:
+        keep_all = labels is not None or with_labels != "auto"
+        draw_labels(ax, xy, texts, view, width, keep_all=keep_all)
+    elif legend and len(names) in TAGGED:
+        draw_tags(ax, xy, view, width)
     return ax
 
 
@@ -196,8 +190,8 @@ def draw_overview(
     names : list of str, optional
         A name for each community. By default, its two members with most edge weight inside it.
     colors : list of colours, optional
-        A matplotlib colour for each community. By default, those of `draw_communities`, and pale
-        for the communities that are too small to be labelled.
+        A matplotlib colour for each community. By default, those of `draw_communities` for the
+        largest 20 or `max_labels`, and one pale colour for the rest.
     max_labels : int
         How many of the largest communities to label with their index and name, room permitting.
     legend : bool
@@ -214,6 +208,14 @@ def draw_overview(
     --------
     community_graph, draw_communities
 
+    Notes
+    -----
+    More than 400 communities are gathered into islands of closely tied ones. An island holds a
+    bounded number of them, so it is an aid to the eye, not a finding.
+
+    So that the time stays linear, on a large graph a node ties together only those of its
+    communities in which it has most edges, at least four. `community_graph` counts every tie.
+
     Examples
     --------
     >>> import networkx as nx
@@ -226,8 +228,8 @@ def draw_overview(
     require("matplotlib.pyplot", "plot", "draw_overview")
     from nx_neo._plot import frame, overview, text
 
-    everyone, graph = read_graph(G, weight)
-    membership = pictures.read_cover(communities, G, everyone)[0]
+    nodes, graph = read_graph(G, weight)
+    membership = pictures.read_cover(communities, G, nodes)[0]
     rgba = _check_style(membership.shape[1], ax, names, colors)
     max_labels = whole_number("max_labels", max_labels, 0)
 
@@ -235,7 +237,7 @@ def draw_overview(
     ties = overview.Overview.of(adjacency, membership)
     labelled, rgba = ties.numbers[:max_labels], rgba[ties.numbers]
     if names is None:
-        titles = overview.name_by_members(adjacency, membership[:, labelled], everyone)
+        titles = overview.name_by_members(adjacency, membership[:, labelled], nodes)
     else:
         titles = [text.short(name) for name in np.fromiter(names, object)[labelled]]
     if colors is None:
@@ -283,11 +285,11 @@ def community_layout(
     >>> math.dist(pos[0], pos[1]) < math.dist(pos[0], pos[7])
     True
     """
-    everyone, graph = read_graph(G, None)
-    membership = pictures.read_cover(communities, G, everyone)[0]
+    nodes, graph = read_graph(G, None)
+    membership = pictures.read_cover(communities, G, nodes)[0]
     xy = place_nodes(graph.matrix().sign(), membership, _ASPECT, generator(seed))
     xy -= (xy.min(axis=0) + xy.max(axis=0)) / 2
-    return dict(zip(everyone, xy / (np.abs(xy).max() or 1), strict=True))
+    return dict(zip(nodes, xy / (np.abs(xy).max() or 1), strict=True))
 
 
 def draw_clusters(
@@ -341,7 +343,8 @@ def draw_clusters(
     """
     require("matplotlib.pyplot", "plot", "draw_clusters")
     from nx_neo._plot import frame, marks, scene, text
-    from nx_neo._plot.legend import list_communities
+    from nx_neo._plot.labels import draw_tags
+    from nx_neo._plot.legend import TAGGED, list_communities, name_communities
 
     xy = pictures.read_points(X)
     membership = indicator(communities, range(len(xy)), universe="the row numbers of X")
@@ -354,45 +357,14 @@ def draw_clusters(
     if hasattr(X, "columns"):
         ax.set_xlabel(text.printable(X.columns[0]), **text.LITERAL)
         ax.set_ylabel(text.printable(X.columns[1]), **text.LITERAL)
-    names = _legend_names(names, "cluster", view.numbers)
+    names = name_communities(view.numbers, names, "cluster")
     room = frame.free_room(ax, list_communities(ax, view, names, sizes) if legend else 0)
     points = frame.fit(ax, xy, room)
     width = np.full(len(xy), diameter or frame.disc_width(points, room, 0.5))
-    marks.draw_pies(ax, xy, view.membership, view.colors, width, np.zeros(len(xy), bool))
-    if legend and len(names) in _TAGGED:
-        text.draw_tags(ax, xy, view.membership, view.numbers, view.colors, width)
+    marks.draw_pies(ax, xy, view, width, square=np.zeros(len(xy), bool))
+    if legend and len(names) in TAGGED:
+        draw_tags(ax, xy, view, width)
     return ax
-
-
-def _legend_names(names: Sequence[str] | None, noun: str, numbers: Offsets) -> list[str]:
-    from nx_neo._plot.text import short
-
-    if names is None:
-        return [f"{noun} {j}" for j in numbers]
-    given = list(names)
-    return [f"{j}: " * (len(numbers) in _TAGGED) + short(given[j]) for j in numbers]
-
-
-def _choose_labels(
-    nodes: Sequence[Hashable],
-    rank: Offsets,
-    labels: Mapping[Any, object] | None,
-    with_labels: object,
-    *,
-    zoomed: bool,
-) -> tuple[dict[int, str], bool]:
-    """Return the texts by position in `nodes`, in order of `rank`, and whether all must stay."""
-    from nx_neo._plot.text import short
-
-    if with_labels not in (True, False, "auto"):
-        raise ValueError(f"with_labels must be True, False or 'auto', not {with_labels!r}")
-    if not with_labels:
-        return {}, False
-    if labels is not None:
-        return {i: short(labels[nodes[i]]) for i in rank.tolist() if nodes[i] in labels}, True
-    if with_labels == "auto" and len(nodes) > _MOST_LABELS:
-        rank = rank[: _FOCUS_LABELS if zoomed else 0]
-    return {i: short(nodes[i]) for i in rank.tolist()}, with_labels != "auto"
 
 
 def _check_style(

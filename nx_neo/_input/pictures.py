@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
-from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._core.typing import Floats, Offsets
 from nx_neo._input.arguments import is_auto, real_number
 from nx_neo._input.communities import Communities, indicator, node_sets
+from nx_neo._input.frames import read_frame
 
 
 def read_cover(
@@ -51,8 +52,9 @@ def check_one_each(argument: str, value: object, k: int) -> None:
         )
 
 
-def read_focus(focus: Any, shown: Offsets) -> Offsets:
-    """Return the distinct communities to zoom into, given how many members each has in G."""
+def read_focus(focus: Any, membership: csr_array) -> Offsets:
+    """Return the distinct communities to zoom into."""
+    shown = membership.sum(axis=0)
     many = isinstance(focus, Iterable) and not isinstance(focus, str)
     numbers, k = list(focus) if many else [focus], len(shown)
     if not all(isinstance(j, Integral) and not isinstance(j, bool) for j in numbers):
@@ -90,11 +92,18 @@ def read_width(node_size: object) -> float | None:
     return math.sqrt(node_size)
 
 
-def read_widths(node_size: Any, nodes: Sequence[Hashable], shown: Offsets) -> Floats | None:
+def read_widths(
+    node_size: Any, nodes: Sequence[Hashable], shown: Sequence[Hashable]
+) -> Floats | None:
     """Return the diameters of the `shown` ones of `nodes`, from one size or from one for each."""
-    if isinstance(node_size, str | Set) or not isinstance(node_size, Collection):
+    if isinstance(node_size, str | Real):
         width = read_width(node_size)
         return None if width is None else np.full(len(shown), width)
+    if isinstance(node_size, Set) or not isinstance(node_size, Collection):
+        raise TypeError(
+            "node_size must be one number, a dict by node, a list or 'auto', "
+            f"not {type(node_size).__name__}"
+        )
     if hasattr(node_size, "items"):
         by_node = dict(node_size.items())
     elif len(node_size) == len(nodes):
@@ -104,30 +113,30 @@ def read_widths(node_size: Any, nodes: Sequence[Hashable], shown: Offsets) -> Fl
             f"node_size must have {len(nodes)} items, one for each node of G, not {len(node_size)}"
         )
     sizes = []
-    for node in (nodes[i] for i in shown):
+    for node in shown:
         if node not in by_node:
             raise ValueError(f"node_size lacks node {node!r}: give every node a size")
         sizes.append(real_number(f"the node_size of {node!r}", by_node[node], 0))
     return np.sqrt(sizes)
 
 
-def read_sides(G: object) -> tuple[Sequence[object], Mask] | None:
-    """Return the two values of the node attribute `bipartite`, and which nodes have the second."""
-    if not isinstance(G, nx.Graph):
-        return None
-    values = [side for _, side in G.nodes(data="bipartite")]
-    if not all(isinstance(side, str | Real | np.bool_) for side in values):
-        return None
-    found = set(values)
+def read_sides(G: object, n: int) -> tuple[Sequence[object], Offsets]:
+    """Return the two values of the node attribute `bipartite`, and each node's: 0, 1 or else -1."""
+    given = [side for _, side in G.nodes(data="bipartite")] if isinstance(G, nx.Graph) else []
+    values = [side if isinstance(side, str | Real | np.bool_) else None for side in given]
+    found = set(values) - {None}
     sides = [0, 1] if found <= {0, 1} else sorted(found, key=str)
-    return (sides, np.array([side == sides[1] for side in values])) if len(sides) == 2 else None
+    if not found or len(sides) != 2:
+        return (), np.full(n, -1, np.int64)
+    return sides, np.array([-1 if side is None else sides.index(side) for side in values], np.int64)
 
 
-def read_arcs(G: object) -> csr_array | None:
-    """Return the matrix of arcs, from row to column, if `G` is directed."""
-    if isinstance(G, nx.Graph) and G.is_directed():
-        return nx.to_scipy_sparse_array(G, weight=None)
-    return None
+def read_arcs(G: Any) -> csr_array | None:
+    """Return the matrix of arcs, from row to column, if the edges of `G` have a direction."""
+    if isinstance(G, nx.Graph):
+        return nx.to_scipy_sparse_array(G, weight=None) if G.is_directed() else None
+    arcs = csr_array(read_frame(G)[1] if hasattr(G, "columns") else G, dtype=float, copy=True) != 0
+    return arcs if (arcs != arcs.T).nnz else None
 
 
 def read_positions(pos: Mapping[Any, ArrayLike], nodes: Sequence[Hashable]) -> Floats:

@@ -1,1 +1,1 @@
-"""The parts of a picture. Import `colors`, `marks` and `frame` only once matplotlib is found."""
+"""The parts of a picture. Only the layout and what it imports work without matplotlib."""

@@ -37,15 +37,11 @@ def free_room(ax: Axes, legend_width: float) -> Floats:
 def check_scales(ax: Axes, xy: Floats, name: str) -> None:
     """Refuse points that the scales of the axes, such as a logarithmic one, cannot show."""
     for axis, values in zip((ax.xaxis, ax.yaxis), xy.T, strict=True):
-        scale = axis.get_transform()
-        with np.errstate(all="ignore"):
-            # A scale clips what it cannot show, so that it does not come back.
-            back = scale.inverted().transform(scale.transform(values))
-        lost = ~np.isclose(back, values) | (values <= 0) & (axis.get_scale() == "log")
-        if lost.any():
+        low, high = values.min(), values.max()
+        if axis.limit_range_for_scale(low, high) != (low, high):
             raise ValueError(
-                f"{name} holds {values[lost][0]:g}, which an axis of scale {axis.get_scale()!r} "
-                "cannot show: use a 'linear' or 'symlog' scale"
+                f"{name} has values from {low:g} to {high:g}, which an axis of scale "
+                f"{axis.get_scale()!r} cannot show: use a 'linear' or 'symlog' scale"
             )
 
 

@@ -32,20 +32,25 @@ def place_nodes(
     radius = np.sqrt(np.bincount(home, minlength=k + 1) * _AREA / np.pi)
     center = _place_discs(adjacency, member, home, radius, aspect)
 
-    # Where a node would rather be: mid-disc, or on the rim towards its other communities.
+    # Where a node would rather be: mid-disc, or on the rim towards its other communities. The rim
+    # has room for few, so the more of a disc's nodes are shared, the less they are drawn to it.
     others = member @ center - count[:, None] * center[home]
-    room = np.where(count == 1, radius[home] - 0.3, radius[home] * _HALO + _GAP / 5)
-    anchor = center[home] + _clip(others, room)
+    outward = (count > 1) * (1 - np.bincount(home, count > 1)[home] / np.bincount(home)[home])
+    outward = np.minimum(1.5 * outward, 1)
+    inner, outer = radius[home] - 0.3, radius[home] * _HALO + _GAP / 5
+    room = np.where(count == 1, inner, outer)
+    anchor = center[home] + _clip(others, room * outward)
     # Outliers that joined a community are pushed from its middle instead, and end up around it.
-    grip = np.select([count > 1, (count == 1) | (home == k)], [0.5, 0.1], -0.1) / np.sqrt(
-        radius[home]
-    )
+    grip = np.where((count > 0) | (home == k), 0.1 + 0.4 * outward, -0.1) / np.sqrt(radius[home])
 
     position: Floats = anchor + rng.normal(size=(n, 2)) * radius[home, None] / 3
     edges = adjacency.tocoo()
     degree = np.diff(adjacency.indptr).astype(float)
     stiffness = 0.5 / np.sqrt(degree[edges.row] * degree[edges.col])
-    stiffness[home[edges.row] != home[edges.col]] /= 2
+    # Edges that leave a disc only sort its nodes. All together they must not press them to the rim.
+    leaves = home[edges.row] != home[edges.col]
+    leaving = np.bincount(home[edges.row], leaves) / np.maximum(np.bincount(home[edges.row]), 1)
+    stiffness[leaves] *= (1 - 0.9 * leaving[home[edges.row[leaves]]]) / 2
     # The more nodes, the less can be seen of where exactly each one lies.
     for heat in np.linspace(1, 0, np.clip(400_000 // n, 25, 200)):
         # A long edge pulls no harder than a short one, or it would drag its ends to the rims.

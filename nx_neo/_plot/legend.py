@@ -1,13 +1,13 @@
 """Legends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from nx_neo._core.typing import Mask, Offsets
+from nx_neo._core.typing import Offsets
 from nx_neo._plot.colors import OTHER, OUTLIER
 from nx_neo._plot.frame import size_in_points
 from nx_neo._plot.scene import Scene
@@ -15,7 +15,17 @@ from nx_neo._plot.text import LITERAL, short
 
 Entry: TypeAlias = tuple[Line2D, str]
 
+# With fewer communities the colours are enough; with more, tags would hide the picture.
+TAGGED = range(9, 101)
 _MOST_ROWS = 20
+
+
+def name_communities(numbers: Offsets, names: Iterable[str] | None, noun: str) -> list[str]:
+    """Return what the legend calls each of these communities."""
+    if names is None:
+        return [f"{noun} {j}" for j in numbers]
+    given = list(names)
+    return [f"{j}: " * (len(numbers) in TAGGED) + short(given[j]) for j in numbers]
 
 
 def list_communities(
@@ -47,12 +57,12 @@ def list_communities(
     )
 
 
-def list_sides(sides: Sequence[object], square: Mask) -> list[Entry]:
+def list_sides(names: Sequence[object], side: Offsets) -> list[Entry]:
     """Return an entry for each side of a bipartite graph that is shown."""
     return [
-        (dot(marker=marker, color="0.15", mfc="white"), f"side {short(side)} ({count:,})")
-        for side, marker, count in zip(sides, "os", np.bincount(square, minlength=2), strict=False)
-        if count
+        (dot(marker="os"[j], color="0.15", mfc="white"), f"side {short(name)} ({count:,})")
+        for j, name in enumerate(names)
+        if (count := np.count_nonzero(side == j))
     ]
 
 

@@ -10,15 +10,15 @@ from scipy.sparse import coo_array, csr_array, triu
 from nx_neo._core.typing import Floats, Mask
 from nx_neo._plot.colors import OUTLIER
 from nx_neo._plot.inside import common_communities
+from nx_neo._plot.scene import Scene
 
-_MOST_ARROWS = 2000  # more would hide the nodes
+_FEW_EDGES = 2000  # can be followed one by one
 _HALF_SIDE = np.sqrt(np.pi) / 4  # of the square that has the area of a disc of diameter 1
 
 
-def draw_pies(
-    ax: Axes, xy: Floats, membership: csr_array, colors: Floats, width: Floats, square: Mask
-) -> None:
+def draw_pies(ax: Axes, xy: Floats, scene: Scene, width: Floats, *, square: Mask) -> None:
     """Draw each point as a disc `width` points across, or a square, sliced by its communities."""
+    membership, colors = scene.membership, scene.colors
     count = np.diff(membership.indptr)
     # Outliers go at the bottom and shared points on top.
     for slices, is_square in np.unique(np.column_stack([count, square]), axis=0).tolist():
@@ -62,33 +62,32 @@ def _square_slice(i: int, slices: int) -> Path:
     return Path(np.vstack([outline, (0, 0), outline[0]]) if slices > 1 else outline, closed=True)
 
 
-def draw_edges(
-    ax: Axes, xy: Floats, adjacency: csr_array, membership: csr_array, colors: Floats, width: float
-) -> None:
+def draw_edges(ax: Axes, xy: Floats, adjacency: csr_array, scene: Scene, width: float) -> None:
     """Draw an edge in the colour of a community that holds both its ends, or else in grey."""
     edges = triu(adjacency, k=1, format="coo")
     if not edges.nnz:
         return
-    rgba, inside = _edge_colors(edges, membership, colors)
+    rgba, inside = _edge_colors(edges, scene)
     # The more edges, the fainter each, so that they never drown the nodes.
     rgba[:, 3] = np.clip(8 / np.sqrt(edges.nnz), 0.03, 0.5) * np.where(inside, 1.3, 0.9)
     segments = np.stack([xy[edges.row], xy[edges.col]], axis=1)
+    if edges.nnz > _FEW_EDGES:  # then the long ones alone would be a haze over everything
+        length = np.hypot(*((xy[edges.row] - xy[edges.col]) / np.ptp(xy, axis=0).clip(1e-300)).T)
+        rgba[:, 3] *= np.clip(0.1 / length.clip(0.1), 0.25, 1)
     lines = LineCollection(
         list(segments), colors=rgba, linewidths=np.clip(width / 16, 0.4, 1.2), zorder=1
     )
     ax.add_collection(lines, autolim=False)
 
 
-def draw_arrows(
-    ax: Axes, xy: Floats, arcs: csr_array, membership: csr_array, colors: Floats, width: float
-) -> None:
+def draw_arrows(ax: Axes, xy: Floats, arcs: csr_array, scene: Scene, width: float) -> None:
     """Put an arrowhead on each arc, a little past its middle, where no node hides it."""
-    if not 0 < arcs.nnz <= _MOST_ARROWS:
+    if not 0 < arcs.nnz <= _FEW_EDGES:
         return
     edges = arcs.tocoo()
     along = xy[edges.col] - xy[edges.row]
     apart = along.any(axis=1)
-    rgba = _edge_colors(edges, membership, colors)[0]
+    rgba = _edge_colors(edges, scene)[0]
     rgba[:, 3] = np.clip(16 / np.sqrt(arcs.nnz), 0.4, 0.9)
     length = np.clip(width / 3, 3, 7) / 72  # inches
     # An arrow as long as its head has no shaft. Its direction follows the scales of the axes.
@@ -99,10 +98,10 @@ def draw_arrows(
     ax.quiver(*middle.T, *unit.T, angles="xy", color=rgba[apart], zorder=1.5, **size, **head)
 
 
-def _edge_colors(edges: coo_array, membership: csr_array, colors: Floats) -> tuple[Floats, Mask]:
+def _edge_colors(edges: coo_array, scene: Scene) -> tuple[Floats, Mask]:
     """Return a colour for each edge, and whether it lies inside a community."""
-    common = common_communities(membership, edges.row, edges.col)
+    common = common_communities(scene.membership, edges.row, edges.col)
     inside = np.diff(common.indptr) > 0
     rgba = np.tile((0.45, 0.45, 0.45, 1.0), (edges.nnz, 1))
-    rgba[inside] = colors[common.indices[common.indptr[:-1][inside]]]
+    rgba[inside] = scene.colors[common.indices[common.indptr[:-1][inside]]]
     return rgba, inside

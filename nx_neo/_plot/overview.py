@@ -19,11 +19,11 @@ from nx_neo._plot.inside import inner_degree
 from nx_neo._plot.legend import dot, draw_legend
 from nx_neo._plot.packing import pack
 from nx_neo._plot.ranking import largest, strongest
-from nx_neo._plot.text import SIDES, Spots, half_extent, halo, short, write
+from nx_neo._plot.text import POINTER, SIDES, Spots, half_extent, halo, short, write
 
 _HEAVIEST_LINES = 25  # drawn in any case, so that a small map is complete
 _TIE_WORK = 30_000_000  # pairs of memberships, which take about a second
-_SHARED, _EDGES_ONLY = "#525a66", "#c9a66b"
+_SHARED, _EDGES_ONLY = "#525a66", "#c79a4e"
 _FONT = 7.5
 _LEADS = (1, 12, 28)  # points between a disc and its label
 
@@ -92,7 +92,7 @@ def draw_map(
     # A few discs leave room for lines and labels between them; thousands cannot afford it.
     reach = radius + radius.mean() * np.clip(2.5 / len(radius) ** 0.3, 0.15, 1)
     width, height = size_in_points(ax)
-    xy, group = pack(reach, overview.strength.power(2), width / height)
+    xy, group = pack(reach, overview.strength, width / height)
     ax.update_datalim([*(xy - reach[:, None]), *(xy + reach[:, None])])
     ax.margins(0.01)
     ax.set_aspect("equal")
@@ -134,10 +134,11 @@ def _draw_lines(ax: Axes, xy: Floats, overview: Overview, ties: coo_array) -> Ma
     t = np.linspace(0, 1, 17)[:, None, None]
     along = xy[b] - xy[a]
     curves = xy[a] + t * along + 0.4 * t * (1 - t) * along[:, ::-1] * (1, -1)
+    length = np.hypot(*along.T) / np.ptp(xy, axis=0).max()
     lines = LineCollection(
         list(curves.swapaxes(0, 1)),
         colors=np.where(is_shared, _SHARED, _EDGES_ONLY).tolist(),
-        alpha=np.clip(5 / np.sqrt(len(a)), 0.15, 0.75),
+        alpha=np.clip(0.9 / (length * np.sqrt(len(a))), 0.2, 0.75),  # long lines hide more
         linewidths=np.maximum((strength / strength.max()) ** 0.7 * min(50 / len(a) ** 0.5, 4), 0.6),
         zorder=1,
     )
@@ -154,7 +155,7 @@ def _draw_labels(
     spots = Spots(ax, points, room)
     for j in range(len(names)):
         spots.reserve(points[j], np.full(2, 0.7 * room[j]))
-    unit = np.tile(SIDES / np.hypot(*SIDES.T)[:, None], (len(_LEADS), 1))
+    unit = np.tile(SIDES, (len(_LEADS), 1))
     lead = np.repeat(_LEADS, len(SIDES))
     for j, name in enumerate(names):
         number = f"#{numbers[j]}"
@@ -172,8 +173,7 @@ def _draw_labels(
         if side is not None:
             # Held by the rim, a label stays beside its disc when the figure is resized.
             rim = xy[j] + unit[side] * radius[j]
-            pointer = {"arrowstyle": "-", "lw": 0.5, "color": "0.15", "shrinkA": 0, "shrinkB": 0}
-            style = {"arrowprops": pointer if lead[side] > _LEADS[0] else None}
+            style = {"arrowprops": POINTER if lead[side] > _LEADS[0] else None}
             write(ax, label, rim, shifts[side], fontsize=_FONT, path_effects=halo(ax), **style)
 
 

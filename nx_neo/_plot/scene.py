@@ -28,6 +28,14 @@ class Scene:
     colors: Floats
     regions: csr_array  # the memberships that decide where a node lies
 
+    def among(self, matrix: csr_array) -> csr_array:
+        """Return the part of a matrix of the whole graph that joins the nodes shown."""
+        return matrix[self.nodes][:, self.nodes]
+
+    def ranking(self, adjacency: csr_array) -> Offsets:
+        """Order the nodes shown: the central ones first, and then by their edges to those."""
+        return np.lexsort([-(adjacency @ self.central), ~self.central])
+
 
 def whole(membership: csr_array, colors: Floats, sizes: Offsets) -> Scene:
     """Show every node. If some members are absent, the best shown communities come first."""

@@ -1,27 +1,23 @@
 """Text on a picture: users' names made safe, and labels kept off each other."""
 
 import unicodedata
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import AbstractPathEffect, withStroke
-from scipy.sparse import csr_array
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
 
-from nx_neo._core.typing import Floats, Mask, Offsets
-from nx_neo._plot.colors import ink
-from nx_neo._plot.frame import in_points
+from nx_neo._core.typing import Floats, Mask
 
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+POINTER: dict[str, Any] = {"arrowstyle": "-", "lw": 0.6, "color": "0.1", "shrinkA": 0, "shrinkB": 0}
+# Directions from a disc to its label, best first: below, above, beside, and then the corners.
+SIDES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)], float)
+SIDES /= np.linalg.norm(SIDES, axis=1, keepdims=True)
 
 # Controls, surrogates and unassigned code points, which fonts lack and XML partly forbids.
 _UNPRINTABLE = {"Cc", "Cs", "Cn"}
-_FEW_LABELS = 10  # which can afford larger letters
-_MOST_PLACED = 500  # further labels go below their discs, as the search is quadratic
-SIDES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)])
 
 
 def printable(name: object) -> str:
@@ -59,54 +55,6 @@ def write(ax: Axes, text: str, at: Floats, shift: Floats | None = None, **style:
     ax.annotate(text, tuple(at), offset, textcoords="offset points", **style)
 
 
-def size_inside(labels: Mapping[int, str], width: Floats) -> float | None:
-    """Return a font size at which all labels fit inside their discs, if one is legible."""
-    sizes = (1.45 * width[i] / max(len(label), 2.8) for i, label in labels.items())
-    size = min(sizes, default=10)
-    return float(min(size, 10)) if size >= 5 else None
-
-
-def label_inside(
-    ax: Axes,
-    xy: Floats,
-    labels: Mapping[int, str],
-    membership: csr_array,
-    colors: Floats,
-    size: float,
-) -> None:
-    """Write the labels on their discs."""
-    for i, label in sorted(labels.items()):
-        own = membership.indices[membership.indptr[i] : membership.indptr[i + 1]]
-        # No one colour reads on every slice of a pie, so there the text has an outline.
-        color = ink(colors[own[0]]) if len(own) == 1 else "white" if len(own) else "black"
-        outline = [withStroke(linewidth=size / 6, foreground="0.15")] if len(own) > 1 else []
-        write(ax, label, xy[i], fontsize=size, color=color, path_effects=outline)
-
-
-def label_beside(
-    ax: Axes, xy: Floats, labels: Mapping[int, str], width: Floats, *, keep_all: bool
-) -> None:
-    """Write the labels next to their discs. Earlier ones choose their side first.
-
-    Unless `keep_all`, one is left out if no side is free, or an earlier one covers its disc.
-    """
-    size = float(np.clip(np.median(width) / 2, 6.5, 8)) if len(labels) > _FEW_LABELS else 9
-    points, radius = in_points(ax, xy), width / 2
-    spots = Spots(ax, points, radius)
-    shifts = {}
-    for rank, (i, label) in enumerate(labels.items()):
-        half = half_extent(label, size)
-        around = SIDES * half + SIDES / np.hypot(*SIDES.T)[:, None] * radius[i]
-        side = None
-        if rank < _MOST_PLACED and (keep_all or spots.is_free(points[[i]], np.zeros(2))[0]):
-            side = spots.take(points[i] + around, half)
-            spots.reserve(points[i], np.full(2, 0.7 * radius[i]))
-        if side is not None or keep_all:
-            shifts[i] = around[side or 0]
-    for i, shift in sorted(shifts.items()):
-        write(ax, labels[i], xy[i], shift, fontsize=size, path_effects=halo(ax))
-
-
 class Spots:
     """Hands out room for labels that is not taken yet, and hides little of the discs or legend."""
 
@@ -139,27 +87,3 @@ class Spots:
         best = int(np.where(free, cost, np.inf).argmin())
         self.reserve(centers[best], half)
         return best
-
-
-def draw_tags(
-    ax: Axes, xy: Floats, membership: csr_array, numbers: Offsets, colors: Floats, width: Floats
-) -> None:
-    """Tag the first communities with their `numbers`, near the middle, where that hides little."""
-    count = np.diff(membership.indptr)
-    points = in_points(ax, xy)
-    tree = KDTree(points)
-    shifts = np.mgrid[-24:25:2, -24:25:2].reshape(2, -1).T
-    tags = np.full((len(numbers), 2), np.inf)
-    columns = membership.tocsc()
-    for j, number in enumerate(numbers):
-        members = columns.indices[columns.indptr[j] : columns.indptr[j + 1]]
-        core = members[count[members] == count[members].min()]
-        middle = core[np.hypot(*(points[core] - np.median(points[core], axis=0)).T).argmin()]
-        spots = points[middle] + shifts
-        distance, nearest = tree.query(spots)
-        clearance = np.minimum(distance - width[nearest] / 2, cdist(spots, tags).min(axis=1) - 7)
-        best = np.argmax(np.minimum(clearance, 6) - np.hypot(*shifts.T) / 3)
-        tags[j] = spots[best]
-        box = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": colors[j], "lw": 1}
-        style = {"fontsize": 7, "fontweight": "bold", "color": "black", "bbox": box}
-        write(ax, str(number), xy[middle], shifts[best], **style)
