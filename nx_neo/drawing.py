@@ -15,6 +15,7 @@ from nx_neo._input.communities import Communities, indicator
 from nx_neo._input.graphs import read_graph
 from nx_neo._input.seed import generator
 from nx_neo._plot.layout import place_nodes
+from nx_neo._scores.links import best_connected
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -143,7 +144,7 @@ def draw_communities(
     if xy is None:
         xy = place_nodes(adjacency, view.regions, room[0] / room[1], rng)
     frame.check_scales(ax, xy, "the layout")
-    points = frame.fit(ax, xy, room, stretch=1.4 if pos is None else None)
+    points = frame.fit(ax, xy, room, width, stretch=1.4 if pos is None else None)
     rank = view.ranking(adjacency)
     texts = choose_labels(shown, rank, labels, with_labels, zoomed=focus is not None)
     if width is None:
@@ -188,7 +189,7 @@ def draw_overview(
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default the current axes, or a new figure if none is open.
     names : list of str, optional
-        A name for each community. By default, its two members with most edge weight inside it.
+        A name for each community. By default, two of the ``top_members`` of `Cover.summary`.
     colors : list of colours, optional
         A matplotlib colour for each community. By default, those of `draw_communities` for the
         largest 20 or `max_labels`, and one pale colour for the rest.
@@ -237,7 +238,8 @@ def draw_overview(
     ties = overview.Overview.of(adjacency, membership)
     labelled, rgba = ties.numbers[:max_labels], rgba[ties.numbers]
     if names is None:
-        titles = overview.name_by_members(adjacency, membership[:, labelled], nodes)
+        members = membership[:, labelled].T.tocsr().astype(float)
+        titles = overview.name_by_leaders(best_connected(adjacency, members, 5), nodes)
     else:
         titles = [text.short(name) for name in np.fromiter(names, object)[labelled]]
     if colors is None:
@@ -350,7 +352,7 @@ def draw_clusters(
     membership = indicator(communities, range(len(xy)), universe="the row numbers of X")
     sizes = membership.sum(axis=0)
     view = scene.whole(membership, _check_style(len(sizes), ax, names, colors), sizes)
-    diameter = pictures.read_width(node_size)
+    width = pictures.read_width(node_size, len(xy))
 
     ax = ax or frame.current_axes(len(xy) // 20)
     frame.check_scales(ax, xy, "X")
@@ -359,8 +361,9 @@ def draw_clusters(
         ax.set_ylabel(text.printable(X.columns[1]), **text.LITERAL)
     names = name_communities(view.numbers, names, "cluster")
     room = frame.free_room(ax, list_communities(ax, view, names, sizes) if legend else 0)
-    points = frame.fit(ax, xy, room)
-    width = np.full(len(xy), diameter or frame.disc_width(points, room, 0.5))
+    points = frame.fit(ax, xy, room, width)
+    if width is None:
+        width = np.full(len(xy), frame.disc_width(points, room, 0.5))
     marks.draw_pies(ax, xy, view, width, square=np.zeros(len(xy), bool))
     if legend and len(names) in TAGGED:
         draw_tags(ax, xy, view, width)

@@ -81,15 +81,15 @@ def read_labels(labels: Any, nodes: Sequence[Hashable], *, strict: bool) -> dict
     return texts
 
 
-def read_width(node_size: object) -> float | None:
-    """Return the diameter in points that one size stands for, or None for "auto"."""
+def read_width(node_size: object, n: int) -> Floats | None:
+    """Return `n` times the diameter in points that one size stands for, or None for "auto"."""
     if not isinstance(node_size, str | Real):
         raise TypeError(f"node_size must be one number or 'auto', not {type(node_size).__name__}")
     if is_auto(node_size):
         return None
     if isinstance(node_size, str) or not 0 < float(node_size) < math.inf:
         raise ValueError(f"node_size must be a positive number or 'auto', not {node_size!r}")
-    return math.sqrt(node_size)
+    return np.full(n, math.sqrt(node_size))
 
 
 def read_widths(
@@ -97,8 +97,7 @@ def read_widths(
 ) -> Floats | None:
     """Return the diameters of the `shown` ones of `nodes`, from one size or from one for each."""
     if isinstance(node_size, str | Real):
-        width = read_width(node_size)
-        return None if width is None else np.full(len(shown), width)
+        return read_width(node_size, len(shown))
     if isinstance(node_size, Set) or not isinstance(node_size, Collection):
         raise TypeError(
             "node_size must be one number, a dict by node, a list or 'auto', "

@@ -45,15 +45,19 @@ def check_scales(ax: Axes, xy: Floats, name: str) -> None:
             )
 
 
-def fit(ax: Axes, xy: Floats, room: Floats, *, stretch: float | None = None) -> Floats:
+def fit(
+    ax: Axes, xy: Floats, room: Floats, width: Floats | None, *, stretch: float | None = None
+) -> Floats:
     """Set the view so that the data fill `room`, on the left, and return them in points.
 
-    `stretch` limits the ratio between the scales of the two axes.
+    Discs of this `width`, if it is known yet, stay inside. `stretch` limits the ratio between the
+    scales of the two axes.
     """
     scaled = ax.transScale.transform(xy)
     low, high = scaled.min(axis=0), scaled.max(axis=0)
     span = np.where(high > low, high - low, 1)
-    per_point = span / np.maximum(room - _WIDEST_DISC, room / 2)
+    margin = _WIDEST_DISC if width is None else width.max(initial=_WIDEST_DISC)
+    per_point = span / np.maximum(room - margin, room / 2)
     per_point = np.maximum(per_point, per_point.max() / stretch if stretch else 0)
     corner = (low + high - room * per_point) / 2
     view = np.array([corner, corner + size_in_points(ax) * per_point])

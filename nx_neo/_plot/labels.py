@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patheffects import withStroke
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
@@ -13,7 +12,7 @@ from nx_neo._core.typing import Floats, Offsets
 from nx_neo._plot.colors import ink
 from nx_neo._plot.frame import in_points
 from nx_neo._plot.scene import Scene
-from nx_neo._plot.text import POINTER, SIDES, Spots, half_extent, halo, short, write
+from nx_neo._plot.text import POINTER, SIDES, Spots, backdrop, half_extent, short, write
 
 _FEW_LABELS = 10  # which can afford larger letters, and a line to their node
 _MOST_PLACED = 500  # further labels go below their discs, as the search is quadratic
@@ -62,10 +61,10 @@ def _label_inside(
     membership, colors = scene.membership, scene.colors
     for i, label in sorted(labels.items()):
         own = membership.indices[membership.indptr[i] : membership.indptr[i + 1]]
-        # No one colour reads on every slice of a pie, so there the text has an outline.
+        # No one colour reads on every slice of a pie, so there the text has a backdrop.
         color = ink(colors[own[0]]) if len(own) == 1 else "white" if len(own) else "black"
-        outline = [withStroke(linewidth=size / 6, foreground="0.15")] if len(own) > 1 else []
-        write(ax, label, xy[i], fontsize=size, color=color, path_effects=outline)
+        box = backdrop("black", 0.4) if len(own) > 1 else None
+        write(ax, label, xy[i], fontsize=size, color=color, bbox=box)
 
 
 def _label_beside(
@@ -79,7 +78,7 @@ def _label_beside(
     size, lead = (9, 9) if pointed else (float(np.clip(np.median(width) / 2, 6.5, 8)), 0.5)
     points, radius = in_points(ax, xy), width / 2
     spots = Spots(ax, points, radius)
-    shifts = {}
+    shifts, box = {}, backdrop(ax.get_facecolor())
     for rank, (i, label) in enumerate(labels.items()):
         half = half_extent(label, size)
         around = np.sign(SIDES) * half + SIDES * (radius[i] + lead)
@@ -91,7 +90,7 @@ def _label_beside(
             shifts[i] = around[side or 0]
     for i, shift in sorted(shifts.items()):
         pointer = POINTER | {"shrinkB": radius[i]} if pointed else None
-        write(ax, labels[i], xy[i], shift, fontsize=size, path_effects=halo(ax), arrowprops=pointer)
+        write(ax, labels[i], xy[i], shift, fontsize=size, bbox=box, arrowprops=pointer)
 
 
 def draw_tags(ax: Axes, xy: Floats, scene: Scene, width: Floats) -> None:

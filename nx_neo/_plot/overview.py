@@ -19,7 +19,7 @@ from nx_neo._plot.inside import inner_degree
 from nx_neo._plot.legend import dot, draw_legend
 from nx_neo._plot.packing import pack
 from nx_neo._plot.ranking import largest, strongest
-from nx_neo._plot.text import POINTER, SIDES, Spots, half_extent, halo, short, write
+from nx_neo._plot.text import POINTER, SIDES, Spots, backdrop, half_extent, short, write
 
 _HEAVIEST_LINES = 25  # drawn in any case, so that a small map is complete
 _TIE_WORK = 30_000_000  # pairs of memberships, which take about a second
@@ -59,22 +59,17 @@ def _main_memberships(adjacency: csr_array, membership: csr_array) -> csr_array:
     return strongest(membership + inner_degree(adjacency, membership), most).astype(bool)
 
 
-def name_by_members(
-    adjacency: csr_array, membership: csr_array, nodes: Sequence[Hashable]
-) -> list[str]:
-    """Name each community after two members that have most edge weight inside it.
+def name_by_leaders(leaders: Sequence[Sequence[int]], nodes: Sequence[Hashable]) -> list[str]:
+    """Name each community after the first of its leaders, and one more.
 
-    The second has not been named yet, if possible, as a few hubs may lead many communities.
+    That one has not been named yet, if possible, as a few hubs may lead many communities.
     """
-    inner, members = inner_degree(adjacency, membership).tocsc(), membership.tocsc()
-    names, named = [], np.zeros(len(nodes), bool)
-    for j in range(membership.shape[1]):
-        own = members.indices[members.indptr[j] : members.indptr[j + 1]]
-        weight = inner[:, [j]].toarray()[own, 0]
-        ranked = own[np.argsort(-weight, kind="stable")]
-        leaders = [ranked[0], *ranked[1:][np.argsort(named[ranked[1:]], kind="stable")[:1]]]
-        named[leaders] = True
-        texts = [short(nodes[i], 20) for i in leaders]
+    names: list[str] = []
+    named: set[int] = set()
+    for first, *rest in leaders:
+        chosen = [first, *sorted(rest, key=named.__contains__)[:1]]
+        named.update(chosen)
+        texts = [short(nodes[i], 20) for i in chosen]
         names.append((", " if sum(map(len, texts)) <= 12 else "\n").join(texts))
     return names
 
@@ -155,6 +150,7 @@ def _draw_labels(
     spots = Spots(ax, points, room)
     for j in range(len(names)):
         spots.reserve(points[j], np.full(2, 0.7 * room[j]))
+    box = backdrop(ax.get_facecolor())
     unit = np.tile(SIDES, (len(_LEADS), 1))
     lead = np.repeat(_LEADS, len(SIDES))
     for j, name in enumerate(names):
@@ -174,7 +170,7 @@ def _draw_labels(
             # Held by the rim, a label stays beside its disc when the figure is resized.
             rim = xy[j] + unit[side] * radius[j]
             style = {"arrowprops": POINTER if lead[side] > _LEADS[0] else None}
-            write(ax, label, rim, shifts[side], fontsize=_FONT, path_effects=halo(ax), **style)
+            write(ax, label, rim, shifts[side], fontsize=_FONT, bbox=box, **style)
 
 
 def _draw_key(ax: Axes, sizes: Offsets, is_shared: Mask) -> None:

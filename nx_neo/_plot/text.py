@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patheffects import AbstractPathEffect, withStroke
+from matplotlib.typing import ColorType
 from scipy.spatial import KDTree
 
 from nx_neo._core.typing import Floats, Mask
@@ -43,9 +43,9 @@ def half_extent(text: str, size: float) -> Floats:
     return np.array([0.3 * size * max(map(len, lines)), 0.6 * size * len(lines)])
 
 
-def halo(ax: Axes) -> list[AbstractPathEffect]:
-    """Return the outline that sets text off from the lines behind it."""
-    return [withStroke(linewidth=2.2, foreground=ax.get_facecolor())]
+def backdrop(color: ColorType, alpha: float = 0.75) -> dict[str, Any]:
+    """Return a box that sets text off. An outline would turn it into paths in SVG and PDF."""
+    return {"boxstyle": "round,pad=0.1,rounding_size=0.4", "fc": color, "alpha": alpha, "lw": 0}
 
 
 def write(ax: Axes, text: str, at: Floats, shift: Floats | None = None, **style: Any) -> None:

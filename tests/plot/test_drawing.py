@@ -1,9 +1,9 @@
 import copy
-import subprocess
+import io
 import sys
 from types import SimpleNamespace
+from xml.etree import ElementTree
 
-import matplotlib
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -11,24 +11,15 @@ import pytest
 from matplotlib import pyplot as plt
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
+from pictures import caves, pixels, texts
 from scipy.sparse import csr_array
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import pdist
 
-from nx_neo import draw_clusters, draw_communities
-from nx_neo._input.communities import indicator
+from nx_neo import draw_clusters, draw_communities, draw_overview
 from nx_neo._plot.colors import OUTLIER, palette
-from nx_neo._plot.layout import place_nodes
-
-matplotlib.use("agg")
 
 POINTS = [(0, 0), (1, 1), (2, 0), (3, 1)]
 COVER = [{0, 1}, {1, 2}]
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 def draw_path(communities=COVER, **options):
@@ -40,23 +31,6 @@ def draw_points(communities=COVER, **options):
 
 
 either = pytest.mark.parametrize("draw", [draw_path, draw_points])
-
-
-def pixels(ax):
-    ax.figure.canvas.draw()
-    return np.array(ax.figure.canvas.buffer_rgba())[::-1, :, :3] / 255
-
-
-def texts(artists):
-    return [text.get_text() for text in artists]
-
-
-def caves(k, size):
-    """A ring of cliques, each community with one node of the next, and two outliers."""
-    G = nx.ring_of_cliques(k, size)
-    G.add_edge(0, "leaf")
-    G.add_node("isolated")
-    return G, [{v % (k * size) for v in range(j * size, (j + 1) * size + 1)} for j in range(k)]
 
 
 @either
@@ -160,6 +134,73 @@ def test_text_stays_text():
     assert texts(ax.get_legend().get_texts())[:2] == [r"$\bad{$ (3)", "_hidden (4)"]
 
 
+def name_everything(name):
+    """Yield a picture for each way in which a caller's text gets into one."""
+    G = nx.Graph([(name, "b")])
+    yield draw_communities(G, [G], ax=plt.subplots()[1])
+    yield draw_overview(G, [G], plt.subplots()[1])
+    yield draw_overview(G, [G], plt.subplots()[1], names=[name])
+    yield draw_path(ax=plt.subplots()[1], labels={0: name})
+    yield draw_points(ax=plt.subplots()[1], names=[name, "b"])
+    G = nx.empty_graph(2)
+    nx.set_node_attributes(G, {0: name, 1: "b"}, "bipartite")
+    yield draw_communities(G, [G], ax=plt.subplots()[1])
+
+
+def svg_text(ax):
+    file = io.BytesIO()
+    with plt.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(file, format="svg")
+    return "".join(ElementTree.fromstring(file.getvalue()).itertext())
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("a\0\x1b\t\ud800\uffff", r"a\x00\x1b"),
+        ("\udcffé", r"\udcffé"),
+        (r"_$\bad{$<&-->", r"_$\bad{$<&-->"),
+        ("start" + "x" * 10_000 + "end", "x…x"),
+    ],
+    ids=["controls", "surrogate", "markup", "long"],
+)
+def test_any_name_gives_a_well_formed_svg(name, shown):
+    for ax in name_everything(name):
+        assert shown in svg_text(ax)
+
+
+def test_column_names_are_made_printable():
+    columns = pd.Index(["a\0", "b\ud800"], dtype=object)
+    text = svg_text(draw_clusters(pd.DataFrame(POINTS, columns=columns), COVER))
+    assert r"a\x00" in text
+    assert r"b\ud800" in text
+
+
+@pytest.mark.parametrize("scale", ["log", "symlog"])
+@pytest.mark.parametrize("scale_first", [True, False])
+def test_points_fill_logarithmic_axes(scale, scale_first):
+    X = np.array([(1e-3, 1), (0.1, 1e2), (10, 1e4), (1e3, 1e6)])
+    ax = plt.subplots()[1]
+    if scale_first:
+        ax.set(xscale=scale, yscale=scale)
+    draw_clusters(X, COVER, ax)
+    if not scale_first:
+        ax.set(xscale=scale, yscale=scale)
+    pixels(ax)
+    at = ax.transData.transform(X)
+    assert ax.bbox.count_contains(at) == 4
+    assert (np.ptp(at, axis=0) > 0.4 * ax.bbox.size).all()
+    assert not scale_first or at[:, 0].max() < ax.get_legend().get_window_extent().x0
+
+
+@either
+def test_a_logarithmic_axis_cannot_show_zero(draw):
+    ax = plt.subplots()[1]
+    ax.set_yscale("log")
+    with pytest.raises(ValueError, match="from 0 to 1, which an axis of scale 'log' cannot show"):
+        draw(ax=ax)
+
+
 def test_of_colliding_labels_the_hub_keeps_its_own():
     G = nx.Graph([("a long leaf name", "a long hub name"), ("a long hub name", "far")])
     pos = dict(zip(G, [(0, 0), (0.01, 0), (1, 1)], strict=True))
@@ -180,20 +221,6 @@ def test_sparse_points_look_like_dense_ones():
     dense = pixels(draw_points())
     plt.close()
     np.testing.assert_array_equal(pixels(draw_clusters(csr_array(POINTS), COVER)), dense)
-
-
-@pytest.mark.parametrize(("k", "size"), [(2, 16), (20, 50), (60, 4)])
-def test_layout_keeps_communities_together_and_nodes_apart(k, size):
-    G, communities = caves(k, size)
-    membership = indicator(communities, G)
-    adjacency = nx.to_scipy_sparse_array(G, dtype=float)
-    xy = place_nodes(adjacency, membership, 1.4, np.random.default_rng(0))
-    assert pdist(xy).min() > 0.6
-
-    single = membership.sum(axis=1) == 1
-    own = membership.toarray()[single].argmax(axis=1)
-    centers = [xy[single][own == j].mean(axis=0) for j in range(k)]
-    np.testing.assert_array_equal(cdist(xy[single], centers).argmin(axis=1), own)
 
 
 def test_seed_decides_the_picture():
@@ -279,8 +306,3 @@ def test_missing_matplotlib_says_what_to_install(draw, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(ImportError, match="pip install matplotlib"):
         draw()
-
-
-def test_importing_the_package_does_not_import_matplotlib():
-    code = "import sys, nx_neo; print('matplotlib' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
