@@ -124,7 +124,7 @@ def read_sides(G: object, n: int) -> tuple[Sequence[object], Offsets]:
     given = [side for _, side in G.nodes(data="bipartite")] if isinstance(G, nx.Graph) else []
     values = [side if isinstance(side, str | Real | np.bool_) else None for side in given]
     found = set(values) - {None}
-    sides = [0, 1] if found <= {0, 1} else sorted(found, key=str)
+    sides: list[Any] = [0, 1] if found <= {0, 1} else sorted(found, key=str)
     if not found or len(sides) != 2:
         return (), np.full(n, -1, np.int64)
     return sides, np.array([-1 if side is None else sides.index(side) for side in values], np.int64)

@@ -62,8 +62,8 @@ def _label_inside(
     for i, label in sorted(labels.items()):
         own = membership.indices[membership.indptr[i] : membership.indptr[i + 1]]
         # No one colour reads on every slice of a pie, so there the text has a backdrop.
-        color = ink(colors[own[0]]) if len(own) == 1 else "white" if len(own) else "black"
-        box = backdrop("black", 0.4) if len(own) > 1 else None
+        color = ink(colors[own[0]]) if len(own) == 1 else "black"
+        box = backdrop("white") if len(own) > 1 else None
         write(ax, label, xy[i], fontsize=size, color=color, bbox=box)
 
 

@@ -93,9 +93,21 @@ def draw_arrows(ax: Axes, xy: Floats, arcs: csr_array, scene: Scene, width: floa
     # An arrow as long as its head has no shaft. Its direction follows the scales of the axes.
     unit = along[apart] / np.hypot(*along[apart].T)[:, None]
     middle = (xy[edges.row] + 0.58 * along)[apart]
-    size = {"units": "inches", "scale_units": "inches", "scale": 1 / length, "width": length / 5}
-    head = {"headlength": 5, "headaxislength": 4, "headwidth": 4, "pivot": "middle"}
-    ax.quiver(*middle.T, *unit.T, angles="xy", color=rgba[apart], zorder=1.5, **size, **head)
+    ax.quiver(
+        *middle.T,
+        *unit.T,
+        angles="xy",
+        pivot="middle",
+        units="inches",
+        scale_units="inches",
+        scale=1 / length,
+        width=length / 5,
+        headlength=5,
+        headaxislength=4,
+        headwidth=4,
+        color=rgba[apart],
+        zorder=1.5,
+    )
 
 
 def _edge_colors(edges: coo_array, scene: Scene) -> tuple[Floats, Mask]:

@@ -95,10 +95,19 @@ def draw_map(
     ax.apply_aspect()
 
     is_shared = _draw_lines(ax, xy, overview, _choose_lines(overview.strength, group))
-    rims = np.where(np.arange(len(xy)) < len(names), 0.6, 0)
-    style = {"facecolors": colors, "edgecolors": "0.15", "linewidths": rims, "zorder": 2}
-    place = {"units": "xy", "offsets": xy, "offset_transform": ax.transData}
-    ax.add_collection(EllipseCollection(2 * radius, 2 * radius, 0, **place, **style), autolim=False)
+    discs = EllipseCollection(
+        2 * radius,
+        2 * radius,
+        0,
+        units="xy",
+        offsets=xy,
+        offset_transform=ax.transData,
+        facecolors=colors,
+        edgecolors="0.15",
+        linewidths=np.where(np.arange(len(xy)) < len(names), 0.6, 0),
+        zorder=2,
+    )
+    ax.add_collection(discs, autolim=False)
     if names:
         _draw_labels(ax, xy, radius, overview.numbers, names, colors)
     if legend:
@@ -130,11 +139,12 @@ def _draw_lines(ax: Axes, xy: Floats, overview: Overview, ties: coo_array) -> Ma
     along = xy[b] - xy[a]
     curves = xy[a] + t * along + 0.4 * t * (1 - t) * along[:, ::-1] * (1, -1)
     length = np.hypot(*along.T) / np.ptp(xy, axis=0).max()
+    crowd = math.sqrt(len(a))
     lines = LineCollection(
         list(curves.swapaxes(0, 1)),
         colors=np.where(is_shared, _SHARED, _EDGES_ONLY).tolist(),
-        alpha=np.clip(0.9 / (length * np.sqrt(len(a))), 0.2, 0.75),  # long lines hide more
-        linewidths=np.maximum((strength / strength.max()) ** 0.7 * min(50 / len(a) ** 0.5, 4), 0.6),
+        alpha=np.clip(1 / (crowd * length.clip(max=0.4)), 0.2, 0.75),  # long lines hide more
+        linewidths=np.maximum(np.sqrt(strength / strength.max()) * min(50 / crowd, 4), 0.6),
         zorder=1,
     )
     ax.add_collection(lines, autolim=False)
@@ -156,12 +166,11 @@ def _draw_labels(
     for j, name in enumerate(names):
         number = f"#{numbers[j]}"
         label = f"{number}\n{name}"
-        inside = {"fontsize": _FONT, "color": ink(colors[j])}
         if np.hypot(*half_extent(label, _FONT)) < 1.15 * room[j]:
-            write(ax, label, xy[j], **inside)
+            write(ax, label, xy[j], fontsize=_FONT, color=ink(colors[j]))
             continue
         if half_extent(number, _FONT)[0] < room[j]:
-            write(ax, number, xy[j], **inside)
+            write(ax, number, xy[j], fontsize=_FONT, color=ink(colors[j]))
             label = name
         half = half_extent(label, _FONT)
         shifts = np.sign(unit) * half + unit * lead[:, None]
@@ -169,8 +178,8 @@ def _draw_labels(
         if side is not None:
             # Held by the rim, a label stays beside its disc when the figure is resized.
             rim = xy[j] + unit[side] * radius[j]
-            style = {"arrowprops": POINTER if lead[side] > _LEADS[0] else None}
-            write(ax, label, rim, shifts[side], fontsize=_FONT, bbox=box, **style)
+            pointer = POINTER if lead[side] > _LEADS[0] else None
+            write(ax, label, rim, shifts[side], fontsize=_FONT, bbox=box, arrowprops=pointer)
 
 
 def _draw_key(ax: Axes, sizes: Offsets, is_shared: Mask) -> None:

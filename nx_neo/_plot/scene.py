@@ -51,7 +51,7 @@ def zoom(adjacency: csr_array, membership: csr_array, colors: Floats, focus: Off
     """Show the members of the `focus` communities, and the nodes with most links to them."""
     member = membership[:, focus].sum(axis=1) > 0
     links = (adjacency @ member) * ~member
-    nearest = largest(links, max(np.count_nonzero(member), _LEAST_SURROUNDINGS))
+    nearest = largest(links, max(int(member.sum()), _LEAST_SURROUNDINGS))
     nodes = np.union1d(np.flatnonzero(member), nearest)
     rows, central = membership[nodes], member[nodes]
 

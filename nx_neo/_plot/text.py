@@ -43,9 +43,9 @@ def half_extent(text: str, size: float) -> Floats:
     return np.array([0.3 * size * max(map(len, lines)), 0.6 * size * len(lines)])
 
 
-def backdrop(color: ColorType, alpha: float = 0.75) -> dict[str, Any]:
+def backdrop(color: ColorType) -> dict[str, Any]:
     """Return a box that sets text off. An outline would turn it into paths in SVG and PDF."""
-    return {"boxstyle": "round,pad=0.1,rounding_size=0.4", "fc": color, "alpha": alpha, "lw": 0}
+    return {"boxstyle": "round,pad=0.1,rounding_size=0.4", "fc": color, "alpha": 0.75, "lw": 0}
 
 
 def write(ax: Axes, text: str, at: Floats, shift: Floats | None = None, **style: Any) -> None:
@@ -72,7 +72,7 @@ class Spots:
     def is_free(self, centers: Floats, half: Floats) -> Mask:
         """Mark the `centers` at which a box would touch none that is taken."""
         gap = np.abs(centers[:, None] - self._taken[:, 0]) - half - self._taken[:, 1]
-        return np.asarray((gap > 0).any(axis=2).all(axis=1))
+        return np.asarray(np.all(gap.max(axis=2) > 0, axis=1))
 
     def take(self, centers: Floats, half: Floats) -> int | None:
         """Choose among `centers`, the earlier among equals. Return None if none is free."""
