@@ -1,8 +1,10 @@
 """Overlapping communities and outliers in graphs."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -13,22 +15,31 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask, Seed
+from nx_neo._core.warnings import warn
 from nx_neo._core.zero_weight import put_back, set_aside
+from nx_neo._cut import refinement
+from nx_neo._cut.confined import Confinement
 from nx_neo._cut.diagnostics import warn_of_degeneracy, warn_of_placed_isolates
-from nx_neo._cut.estimates import estimate
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
-from nx_neo._cut.refinement import refine, relax
 from nx_neo._cut.start import meet_budget
-from nx_neo._input.arguments import Request, check_stopping, count_threads, is_auto, real_number
-from nx_neo._input.communities import Communities, read_start
+from nx_neo._input.arguments import Request
+from nx_neo._input.communities import Communities
 from nx_neo._input.graphs import read_graph
+from nx_neo._input.options import MAX_ITER, TOL, Options
 from nx_neo._input.seed import generator
+from nx_neo._model.constants import MIN_SIZE
+from nx_neo._model.estimate import Estimate, estimate, estimate_from
+from nx_neo._neo.assignment import listed_prices, select
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo.cover import Cover
 
-_MAX_ITER = 100
-_TOL = 1e-3
+# A start, and how to refine and to relax it.
+_Method: TypeAlias = tuple[
+    SparseClustering,
+    Callable[[SparseClustering], Fit[SparseClustering]],
+    Callable[[SparseClustering], SparseClustering],
+]
 
 
 def neo_communities(
@@ -40,22 +51,27 @@ def neo_communities(
     weight: Hashable | None = "weight",
     init: Literal["lrsdp", "multilevel"] | Communities = "lrsdp",
     sigma: float | Literal["auto"] = "auto",
-    max_iter: int = _MAX_ITER,
-    tol: float = _TOL,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
     seed: Seed = None,
     n_jobs: int | None = -1,
     progress: bool = False,
+    guided: bool | Literal["auto"] = "auto",
+    resolution: float = 1.0,
+    min_size: int | Literal["auto"] = "auto",
 ) -> list[set[Any]]:
-    """Find overlapping communities, and the nodes that belong to none, by NEO-K-Means.
+    """Find overlapping communities, and the nodes that belong to none.
 
-    It lowers the extended normalized cut, the sum of cut(C) / vol(C) over k communities, which
-    have (1 + alpha)·n memberships in all and leave out at most beta·n of the n nodes.
+    There are k communities, with (1 + alpha)·n memberships in all, that leave out at most beta·n
+    of the n nodes. A statistical model estimates whichever of the three is not given, and settles
+    the memberships that are plain. NEO-K-Means settles the others, by lowering the extended
+    normalized cut: the sum of cut(C) / vol(C). With all three given, it settles them all.
 
     Parameters
     ----------
-    G : networkx graph, or SciPy sparse or NumPy matrix
-        An undirected graph or multigraph; parallel edges add up. Or a symmetric adjacency matrix,
-        whose nodes are 0 to n − 1 and whose row sums are the degrees. It is not changed.
+    G : networkx graph, SciPy sparse or NumPy matrix, or DataFrame
+        Any graph; parallel and opposite edges add up. Or a square adjacency matrix, whose nodes
+        are 0 to n − 1, or a DataFrame's labels. It is not changed.
     k : int or "auto", default "auto"
         The number of communities, from 1 to n.
     alpha : float or "auto", default "auto"
@@ -69,13 +85,15 @@ def neo_communities(
         The edge attribute that holds a non-negative weight; an edge without it weighs 1. With
         None, every edge weighs 1.
     init : "lrsdp", "multilevel", list of sets or Cover, default "lrsdp"
-        ``"multilevel"`` refines a multilevel partition. ``"lrsdp"`` then solves a low-rank
-        semidefinite relaxation from that result and refines again; it never ends at a higher cut.
-        Sets are k communities to continue from, and need not keep the budgets.
+        ``"multilevel"`` refines the first cover: a multilevel partition, or the model's.
+        ``"lrsdp"`` then solves a low-rank semidefinite relaxation from that result and refines
+        again; it never ends at a higher cut. Sets are k communities to continue from, and need not
+        keep the budgets. A `Cover` may be of an earlier state of the graph; unless `k` is given,
+        new nodes can then form new communities.
     sigma : float or "auto", default "auto"
-        ``"auto"`` adds exact single moves to the iteration, and guards against degenerate
-        communities. A number takes just the published steps with the kernel σD⁻¹ + D⁻¹AD⁻¹, until
-        one fails to lower the cut.
+        A number takes just the published steps with the kernel σD⁻¹ + D⁻¹AD⁻¹, until one fails to
+        lower the cut. ``"auto"`` is 0, and in an unguided call adds exact single moves and guards
+        against degenerate communities.
     max_iter : int, default 100
         The most steps of each refinement.
     tol : float, default 0.001
@@ -87,6 +105,15 @@ def neo_communities(
         The number of threads: −1 is all usable CPUs, and None is one.
     progress : bool, default False
         Show a progress bar, which needs tqdm.
+    guided : bool or "auto", default "auto"
+        Whether the model's plain memberships bind NEO-K-Means. False is the published method,
+        which reaches lower cuts and less often the real communities. ``"auto"`` is False when `k`,
+        `alpha` and `beta` are all given.
+    resolution : float, default 1
+        Above 1 favours smaller communities, and below 1 larger ones. Not together with `k`.
+    min_size : int or "auto", default "auto"
+        The fewest nodes of a community, by default 3. Smaller ones merge with a neighbour or
+        dissolve. Not together with `k`.
 
     Returns
     -------
@@ -101,8 +128,8 @@ def neo_communities(
     Warns
     -----
     NEOWarning
-        If `k`, `alpha` or `beta` force a degenerate answer, such as near copies, or members
-        without an edge into their community.
+        If the graph has no communities, and so gets one. If `k`, `alpha` or `beta` force a
+        degenerate answer, such as near copies, or members without an edge into their community.
 
     See Also
     --------
@@ -120,13 +147,13 @@ def neo_communities(
     >>> import networkx as nx
     >>> import nx_neo
     >>> G = nx.compose(nx.complete_graph(5), nx.complete_graph(range(4, 9)))
-    >>> nx_neo.neo_communities(G, k=2, alpha=1 / 9, beta=0, seed=0)
+    >>> nx_neo.neo_communities(G, seed=0)
     [{0, 1, 2, 3, 4}, {4, 5, 6, 7, 8}]
 
-    With nothing given, k, alpha and beta are estimated:
+    The lowest cut into two communities, with no overlap and no outliers:
 
-    >>> len(nx_neo.neo_communities(nx.ring_of_cliques(30, 5), seed=0))
-    30
+    >>> nx_neo.neo_communities(nx.barbell_graph(4, 0), k=2, alpha=0, beta=0, seed=0)
+    [{0, 1, 2, 3}, {4, 5, 6, 7}]
     """
     return neo_cover(
         G,
@@ -141,6 +168,9 @@ def neo_communities(
         seed=seed,
         n_jobs=n_jobs,
         progress=progress,
+        guided=guided,
+        resolution=resolution,
+        min_size=min_size,
     ).communities
 
 
@@ -153,11 +183,14 @@ def neo_cover(
     weight: Hashable | None = "weight",
     init: Literal["lrsdp", "multilevel"] | Communities = "lrsdp",
     sigma: float | Literal["auto"] = "auto",
-    max_iter: int = _MAX_ITER,
-    tol: float = _TOL,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
     seed: Seed = None,
     n_jobs: int | None = -1,
     progress: bool = False,
+    guided: bool | Literal["auto"] = "auto",
+    resolution: float = 1.0,
+    min_size: int | Literal["auto"] = "auto",
 ) -> Cover:
     """Find the communities of `neo_communities`, and return all that is known about them.
 
@@ -165,12 +198,14 @@ def neo_cover(
     ----------
     G, k, alpha, beta, weight, init, sigma, max_iter, tol, seed, n_jobs, progress
         As for `neo_communities`, which also lists the errors and warnings.
+    guided, resolution, min_size
+        Likewise.
 
     Returns
     -------
     Cover
-        The communities and outliers, each member's strength, the extended normalized cut as
-        `objective`, and `alpha` and `beta` as used.
+        The communities and outliers, each member's strength and confidence, the extended
+        normalized cut as `objective`, and `alpha` and `beta` as used.
 
     Examples
     --------
@@ -182,69 +217,135 @@ def neo_cover(
     >>> len(cover.communities), cover.outliers
     (4, {'hermit'})
     """
-    stopping, threads, rng = check_stopping(max_iter, tol), count_threads(n_jobs), generator(seed)
-    shift = None if is_auto(sigma) else real_number("sigma", sigma, 0, alternative=' or "auto"')
-    nodes, whole = read_graph(G, weight)
-    given = _read_init(init, nodes, Request.checked(whole.n, k, alpha, beta).k)
-    request = Request.checked(whole.n, given.k if given else k, alpha, beta)
+    options = Options.checked(
+        n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size
+    )
+    rng = generator(seed)
+    return _find(*read_graph(G, weight), k, alpha, beta, options, rng)
+
+
+def _find(
+    nodes: Sequence[Hashable],
+    whole: Graph,
+    k: Any,
+    alpha: Any,
+    beta: Any,
+    options: Options,
+    rng: np.random.Generator,
+) -> Cover:
+    """Estimate what is not given, start within the budget, refine, relax and refine again."""
+    request, given, new = options.read_request(nodes, k, alpha, beta)
     graph, isolated = whole.without_isolated().without_unit(), whole.degree == 0
-    given = given and set_aside(given, isolated)
-    lrsdp = given is None and init == "lrsdp"
+    given, new = given and set_aside(given, isolated), new[~isolated]
+    complete = None not in (request.k, request.alpha, request.beta)
+    guided = not complete if options.guided is None else options.guided
+    lrsdp = options.lrsdp and graph.n > 0
 
-    with Workers(threads) as workers, Progress(progress, phases=4 if lrsdp else 2) as bar:
-        with bar.phase("start"):
-            start, k, alpha, beta = _start(graph, given, request, rng, workers)
+    with Workers(options.threads) as workers, Progress(options.progress, 2 + 2 * lrsdp) as bar:
+        found = Estimate.nothing(graph.n)
+        if graph.n and (guided or request.needs_estimate or request.k is None):
+            found = _estimate(graph, request, given, new, options, rng, workers, bar)
+        k, alpha, beta = _complete(request, found)
         budget = Budget.of(whole.n, k, alpha, beta).without(whole.n - graph.n)
-        with bar.phase("iterate"):
-            if not graph.n:
-                fit = Fit(cut_kernel(graph, workers).fit(start), [0.0], converged=True)
-            elif given and shift is not None:  # the published steps meet the budget themselves
-                state = cut_kernel(graph, workers).fit(given.resized(budget.k))
-                fit = refine(graph, state, budget, stopping, shift)
+
+        with bar.phase("start"):
+            if guided and found.k:
+                state, refine, relax = _confined(graph, found, budget, options, workers)
             else:
-                state = meet_budget(graph, start, budget, workers)
-                fit = refine(graph, state, budget, stopping, shift)
-        if lrsdp and graph.n:
+                state, refine, relax = _free(graph, given, budget, options, rng, workers)
+        with bar.phase("iterate"):
+            fit = refine(state) if graph.n else Fit(state, [0.0], converged=True)
+        if lrsdp:
             with bar.phase("relax"):
-                rounded = relax(graph, fit.state, budget)
+                rounded = relax(fit.state)
             with bar.phase("refine"):
-                relaxed = refine(graph, rounded, budget, stopping, shift)
-            fit = min(fit, relaxed, key=attrgetter("objective"))
-        return _cover(nodes, isolated, graph, fit, k, alpha, beta)
+                fit = min(fit, refine(rounded), key=attrgetter("objective"))
+
+        _warn(graph, fit.state, request, Budget.of(whole.n, k, alpha, beta), found, guided)
+        return _cover(nodes, isolated, graph, fit, found if guided else None, k, alpha, beta)
 
 
-def _read_init(init: Any, nodes: Sequence[Hashable], k: int | None) -> Memberships | None:
-    """Return the communities that `init` gives, if any."""
-    if not isinstance(init, str):
-        return read_start(init, nodes, k, "G")
-    if init not in ("lrsdp", "multilevel"):
-        raise ValueError(
-            f'init must be "lrsdp", "multilevel" or a list of k sets of nodes, not {init!r}'
-        )
-    return None
-
-
-def _start(
+def _estimate(
     graph: Graph,
-    given: Memberships | None,
     request: Request,
+    given: Memberships | None,
+    new: Mask,
+    options: Options,
     rng: np.random.Generator,
     workers: Workers,
-) -> tuple[Memberships, int, float, float]:
-    """Return a first cover of the linked nodes, and k, alpha and beta as given or estimated."""
-    least, most = request.k_range()
+    bar: Progress,
+) -> Estimate:
+    """Fit the model, to as many communities as the request allows."""
+    if given:
+        most = min(replace(request, k=None).k_range()[1], graph.n)
+        return estimate_from(graph, given, new, most, rng, workers, bar)
+    least, most = (min(k, graph.n) for k in request.k_range())
+    return estimate(graph, least, most, options.resolution, options.min_size, rng, workers, bar)
+
+
+def _complete(request: Request, found: Estimate) -> tuple[int, float, float]:
+    """Return k, alpha and beta as given or estimated. With no community, all nodes are in one."""
+    cover = found.memberships
+    k, covered = max(found.k, request.k_range()[0]), int(np.count_nonzero(cover.counts))
+    outliers = request.n - (covered if found.k else cover.n)
+    return k, *request.complete(k, cover.total - covered, outliers)
+
+
+def _confined(
+    graph: Graph, found: Estimate, budget: Budget, options: Options, workers: Workers
+) -> _Method:
+    """Start from the model's likeliest pairs, and keep to those that it doubts."""
+    priority = found.priority
+    likeliest = select(listed_prices(found.pairs, -priority), replace(budget, k=found.k), workers)
+    state = meet_budget(graph, likeliest, budget, workers)
+    min_size = options.min_size or MIN_SIZE
+    within = Confinement.around(state.memberships, found.pairs, priority, budget, min_size)
+    refine = partial(within.refine, stopping=options.stopping, sigma=options.sigma)
+    return state, refine, within.relax
+
+
+def _free(
+    graph: Graph,
+    given: Memberships | None,
+    budget: Budget,
+    options: Options,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> _Method:
+    """Start from the caller's communities or a multilevel partition, and allow every pair."""
     if not graph.n:
-        found = Memberships.empty()
-    elif request.k is None or request.needs_estimate:
-        found = estimate(graph, given, min(least, graph.n), min(most, graph.n), rng, workers)
+        state = cut_kernel(graph, workers).fit(Memberships.empty())
+    elif given and options.sigma is not None:  # the published steps meet the budget themselves
+        state = cut_kernel(graph, workers).fit(given.resized(budget.k))
     else:
-        found = given or multilevel(graph, min(least, graph.n), rng, workers)
-    k, covered = max(found.k, least), int(np.count_nonzero(found.counts))
+        start = given or multilevel(graph, min(budget.k, graph.n), rng, workers)
+        state = meet_budget(graph, start, budget, workers)
+    limits = {"budget": budget, "stopping": options.stopping, "sigma": options.sigma}
     return (
-        given if given and graph.n else found,
-        k,
-        *request.complete(k, found.total - covered, request.n - covered),
+        state,
+        partial(refinement.refine, graph, **limits),  # type: ignore[arg-type]
+        partial(refinement.relax, graph, budget=budget),
     )
+
+
+def _warn(
+    graph: Graph,
+    state: SparseClustering,
+    request: Request,
+    budget: Budget,
+    found: Estimate,
+    guided: bool,
+) -> None:
+    """Warn of a graph without communities, and of what k, alpha and beta forced."""
+    warn_of_placed_isolates(state, budget)
+    if graph.n and request.k is None and not found.k:
+        warn(
+            "found no communities in G that chance does not explain, so it is returned as "
+            f"{'one community' if budget.k == 1 else 'the fewest that alpha allows'}: "
+            "give k to divide it anyway"
+        )
+    elif not (guided and budget.k == found.k and budget.without(budget.n - graph.n).kept_by(found.memberships)):
+        warn_of_degeneracy(graph, state, budget)
 
 
 def _cover(
@@ -252,19 +353,19 @@ def _cover(
     isolated: Mask,
     graph: Graph,
     fit: Fit[SparseClustering],
+    guide: Estimate | None,
     k: int,
     alpha: float,
     beta: float,
 ) -> Cover:
-    """Put back the isolated nodes that the budget calls for, and warn of what was forced."""
+    """Put back the isolated nodes that the budget calls for."""
     budget, found = Budget.of(len(nodes), k, alpha, beta), fit.state.memberships
-    warn_of_placed_isolates(fit.state, budget)
-    warn_of_degeneracy(graph, fit.state, budget)
-    shares = np.minimum(fit.state.links / graph.degree[found.points], 1)
     largest = np.full(len(nodes) - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
+    complete = partial(put_back, found, zero_weight=isolated, labels=largest, budget=budget)
     return Cover._build(
         nodes,
-        put_back(found, shares, isolated, largest, budget),
+        complete(np.minimum(fit.state.links / graph.degree[found.points], 1)),
+        confidence=complete(guide.confidence(found)).data if guide else None,
         # A community of isolated nodes has no volume, and counts as a cut of 1.
         history=[max(cut, 0) + k - found.k for cut in fit.history],
         converged=fit.converged,

@@ -118,6 +118,22 @@ class Memberships:
         """Mark the pairs of `wider`, which holds all of these, that are these."""
         return mark_pairs(self.indptr, self.clusters, wider.indptr, wider.clusters)
 
+    def spread(self, values: Floats, other: "Memberships") -> Floats:
+        """Return the `values` of these pairs for the `other` pairs, and 0 for those not here."""
+        both = self.union(other)
+        spread = np.zeros(both.total)
+        spread[self.among(both)] = values
+        return spread[other.among(both)]
+
+    def best(self, values: Floats) -> Mask:
+        """Mark each point's pair of greatest value; of equal ones, the first."""
+        starts = self.indptr[:-1][self.counts > 0]
+        greatest = np.repeat(np.maximum.reduceat(values, starts), self.counts[self.counts > 0])
+        ties = np.flatnonzero(values == greatest)
+        best = np.zeros(self.total, bool)
+        best[ties[np.diff(self.points[ties], prepend=-1) > 0]] = True
+        return best
+
     def subset(self, kept: Mask) -> Self:
         """Return the marked pairs."""
         return type(self)(*keep_pairs(self.indptr, self.clusters, kept.view(np.uint8)), self.k)

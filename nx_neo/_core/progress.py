@@ -28,6 +28,11 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
 
+    def expect(self, phases: int) -> None:
+        """Lengthen the bar, for a stage that knows its own phases."""
+        if self._bar is not None:
+            self._bar.total += phases
+
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:
         """Show `name` while the block runs, and log how long it took."""

@@ -1,0 +1,97 @@
+"""Checks of the options of the graph calls."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from nx_neo._core.fit import Stopping
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.typing import Mask
+from nx_neo._input.arguments import (
+    Request,
+    check_stopping,
+    count_threads,
+    is_auto,
+    real_number,
+    whole_number,
+)
+from nx_neo._input.communities import is_cover, new_nodes, node_sets, read_start
+
+MAX_ITER = 100
+TOL = 1e-3
+_AUTO = ' or "auto"'
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keyword arguments of `neo_cover`, checked. None stands for "auto"."""
+
+    init: Any
+    sigma: float | None
+    stopping: Stopping
+    threads: int
+    progress: bool
+    guided: bool | None
+    resolution: float
+    min_size: int | None
+
+    @classmethod
+    def checked(
+        cls,
+        n_jobs: object,
+        progress: bool,
+        init: Any = "lrsdp",
+        sigma: object = "auto",
+        max_iter: object = MAX_ITER,
+        tol: object = TOL,
+        guided: object = "auto",
+        resolution: object = 1.0,
+        min_size: object = "auto",
+    ) -> Self:
+        """Refuse what is wrong for any graph."""
+        if isinstance(init, str) and init not in ("lrsdp", "multilevel"):
+            raise ValueError(
+                f'init must be "lrsdp", "multilevel" or a list of k sets of nodes, not {init!r}'
+            )
+        if not (is_auto(guided) or isinstance(guided, bool | np.bool_)):
+            error = ValueError if isinstance(guided, str) else TypeError
+            raise error(f"guided must be True, False{_AUTO}, not {guided!r}")
+        if (scale := real_number("resolution", resolution)) <= 0:
+            raise ValueError(f"resolution must be above 0, not {resolution!r}")
+        return cls(
+            init if isinstance(init, str) or is_cover(init) else node_sets(init, "init"),
+            None if is_auto(sigma) else real_number("sigma", sigma, 0, alternative=_AUTO),
+            check_stopping(max_iter, tol),
+            count_threads(n_jobs),
+            progress,
+            None if is_auto(guided) else bool(guided),
+            scale,
+            None if is_auto(min_size) else whole_number("min_size", min_size, 1, alternative=_AUTO),
+        )
+
+    @property
+    def lrsdp(self) -> bool:
+        """Whether the relaxation runs."""
+        return isinstance(self.init, str) and self.init == "lrsdp"
+
+    def read_request(
+        self, nodes: Sequence[Hashable], k: object, alpha: object, beta: object
+    ) -> tuple[Request, Memberships | None, Mask]:
+        """Return the request, the communities of `init`, and the nodes that may form more."""
+        n, warm = len(nodes), not isinstance(self.init, str)
+        request = Request.checked(n, k, alpha, beta)
+        for name, is_set in ("resolution", self.resolution != 1), ("min_size", self.min_size):
+            if is_set and (warm or request.k):
+                raise ValueError(
+                    f"{name} shapes the estimate of k, so it cannot be given together with "
+                    + ("k" if request.k else "the communities of init")
+                )
+        if (self.min_size or 1) > n:
+            raise ValueError(f"min_size must be from 1 to the {n} nodes, not {self.min_size}")
+        if not warm:
+            return request, None, np.zeros(n, bool)
+        given = read_start(self.init, nodes, request.k, "G")
+        new = new_nodes(self.init, nodes) & (request.k is None)
+        return Request.checked(n, given.k, alpha, beta), given, new

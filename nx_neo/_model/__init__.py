@@ -1,0 +1,1 @@
+"""A statistical model of overlapping communities, which estimates k, memberships and outliers."""

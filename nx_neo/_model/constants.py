@@ -1,0 +1,29 @@
+"""The numbers that steer the model. benchmarks/ablation.py measures what each stage gains."""
+
+# The prior, in nats or as pseudo-counts.
+COMMUNITY_COST = 3.0  # about that of stating a community's size and cohesion
+PRIOR_MASS = 10.0  # edge ends at the typical cohesion, which steady that of a small community
+MOST_COHESION = 0.8  # or one edge that leaves a clique would count as a second membership
+PRIOR_NODES = 4.0  # spread over the numbers of memberships, so that none is impossible
+PRIOR_OUTLIERS = 0.3  # against 1/m^2.5 for m memberships
+TAIL_RATIO = 0.7  # P(m + 1)/P(m) is at least this, so a lone hub can get all its communities
+SMALL_GRAPH = 15.0  # the likelihood weighs 1 + this/n: few nodes cannot outweigh a prior
+LEAST_SPARSITY = 0.3  # Poisson rates under-rate a dense graph by 1 − density, down to this
+
+# Overlap that gains less than WEAK_OVERLAP for each nat that it takes to say which community made
+# an edge is what a partition leaves over in a social graph. It is then charged OVERLAP_COST a nat.
+WEAK_OVERLAP = 0.2
+OVERLAP_COST = 0.3
+
+# The search.
+START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
+LARGEST_SEED = 24  # sweeps grow it from there
+SEED_TIE = 0.5  # the links that a seed's next node needs, as a share of a member's
+CLIQUE_TIE = 0.8  # the same for the first seeds, which must not cross from clique to clique
+ROUNDS = 3  # of seeding and pruning
+SAMPLES = 16  # sweeps that are averaged
+MEMBER = 0.45  # the frequency from which a pair is a membership; F1 is highest just below a half
+RESOLUTION_POWER = 0.5
+CALM = 0.0
+PLACED = 0.5
+MIN_SIZE = 3  # a single edge is no community

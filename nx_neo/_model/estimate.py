@@ -1,0 +1,135 @@
+"""What the model believes about a graph: each pair's probability, and the likeliest cover."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.progress import Progress
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Mask
+from nx_neo._model import constants
+from nx_neo._model.model import Model, Prior
+from nx_neo._model.search import coarsen, enlarge, resume, search
+from nx_neo._model.sweeps import chain
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The `pairs` that sampling met, how often it did, and which of them are `chosen`.
+
+    `explained` is the number of the node's edges that a pair's community makes, on average.
+    """
+
+    pairs: Memberships
+    frequency: Floats
+    explained: Floats
+    chosen: Mask
+
+    @classmethod
+    def nothing(cls, n: int) -> Self:
+        """Return no communities of `n` nodes."""
+        pairs = Memberships.from_labels(np.full(n, -1), 0)
+        return cls(pairs, np.empty(0), np.empty(0), np.empty(0, bool))
+
+    @property
+    def k(self) -> int:
+        """The number of communities."""
+        return self.pairs.k
+
+    @property
+    def memberships(self) -> Memberships:
+        """The chosen pairs."""
+        return self.pairs.subset(self.chosen)
+
+    @property
+    def priority(self) -> Floats:
+        """The order in which a budget takes pairs: by frequency, and the sure ones by `explained`."""
+        strength = self.explained / (1 + self.explained)
+        weight = np.where(self.frequency == 1, 1, 0.5 / constants.SAMPLES)
+        return np.asarray(self.frequency + weight * strength)
+
+    def confidence(self, pairs: Memberships) -> Floats:
+        """Return the probability of any `pairs`. So few samples cannot make one 0 or 1."""
+        visits = constants.SAMPLES * self.pairs.spread(self.frequency, pairs)
+        return (visits + 0.5) / (constants.SAMPLES + 1)
+
+    def keeping(self, communities: Mask) -> Self:
+        """Return the marked communities."""
+        kept = communities[self.pairs.clusters]
+        pairs, numbers = self.pairs.subset(kept), np.cumsum(communities, dtype=np.int32) - 1
+        pairs = Memberships(pairs.indptr, numbers[pairs.clusters], int(communities.sum()))
+        return type(self)(pairs, self.frequency[kept], self.explained[kept], self.chosen[kept])
+
+
+def estimate(
+    graph: Graph,
+    least: int,
+    most: int,
+    resolution: float,
+    min_size: int | None,
+    rng: np.random.Generator,
+    workers: Workers,
+    bar: Progress,
+) -> Estimate:
+    """Fit the model freely, and again if its number of communities is out of range.
+
+    So a k that equals the free estimate gives the same cover. The result has no community if the
+    graph has none, and may have too few if it has little room for them.
+    """
+    min_size = min_size or constants.MIN_SIZE
+    model = search(graph, Prior(resolution), rng, workers, bar)
+    if not model.k or model.log_posterior(workers) <= 0:
+        return Estimate.nothing(graph.n)
+    if min_size > constants.MIN_SIZE:
+        model = enlarge(model, min_size, rng, workers)
+    found = average(model, min_size, rng, workers, bar)
+    if not found.k or least <= found.k <= most:
+        return found
+    k = least if found.k < least else most
+    if model.k < k:
+        model = search(graph, Prior(resolution, fewest=k), rng, workers, bar)
+    return average(coarsen(model, k, rng, workers), 1, rng, workers, bar)
+
+
+def estimate_from(
+    graph: Graph,
+    start: Memberships,
+    new: Mask,
+    most: int,
+    rng: np.random.Generator,
+    workers: Workers,
+    bar: Progress,
+) -> Estimate:
+    """Fit the model from the communities of `start`, which did not know the `new` nodes."""
+    bar.expect(1)
+    with bar.phase("search"):
+        model = resume(graph, start, new, rng, workers)
+        if model.k > most:
+            model = coarsen(model, most, rng, workers)
+    return average(model, 1, rng, workers, bar)
+
+
+def average(
+    model: Model, min_size: int, rng: np.random.Generator, workers: Workers, bar: Progress
+) -> Estimate:
+    """Sample covers, and choose the pairs that about half of them have."""
+    # One complex matrix adds up both the visits and the edges explained.
+    total = sp.csr_array((model.edges.n, model.k), dtype=complex)
+    placed = np.zeros(model.edges.n)
+    bar.expect(1)
+    with bar.phase("sample"):
+        for sample in chain(model, constants.SAMPLES, rng, workers):
+            total += sample.memberships.matrix(1 + 1j * sample.explained)
+            placed += sample.memberships.counts > 0
+    total = total[model.edges.position] / constants.SAMPLES
+    pairs, frequency = Memberships.from_matrix(total), total.data.real
+    chosen = frequency >= constants.MEMBER
+    # A node that is torn between communities is no outlier.
+    placed = placed[model.edges.position] / constants.SAMPLES >= constants.PLACED
+    chosen |= pairs.best(frequency) & placed[pairs.points]
+    found = Estimate(pairs, frequency, total.data.imag, chosen)
+    return found.keeping(sum_by(pairs.clusters[chosen], None, pairs.k) >= min_size)
