@@ -1,8 +1,8 @@
 """Read an undirected edge list, and write one community a line, with tabs between its nodes.
 
 A .csv file has a header with the columns source and target, and any text as node names.
-Any other file is SNAP text: two whole numbers a line, and comments after #.
-Either is UTF-8, and may be gzipped (.gz). Needs pandas.
+Any other file is SNAP or KONECT text: two whole numbers a line, and comments after # or %.
+Either is UTF-8, and may be compressed (.gz, .bz2, .xz, .zip). Needs pandas.
 
 Further columns are ignored, and a repeated edge counts once. With --weighted, the column weight
 (in SNAP text, the third) is read, and the weights of a repeated edge add up.
@@ -10,8 +10,13 @@ Further columns are ignored, and a repeated edge counts once. With --weighted, t
 
 import argparse
 import csv
+import lzma
+import re
 import sys
+import tarfile
+import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import networkx as nx
@@ -19,45 +24,101 @@ import pandas as pd
 
 import nx_neo
 
+DAMAGED = (EOFError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+# What a spreadsheet would run, after any apostrophes. A signed number is harmless.
+FORMULA = re.compile(r"'*(?![+-][0-9.]+\Z)[=+@-]")
 
-def read_edges(path: Path, columns: list[str], separator: str) -> pd.DataFrame:
-    """Return `columns` of the file, or raise ValueError rather than guess what it means."""
-    # All as text, so that the nodes "NA" and "007" stay what they are.
-    as_text = {"header": None, "dtype": str, "na_filter": False, "skipinitialspace": True}
-    is_csv = path.name.lower().removesuffix(".gz").endswith(".csv")
-    layout = {"sep": separator} if is_csv else {"sep": r"\s+", "comment": "#"}
-    table = pd.read_csv(path, **as_text, **layout).apply(lambda column: column.str.strip())
-    table = table[(table != "").any(axis=1)]
 
-    if is_csv:
-        header, table = table.head(1).to_numpy().ravel().tolist(), table[1:]
-        names = [name.lower() for name in header]
-        if any(names.count(column) != 1 for column in columns):
-            raise ValueError(
-                f"the first row must name each of {columns} once, but it is {header}: "
-                "correct it, or pass --separator if that is not a comma"
+Row = tuple[int, list[str]]  # a line number, and cells
+
+
+def read_graph(path: Path, columns: list[str], separator: str | None) -> nx.Graph:
+    """Return the file's graph, or raise ValueError rather than guess what it means."""
+    # pandas unpacks and decodes, but splits nothing: it knows one comment sign and one row length.
+    whole_lines = {"sep": "\0", "quoting": csv.QUOTE_NONE, "skip_blank_lines": False}
+    lines = pd.read_csv(
+        path, names=["line"], dtype=str, na_filter=False, **whole_lines
+    ).line.tolist()
+    is_csv = ".csv" in [suffix.lower() for suffix in path.suffixes[-2:]]
+    rows = csv_rows(lines, columns, separator) if is_csv else snap_rows(lines, len(columns))
+    edges = []
+    for number, cells in rows:
+        if len(cells) < len(columns) or "" in cells:
+            hint = "" if is_csv else ", with spaces or tabs between them"
+            raise refusal(number, cells, f"each edge needs {columns}{hint}")
+        source, target, *weight = cells
+        if not is_csv:
+            if not (source.isdecimal() and target.isdecimal()):
+                raise refusal(number, cells, "nodes must be whole numbers; for names, use .csv")
+            source, target = int(source), int(target)
+        try:
+            edges.append((source, target, {"weight": float(*weight)} if weight else {}))
+        except ValueError:
+            raise refusal(number, cells, "write a weight like 1234.5") from None
+    return nx.MultiGraph(edges) if "weight" in columns else nx.Graph(edges)
+
+
+def snap_rows(lines: list[str], width: int) -> Iterator[Row]:
+    """Yield the first `width` words of each line that is no comment."""
+    for number, line in enumerate(lines, 1):
+        if re.match(r"%%MatrixMarket|% *bip\b", line):
+            raise refusal(
+                number, [line], "rows and columns are numbered apart: name them in a .csv"
             )
-        edges = table.set_axis(names, axis=1)[columns]
-    else:
-        edges = table.reindex(columns=range(len(columns)), fill_value="").set_axis(columns, axis=1)
-
-    hint = "" if is_csv else ", with spaces or tabs between them"
-    refuse(edges, (edges == "").any(axis=1), f"each edge needs {columns}{hint}")
-    if not is_csv:
-        numbered = edges.source.str.isdecimal() & edges.target.str.isdecimal()
-        refuse(edges, ~numbered, "nodes must be whole numbers; for names, use a .csv file")
-        edges = edges.assign(source=edges.source.map(int), target=edges.target.map(int))
-    if "weight" in columns:
-        weights = pd.to_numeric(edges.weight, errors="coerce")
-        refuse(edges, weights.isna(), "write a weight like 1234.5")
-        edges = edges.assign(weight=weights)
-    return edges
+        if cells := re.split("[#%]", line)[0].split()[:width]:
+            yield number, cells
 
 
-def refuse(edges: pd.DataFrame, bad: pd.Series, remedy: str) -> None:
-    """Raise ValueError for the first bad row, if there is one."""
-    if bad.any():
-        raise ValueError(f"cannot read the row {edges[bad].iloc[0].tolist()}: {remedy}")
+def csv_rows(lines: list[str], columns: list[str], separator: str | None) -> Iterator[Row]:
+    """Yield `columns` of each row under the header."""
+    separator = separator or header_separator(lines)
+    rows = split(lines, separator)
+    header = next((cells for _, cells in rows if sum(map(bool, cells)) > 1), [])  # past any title
+    names = [name.lower() for name in header]
+    if any(names.count(column) != 1 for column in columns):
+        raise ValueError(
+            f"the first row must name each of {columns} once, but it is {header or lines[:1]}: "
+            "remove any title, correct the row, or pass --separator"
+        )
+    places = [names.index(column) for column in columns]
+    table = [(number, cells + [""] * (len(names) - len(cells))) for number, cells in rows]
+    known = {cells[j] for _, cells in table if not any(cells[len(names) :]) for j in places[:2]}
+    for number, cells in table:
+        edge = [cells[j] for j in places]
+        # A further cell may be a note, or the rest of Smith, J. or of the weight 1,5.
+        if any(cells[len(names) :]) and ("weight" in columns or not known.issuperset(edge)):
+            remedy = "it is longer than the header: name that column, or quote the split cell"
+            raise refusal(number, cells, remedy)
+        if cells != header:  # which files that were joined have again
+            yield number, edge
+
+
+def header_separator(lines: list[str]) -> str:
+    """Return the commonest separator in the first line that names both ends, or else a comma."""
+    header = next(
+        (line for line in map(str.lower, lines) if "source" in line and "target" in line), ""
+    )
+    return max(",;\t|", key=header.count)
+
+
+def split(lines: list[str], separator: str) -> Iterator[Row]:
+    """Yield the rows that are not empty, without the spaces around their cells."""
+    reader = csv.reader(
+        (f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    for row in reader:
+        if any(cells := [cell.strip() for cell in row]):
+            yield reader.line_num, cells
+
+
+def refusal(number: int, cells: list[str], remedy: str) -> ValueError:
+    """Return the error for a bad row."""
+    return ValueError(f"cannot read line {number}, {cells}: {remedy}")
+
+
+def as_cell(node: int | str) -> str:
+    """Put an apostrophe before a name that a spreadsheet would take for a formula."""
+    return f"'{node}" if FORMULA.match(str(node)) else str(node)
 
 
 def main() -> None:
@@ -71,26 +132,28 @@ def main() -> None:
     parser.add_argument("--beta", type=float, help="share of outliers (default: estimated)")
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
     parser.add_argument("--weighted", action="store_true", help="read edge weights")
-    parser.add_argument("--separator", default=",", help="of a .csv file (default: a comma)")
+    parser.add_argument(
+        "--separator", help="of a .csv file (default: , ; | or tab, as in its header)"
+    )
     args = parser.parse_args()
     given = {name: x for name in ("k", "alpha", "beta") if (x := getattr(args, name)) is not None}
     weight = ["weight"] if args.weighted else []
 
     try:
-        edges = read_edges(args.edges, ["source", "target", *weight], args.separator)
-        kind = nx.MultiGraph if args.weighted else nx.Graph
-        G = nx.from_pandas_edgelist(edges, edge_attr=weight or None, create_using=kind)
+        G = read_graph(args.edges, ["source", "target", *weight], args.separator)
         cover = nx_neo.neo_cover(G, **given, seed=args.seed)
     except UnicodeError:
         sys.exit(f"{args.edges}: this is not UTF-8 text: save it as UTF-8")
-    except pd.errors.ParserError as error:
-        sys.exit(f"{args.edges}: {str(error).strip()}: remove any title, and check --separator")
-    except (EOFError, OSError, ValueError, zlib.error) as error:
+    except DAMAGED as error:
+        sys.exit(f"{args.edges}: the file is damaged, or is not what its suffix says: {error}")
+    except csv.Error as error:
+        sys.exit(f"{args.edges}: {error}: check its quotation marks")
+    except (OSError, ValueError) as error:
         sys.exit(f"{args.edges}: {error}")
 
     sys.stdout.reconfigure(encoding="utf-8")
     csv.writer(sys.stdout, delimiter="\t", lineterminator="\n").writerows(
-        map(sorted, cover.communities)
+        map(as_cell, sorted(community)) for community in cover
     )
     print(cover, file=sys.stderr)
 

@@ -50,7 +50,9 @@ def planted_cover_graph(
     alpha : float, default 0.1
         The overlap, from −beta to k − 1: there are (1 + alpha)·n memberships in all, rounded as
         in `neo_communities`. With ``alpha=-beta`` no node has two. With ``alpha=0``, each
-        outlier frees one membership for an overlap.
+        outlier frees one membership for an overlap. The extra memberships fall on members at
+        random, so ``alpha=3`` puts a node in four communities on average, and some in ten. Raise
+        `average_degree` with it, to about ten edges for each membership.
     beta : float, default 0.02
         The share of outliers, at least 0 and below 1. There are ⌊beta·n⌋ of them, or fewer if
         the memberships would not fit on the other nodes.
@@ -68,6 +70,8 @@ def planted_cover_graph(
     networkx.Graph
         Unweighted and without self-loops. ``G.graph["communities"]`` is the planted list of
         sets, largest first. Each is connected, given an inner edge for every membership.
+        GraphML cannot hold that list, so take it out before `networkx.write_graphml`:
+        ``truth = G.graph.pop("communities")``.
 
     Examples
     --------

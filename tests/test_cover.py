@@ -7,10 +7,11 @@ from xml.etree import ElementTree
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 
-from nx_neo import Cover, neo_cover, neo_kmeans
+from nx_neo import Cover, neo_cover, neo_kmeans, quality
 
 PHASES = ["start", "iterate", "relax", "refine"]
 FIELDS = "communities outliers nodes objective history alpha beta n_iter converged".split()  # noqa: SIM905
@@ -60,7 +61,7 @@ def test_repr_is_one_short_line():
     assert repr(bow_tie()) == (
         "<Cover: 2 communities of 9 nodes, 1 shared, 1 outlier, objective 0.3804>"
     )
-    assert repr(neo_cover(nx.Graph([(0, 0)]))) == (
+    assert repr(neo_cover(nx.Graph([(0, 0)]), 1, 0, 0)) == (
         "<Cover: 1 community of 1 node, 0 shared, 0 outliers, objective 0>"
     )
 
@@ -169,3 +170,120 @@ def test_what_goes_with_a_community_follows_it_through_the_sort():
     assert cover.strength.toarray().tolist() == [[0.3, 0.2, 0], [0.5, 0.4, 0], [0.7, 0, 0.6]]
     assert cover.confidence.data.tolist() == (1 - cover.strength.data).tolist()
     assert (cover.parents, cover.history, cover.row_labels) == ([9, 8, 7], [2], None)
+
+
+def test_a_cover_of_sets_keeps_their_order_and_knows_no_more_than_they_tell():
+    sets = [{"c"}, set(), {"a", "b", "c"}]
+    cover = Cover(sets, nx.path_graph("dcba"))
+    sets[0].clear()
+    assert cover.communities == [{"c"}, set(), {"a", "b", "c"}]
+    assert (cover.nodes, cover.outliers) == (list("dcba"), {"d"})
+    assert (cover.alpha, cover.beta, cover.communities_of("c")) == (0, 0.25, [0, 2])
+    unknown = "strength confidence objective history n_iter converged centers parents row_labels"
+    assert {getattr(cover, name) for name in unknown.split()} == {None}
+    assert repr(cover) == "<Cover: 3 communities of 4 nodes, 1 shared, 1 outlier>"
+    assert table(cover) == [["0", "1", "1", "c"], ["1", "0", "0", ""], ["2", "3", "1", "c, b, a"]]
+    assert cover.to_pandas()["strength"].isna().tolist() == [False, True, True, True, True]
+
+
+def test_the_nodes_of_a_cover_of_sets():
+    assert Cover([{30, 2}, {10}]).nodes == [2, 10, 30]
+    assert Cover([{1, "b"}, {"a"}]).nodes == ["a", "b", 1]
+    assert Cover([{5}], range(4, 7)).outliers == {4, 6}
+    assert Cover(bow_tie()).nodes == list(range(9))
+    assert repr(Cover([])) == "<Cover: 0 communities of 0 nodes, 0 shared, 0 outliers>"
+
+
+@pytest.mark.parametrize(
+    ("nodes", "error", "message"),
+    [
+        ([0], ValueError, r"communities\[0\] holds 1, which is not in nodes"),
+        ([0, 1, 1], ValueError, "1 is there 2 times"),
+        (2, TypeError, "nodes must be a graph or a list of nodes, not 2"),
+        ([[0], [1]], TypeError, "nodes must hold hashable nodes"),
+    ],
+)
+def test_bad_nodes_are_refused(nodes, error, message):
+    with pytest.raises(error, match=message):
+        Cover([{0, 1}], nodes)
+
+
+def test_a_cover_acts_as_a_list_of_sets():
+    cover = bow_tie()
+    sets = [set(range(3, 8)), set(range(4))]
+    assert (len(cover), list(cover), cover[::-1]) == (2, sets, sets[::-1])
+    assert [cover[0], cover[np.int64(1)], cover[-2]] == [*sets, sets[0]]
+    cover[0].clear()
+    assert sets[0] in cover
+    for position in 2, -3:
+        with pytest.raises(IndexError, match=f"no community {position} in a cover of 2"):
+            cover[position]
+
+
+def test_networkx_takes_a_cover():
+    G, sets = nx.barbell_graph(4, 0), [set(range(4)), set(range(4, 8))]
+    for function in nx.community.modularity, nx.community.partition_quality:
+        assert function(G, Cover(sets)) == function(G, sets)
+    assert len(nx.quotient_graph(G, Cover(sets)).edges) == 1
+
+
+def test_covers_are_equal_by_content():
+    cover = bow_tie()
+    same = Cover(cover.communities, cover.nodes[::-1])
+    assert cover == same
+    assert len({cover, same}) == 1
+    assert cover != Cover(cover.communities)
+    assert cover != Cover(cover[::-1], cover.nodes)
+    assert cover != cover.communities
+
+
+@pytest.mark.parametrize("make", [bow_tie, of_vectors])
+def test_scikit_learn_takes_the_matrices(make):
+    cover = make()
+    for matrix in cover.strength, cover.membership:
+        assert matrix.indices.dtype == matrix.indptr.dtype == np.int32
+
+
+def labelled(index):
+    strength = sp.csr_array([[1, 0], [0.5, 0.25], [0, 0]])
+    facts = {"history": 1, "converged": True, "alpha": 0, "beta": 0.5, "row_labels": index}
+    return Cover._build(range(3), strength, confidence=np.array([0.9, 0.8, 0.7]), **facts)
+
+
+def test_to_pandas_adds_the_confidence_on_request():
+    assert list(labelled(None).to_pandas()) == ["node", "community", "strength"]
+    confidence = labelled(None).to_pandas(confidence=True)["confidence"]
+    assert confidence.tolist() == pytest.approx([0.9, 0.8, 0.7, np.nan], nan_ok=True)
+
+
+@pytest.mark.parametrize("index", [[2, 0, 1], [["b", "a", "a"], [1, 2, 1]]], ids=["flat", "multi"])
+def test_to_pandas_joins_a_shuffled_frame(index):
+    frame = pd.DataFrame({"x": ["first", "second", "third"]}, index).rename_axis(
+        ["a", "b"][: np.ndim(index)]
+    )
+    cover = labelled(frame.index)
+    assert cover.to_pandas().index.tolist() == [0, 1, 2, 3]
+    joined = frame.join(cover.to_pandas(row_labels=True))
+    assert joined.groupby("x")["community"].agg(list).tolist() == [[0], [0, 1], [-1]]
+
+
+@pytest.mark.parametrize("option", ["confidence", "row_labels"])
+def test_to_pandas_says_what_a_cover_lacks(option):
+    with pytest.raises(ValueError, match=f"has no {option}"):
+        Cover([{0}]).to_pandas(**{option: True})
+
+
+@pytest.mark.parametrize("weight", ["weight", None])
+def test_summary(weight):
+    G = nx.les_miserables_graph()
+    cover = Cover([*nx.community.k_clique_communities(G, 5), {"Valjean"}])
+    summary = cover.summary(G, weight=weight)
+    assert summary["conductance"].tolist() == quality.conductance(G, cover, weight=weight)
+    assert (summary["significance"] == quality.significance(G, cover, weight=weight)).all()
+    for j, row in summary.iterrows():
+        inner = G.subgraph(cover[j])
+        shared = sum(len(cover.communities_of(node)) > 1 for node in inner)
+        assert (row["size"], row["shared"]) == (len(inner), shared)
+        assert row["density"] == pytest.approx(nx.density(inner))
+        degree = dict(inner.degree(weight=weight))
+        assert [degree[node] for node in row["top_members"]] == sorted(degree.values())[:-6:-1]

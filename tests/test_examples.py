@@ -1,5 +1,6 @@
 import gzip
 import json
+import lzma
 import runpy
 import sys
 from itertools import combinations
@@ -73,6 +74,11 @@ def communities(printed):
     [
         ("snap.txt", "# Nodes: 7\n# From\tTo\n" + bow_tie("{0}\t{1}\n{1}\t{0}\n"), []),
         ("snap.txt.gz", bow_tie(" {}  {} 1700000000\r\n\r\n"), []),
+        ("konect.txt", '% sym "x\n%\n  # indented\n\t% too\n' + bow_tie("{} {} % a\n"), []),
+        ("longer.txt", bow_tie("{} {}\n") + "0 1 5 1700000000\n", []),
+        ("longer.csv", "source,target\n0,1,a note\n0,2,,\n" + bow_tie("{},{}\n")[8:], []),
+        ("semicolons.csv.xz", "Source;Target\n" + bow_tie("{};{}\n"), []),
+        ("titled.csv", "\nMy graph,\n" + ("source,target\n" + bow_tie("{},{}\n")) * 2, []),
         ("plain.csv", "source,target\n" + bow_tie("{},{}\n"), []),
         ("excel.CSV", "\ufeffID,Target,Source\r\n" + bow_tie("x, {}, {} \r\n") + ",,\r\n", []),
         ("europe.csv.gz", "source;target\n" + bow_tie('"{}";"{}"\n'), ["--separator", ";"]),
@@ -80,7 +86,8 @@ def communities(printed):
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
 def test_edge_list_layouts(run, name, text, options):
-    Path(name).write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
+    compress = {".gz": gzip.compress, ".xz": lzma.compress}.get(Path(name).suffix, bytes)
+    Path(name).write_bytes(compress(text.encode()))
     printed = run("edge_list.py", name, "-k2", "--alpha=0.14", "--beta=0", *options)
     assert sorted(communities(printed)) == [list("0123"), list("3456")]
 
@@ -90,6 +97,13 @@ def test_edge_list_keeps_names_as_they_are(run):
     Path("e.csv").write_text("source,target\n" + bow_tie('"{}","{}"\n', names), encoding="utf-8")
     printed = run("edge_list.py", "e.csv", "-k2", "--alpha=0.14", "--beta=0")
     assert sorted(communities(printed)) == [names[:4], names[3:]]
+
+
+def test_edge_list_writes_no_formula(run):
+    names = ["'=x", "'tis", "+A1", "-1+1", "-2.5", "=1+1", "@SUM(A1)"]
+    Path("e.csv").write_text("source,target\n" + bow_tie("{},{}\n", names))
+    printed = run("edge_list.py", "e.csv", "-k2", "--alpha=0.14", "--beta=0")
+    assert set(printed.split()) == {"''=x", "'tis", "'+A1", "'-1+1", "-2.5", "'=1+1", "'@SUM(A1)"}
 
 
 def test_edge_list_reads_weights_only_on_request(run):
@@ -103,15 +117,26 @@ def test_edge_list_reads_weights_only_on_request(run):
     ("name", "content", "options", "message"),
     [
         ("e.csv", b"0,1\n1,2\n", [], "first row must name"),
-        ("e.csv", b"source;target\n0;1\n", [], "--separator"),
-        ("e.csv", b"My graph\nsource,target\n0,1\n", [], "remove any title"),
+        ("e.csv", b"source:target\n0:1\n", [], "--separator"),
+        ("e.csv", b"source,target\na,b\nSmith, J.,a\n", [], "'J.', 'a'.*longer than the header"),
+        ("e.csv", b"source,target,weight\n0,1,2\n0,1,1,5\n", ["--weighted"], "longer than"),
+        ("e.csv", b"My graph, 2024\nsource,target\n0,1\n", [], "remove any title"),
         ("e.csv", b"source,target\n0,\n", [], r"\['0', ''\]: each edge needs"),
         ("e.csv", "source,target\nZoë,1\n".encode("cp1252"), [], "save it as UTF-8"),
         ("e.csv", b'source,target,weight\n0,1,"1,5"\n', ["--weighted"], "'1,5'.*like 1234.5"),
         ("e.csv", b"source,target\n", [], "no nodes"),
         ("e.txt", b"from to\n0 1\n", [], "whole numbers"),
         ("e.txt", b"0 1\n", ["--weighted"], "each edge needs"),
-        ("e.txt", b"0 1 -2\n", ["--weighted"], "weight=-2"),
+        ("e.txt", b"0 1 -2\n", ["--weighted"], "weight=-2[^)]"),
+        ("e.txt", b"0 1 x\n", ["--weighted"], r"line 1, \['0', '1', 'x'\]"),
+        ("e.txt", b"# nothing\n", [], "no nodes"),
+        ("e.txt", b"% bip unweighted\n1 1\n", [], "rows and columns"),
+        ("e.mtx", b"%%MatrixMarket matrix coordinate\n2 2 1\n1 2\n", [], "rows and columns"),
+        ("e.csv", b'source,target\n0,"1\n1,2\n', [], "quotation marks"),
+        ("e.zip", b"0 1\n", [], "damaged"),
+        ("e.xz", b"0 1\n", [], "damaged"),
+        ("e.tar", b"0 1\n", [], "damaged"),
+        ("e.csv.xz", lzma.compress(b"source,target\n0,1\n")[:-20], [], "damaged"),
         ("e.txt.gz", b"0 1\n", [], "gzip"),
     ],
 )

@@ -1,5 +1,6 @@
 import copy
 import re
+from itertools import combinations
 from types import SimpleNamespace
 
 import networkx as nx
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from nx_neo import set_community_attributes
+from nx_neo import Cover, community_graph, planted_cover_graph, set_community_attributes
 
 
 def column(G, key="community"):
@@ -118,3 +119,78 @@ def test_bad_input_changes_nothing(arguments, error, message):
     with pytest.raises(error, match=message):
         set_community_attributes(**{"G": G, "communities": [{0, 1}]} | arguments)
     assert nx.utils.graphs_equal(G, before)
+
+
+def test_a_cover_without_strengths_and_a_directed_graph_go_by_edge_weight():
+    G = nx.DiGraph([(0, 1), (0, 2), (2, 0)])
+    set_community_attributes(G, Cover([{0, 1}, {0, 2}]))
+    assert column(G) == [1, 0, 1]
+
+
+def test_a_cover_is_asked_for_its_nodes_once():
+    class Counting(SimpleNamespace):
+        @property
+        def nodes(self):
+            self.calls += 1
+            return list(range(9))
+
+    cover = Counting(calls=0, communities=[range(9)], strength=csr_array(np.ones((9, 1))))
+    set_community_attributes(nx.path_graph(9), cover)
+    assert cover.calls == 1
+
+
+def test_conversions_that_networkx_has_cached_are_dropped():
+    G = nx.path_graph(2)
+    if not hasattr(G, "__networkx_cache__"):
+        pytest.skip("networkx has had a cache since 3.3")
+    G.__networkx_cache__["backends"] = "stale"
+    set_community_attributes(G, [{0}])
+    assert not G.__networkx_cache__
+
+
+@pytest.mark.parametrize("write", [nx.write_gexf, nx.write_graphml])
+def test_a_planted_graph_is_written_as_the_manual_says(write, tmp_path):
+    G = planted_cover_graph(30, 2, seed=0)
+    set_community_attributes(G, G.graph.pop("communities"))
+    write(G, tmp_path / "graph")
+    assert ";0;1;" in (tmp_path / "graph").read_text()
+
+
+@pytest.mark.parametrize("weight", ["weight", None])
+def test_community_graph_agrees_with_networkx(weight):
+    G = nx.karate_club_graph()
+    G.add_edge(11, 11, weight=3)
+    G.add_node(34)
+    sets = [set(range(14)), set(range(10, 24)), {*range(20, 35)}, {34}, set(), {0, 11, 12, 33}]
+    H = community_graph(G, sets, weight=weight)
+    assert column(H, "size") == list(map(len, sets))
+    assert column(H, "shared") == [5, 8, 6, 1, 0, 4]
+    expected = {
+        (i, j): {"weight": nx.cut_size(G, a, b, weight), "shared": len(a & b)}
+        for (i, a), (j, b) in combinations(enumerate(sets), 2)
+    }
+    assert dict(H.edges) == {pair: data for pair, data in expected.items() if any(data.values())}
+
+
+def test_community_graph_adds_both_directions():
+    G = nx.DiGraph([("a", "b"), ("b", "a"), ("b", "c")])
+    for form in G, nx.to_pandas_adjacency(G):
+        H = community_graph(form, [{"a"}, {"b"}, {"c"}])
+        assert list(H.edges(data="weight")) == [(0, 1, 2), (1, 2, 1)]
+
+
+@pytest.mark.parametrize(
+    ("write", "read"), [(nx.write_gexf, nx.read_gexf), (nx.write_graphml, nx.read_graphml)]
+)
+def test_community_graph_survives_in_a_file(write, read, tmp_path):
+    nodes = ["<a & b>", "\0\ud800", (1, "é"), 7]
+    H = community_graph(nx.path_graph(nodes), [nodes[:3], nodes[2:]])
+    write(H, tmp_path / "graph")
+    back = read(tmp_path / "graph", node_type=int)
+    assert column(back, "label") == [r"\x00\ud800, <a & b>, (1, 'é')", "(1, 'é'), 7"]
+    assert (back[0][1]["weight"], back[0][1]["shared"], column(back, "size")) == (2, 1, [3, 2])
+
+
+def test_a_community_graph_too_dense_for_memory_is_refused():
+    with pytest.raises(ValueError, match="200,000 communities of one node"):
+        community_graph(nx.path_graph(2), [{0}] * 200_000)

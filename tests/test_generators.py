@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 
 import networkx as nx
 import numpy as np
@@ -52,6 +53,16 @@ def test_mixing_is_the_share_of_edges_placed_by_chance(mixing):
     G = planted_cover_graph(3000, 50, 0, 0, mixing=mixing, seed=0)
     inside, _ = nx.community.partition_quality(G, G.graph["communities"])
     assert 1 - inside == pytest.approx(mixing * (1 - 1 / 50), abs=0.01)
+
+
+def test_heavy_overlap_puts_nodes_in_many_communities_with_edges_in_each():
+    G = planted_cover_graph(1000, 60, 3, 0, average_degree=40, seed=0)
+    counts = Counter(node for community in G.graph["communities"] for node in community)
+    assert np.median(list(counts.values())) == 4
+    assert max(counts.values()) > 7
+    inner = [d for C in G.graph["communities"] for _, d in G.subgraph(C).degree]
+    assert min(inner) > 0
+    assert np.median(inner) > 5
 
 
 def test_small_communities_fill_up():

@@ -210,7 +210,39 @@ def test_malformed_covers_are_refused(cover, error, message):
         quality.omega_index(TRUTH, cover, nodes=KARATE)
 
 
+@pytest.mark.parametrize("resolution", [0, 0.5, 3])
+def test_resolution_is_that_of_networkx(resolution):
+    partition = [set(range(10)), set(range(10, 34))]
+    expected = nx.community.modularity(KARATE, partition, resolution=resolution)
+    found = quality.overlapping_modularity(KARATE, partition, resolution=resolution)
+    assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("heaviest", [1, 1e30])
+def test_a_hub_in_many_communities(heaviest):
+    G = nx.windmill_graph(40, 4)
+    G.edges[0, 1]["weight"] = heaviest
+    blades = [{0, j, j + 1, j + 2} for j in range(1, 121, 3)]
+    cuts = [nx.cut_size(G, C, weight="weight") / nx.volume(G, C, "weight") for C in blades]
+    found = [quality.normalized_cut(G, [C]) for C in blades]
+    assert found == pytest.approx(cuts, rel=1e-9, abs=0)
+    assert quality.normalized_cut(G, blades) == pytest.approx(sum(cuts))
+
+
+@pytest.mark.parametrize("score", [*GRAPH_SCORES, quality.significance])
+def test_directed_graphs_and_frames_count_as_the_sum_of_both_directions(score):
+    D = nx.MultiDiGraph(list(nx.ring_of_cliques(4, 6).edges))
+    D.add_weighted_edges_from([(1, 0, 2), (7, 1, 3), (7, 1, 1)])
+    sets = [set(range(6)), set(range(5, 12))]
+    expected = score(nx.MultiGraph(list(D.edges(data=True))), sets)
+    frame = nx.to_pandas_adjacency(D)
+    for G in D, nx.to_scipy_sparse_array(D, range(24)), frame, frame.iloc[::-1]:
+        assert score(G, sets) == pytest.approx(expected, rel=1e-9, abs=0)
+
+
 def test_bad_options_are_refused():
+    with pytest.raises(ValueError, match=r"resolution must be .* at least 0, not -1"):
+        quality.overlapping_modularity(KARATE, FOUND, resolution=-1)
     with pytest.raises(ValueError, match=r"method must be .* not 'max'"):
         quality.overlapping_nmi(TRUTH, FOUND, method="max")
     with pytest.raises(TypeError, match=r"two_sided must be .* not 'no'"):

@@ -1,0 +1,141 @@
+from itertools import combinations, product
+from math import log, prod
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy import sparse
+
+from nx_neo._scores import significance as internals
+from nx_neo.quality import significance
+
+
+def pairings(ends):
+    if not ends:
+        yield []
+    for j in range(1, len(ends)):
+        for rest in pairings(ends[1:j] + ends[j + 1 :]):
+            yield [(ends[0], ends[j]), *rest]
+
+
+@pytest.mark.parametrize("degree", [[3, 2, 2, 1, 2, 2], [2, 2, 2, 2, 2, 2], [4, 3, 2, 1, 1, 1]])
+def test_both_tails_bound_the_exact_chance_and_meet_it_at_the_end(degree):
+    graphs = list(pairings([node for node, d in enumerate(degree) for _ in range(d)]))
+    inner = [[edge for edge in edges if max(edge) < 3] for edges in graphs]
+    counts = np.array(list(map(len, inner)))
+    inside = np.arange(counts.min(), counts.max() + 1.0)
+    bound = np.exp(internals._log_tail(inside, np.full(len(inside), sum(degree[:3])), 6))
+    exact = (counts[:, None] >= inside).mean(axis=0)
+    assert (bound >= exact - 1e-12).all()
+    assert bound[-1] == pytest.approx(exact[-1])
+
+    distinct = np.array([len({(u, v) for u, v in edges if u != v}) for edges in inner])
+    members, degree = sparse.csr_array([[1.0, 1, 1, 0, 0, 0]] * 2), np.array(degree, float)
+    bound = np.exp(internals._log_dense_tail(np.array([2.0, 3]), members, degree))
+    bound /= np.exp(internals._log_simple_penalty(members, degree))
+    assert bound[0] >= (distinct >= 2).mean()
+    triangles = [prod(map(edges.count, combinations(range(3), 2))) for edges in inner]
+    assert bound[1] == pytest.approx(np.mean(triangles))
+
+
+def rewired(G, seed):
+    G = nx.Graph(G.edges)
+    return nx.double_edge_swap(G, 10 * len(G.edges), max_tries=10**6, seed=seed)
+
+
+def with_noise(G, seed):
+    """Weights that depend on their ends and on chance, but on no community."""
+    rng = np.random.default_rng(seed)
+    pull = rng.lognormal(size=len(G))
+    G.add_weighted_edges_from((u, v, pull[u] * pull[v] * rng.lognormal()) for u, v in list(G.edges))
+    return G
+
+
+@pytest.mark.parametrize(
+    "null",
+    [
+        lambda seed: nx.gnp_random_graph(11, 0.25, seed),
+        lambda seed: nx.gnp_random_graph(11, 0.7, seed),
+        lambda seed: nx.random_regular_graph(4, 11, seed),
+        lambda seed: rewired(nx.barabasi_albert_graph(11, 2, seed), seed),
+        lambda seed: with_noise(nx.complete_graph(11), seed),
+    ],
+    ids=["sparse", "dense", "regular", "hubs", "weighted"],
+)
+def test_even_a_search_of_all_sets_seldom_finds_one_in_a_random_graph(null):
+    every_set = [set(np.flatnonzero(bits).tolist()) for bits in product([0, 1], repeat=11)]
+    least = np.array([significance(null(seed), every_set).min() for seed in range(20)])
+    assert (least < 0.05).sum() <= 1
+
+
+@pytest.mark.parametrize(
+    "G",
+    [
+        nx.gnm_random_graph(500, 700, seed=0),
+        nx.from_prufer_sequence(np.random.default_rng(0).integers(500, size=498).tolist()),
+        nx.bipartite.gnmk_random_graph(100, 400, 1500, seed=0),
+        rewired(nx.les_miserables_graph(), 0),
+        with_noise(nx.barabasi_albert_graph(300, 4, seed=0), 0),
+    ],
+    ids=["sparse", "tree", "bipartite", "rewired", "weighted"],
+)
+def test_what_other_methods_find_in_a_random_graph_is_not_significant(G):
+    found = [*nx.community.louvain_communities(G, seed=0), *nx.find_cliques(G)]
+    found += nx.community.louvain_communities(G, resolution=5, seed=0)
+    assert significance(G, found).min() > 0.05
+
+
+def test_small_cliques_are_significant():
+    G = nx.gnm_random_graph(1000, 5000, seed=0)
+    G.add_edges_from(combinations(range(5), 2))
+    assert significance(G, [range(5)]) < 0.01
+    assert significance(nx.ring_of_cliques(10, 4), [range(4)]) < 0.01
+    assert significance(nx.barbell_graph(5, 0), [range(5)]) < 0.05
+
+
+def test_a_large_sparse_community_is_significant():
+    G = nx.planted_partition_graph(4, 100, 0.1, 0.02, seed=0)
+    planted, across = significance(G, [range(100), range(0, 400, 4)])
+    assert planted < 1e-10
+    assert across == 1
+
+
+def test_the_value_for_a_lone_clique():
+    rivals = log(1365 * 12)  # the sets of 4 among 15 nodes, which get 1/12 of the error rate
+    G = nx.disjoint_union(nx.complete_graph(4), nx.cycle_graph(11))
+    chance = 6**4 / (33 * 31 * 29 * 27 * 25 * 23)
+    penalty = 24 / 34 * (1 + 46 / 34) / 2
+    assert np.log(significance(G, [range(4)])) == pytest.approx(log(chance) + rivals + penalty)
+
+
+@pytest.mark.parametrize("noise", [0, 0.2])
+def test_weights_alone_can_make_a_community(noise):
+    jitter = np.random.default_rng(0).normal(0, noise, (40, 40))
+    A = np.kron(np.eye(4), np.ones((10, 10))) + 2 + jitter + jitter.T
+    sets = [range(10), range(5, 15)]
+    block, across = p = significance(A, sets)
+    assert block < 1e-6
+    assert across == 1
+    assert significance(np.exp(10 * A), sets).tolist() == p.tolist()
+    assert significance(A, sets, weight=None).tolist() == [1, 1]
+
+
+def test_weights_that_are_noise_cost_little():
+    G = nx.ring_of_cliques(8, 6)
+    plain = significance(G, [range(6)])
+    assert significance(with_noise(G, 0), [range(6)]) == pytest.approx(2 * plain, rel=1e-9, abs=0)
+
+
+def test_loops_and_isolated_nodes_change_nothing():
+    G = nx.ring_of_cliques(5, 4)
+    plain = significance(G, [range(4)])
+    G.add_nodes_from(range(20, 90))
+    G.add_edges_from([(0, 0), (9, 9), (20, 20)])
+    assert significance(G, [range(4), [*range(4), 20, 21]]) == pytest.approx(np.repeat(plain, 2))
+
+
+def test_sets_that_say_nothing_get_1():
+    G = nx.ring_of_cliques(5, 4)
+    assert significance(G, [[], [0], G, [0, 10]]).tolist() == [1, 1, 1, 1]
+    assert significance(nx.empty_graph(3), [{0, 1}]).tolist() == [1]
+    assert significance(G, []).shape == (0,)
