@@ -5,15 +5,17 @@ from contextlib import contextmanager
 from typing import Any, Literal, Self
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.extras import require
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers, single_threaded_blas
-from nx_neo._core.typing import Indices, Reals, Seed
-from nx_neo._input.arguments import count_threads, whole_number
-from nx_neo._input.vectors import read_vectors
+from nx_neo._core.typing import Floats, Indices, Reals, Seed
+from nx_neo._input.arguments import count_threads, is_auto, whole_number
+from nx_neo._input.vectors import read_vectors, read_weights
 from nx_neo._neo.distances import Distances
 from nx_neo._neo.euclidean import Euclidean, euclidean
+from nx_neo._vectors.outliers import threshold
 from nx_neo.kmeans import _MAX_ITER, _TOL, neo_kmeans
 
 require("sklearn", "sklearn", "NEOKMeans")
@@ -34,8 +36,8 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
 
     Parameters
     ----------
-    n_clusters : int
-        The number of clusters, k.
+    n_clusters : int or "auto"
+        The number of clusters, k. ``"auto"`` estimates it, as `neo_kmeans` does.
     alpha, beta : float or "auto"
         There are (1 + alpha)·n memberships, and at most beta·n rows have none.
     init, n_init, max_iter, tol, n_jobs
@@ -56,7 +58,7 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
     alpha_, beta_ : float
         As given or estimated.
     n_iter_ : int
-        The assignments of the last run, its first included.
+        The assignments of the last run, its first included, and at most `max_iter`.
     n_features_in_ : int
         d.
     feature_names_in_ : ndarray of shape (d,)
@@ -73,11 +75,13 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
     [True, True]
     >>> model.predict([[7, 0]]).tolist()
     [1]
+    >>> model.predict_membership([[6, 0], [3, 0], [3, 9]]).toarray().tolist()
+    [[False, True], [True, True], [False, False]]
     """
 
     def __init__(
         self,
-        n_clusters: int = 8,
+        n_clusters: int | Literal["auto"] = 8,
         *,
         alpha: float | Literal["auto"] = "auto",
         beta: float | Literal["auto"] = "auto",
@@ -115,9 +119,10 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         NEOKMeans
             This estimator.
         """
-        k = whole_number("n_clusters", self.n_clusters, 1)
+        k = self.n_clusters
+        least = 1 if is_auto(k) else whole_number("n_clusters", k, 1, alternative=' or "auto"')
         X = self._validated(X, reset=True)
-        if k > X.shape[0]:
+        if least > X.shape[0]:
             raise ValueError(f"n_clusters must be at most n_samples={X.shape[0]}, not {k}")
         cover = neo_kmeans(
             X,
@@ -136,16 +141,15 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         self.cluster_centers_: Any = cover.centers
         self.inertia_ = cover.objective
         self.alpha_, self.beta_ = cover.alpha, cover.beta
-        self.n_iter_ = cover.n_iter + 1
-        self._n_features_out = k
-        self.labels_ = self._nearest_own(X)
+        self.n_iter_ = min(cover.n_iter + 1, self.max_iter)
+        self._n_features_out = len(cover.communities)
+        self._read_memberships(X, read_weights(sample_weight, X.shape[0]))
         return self
 
     def predict(self, X: Any) -> Indices:
         """Return the nearest centre of each row.
 
-        The budgets belong to the rows that were fitted, so no new row is called an outlier. Use
-        `transform` to see how far each is from every centre.
+        No row is called an outlier: for those, and for overlaps, use `predict_membership`.
 
         Parameters
         ----------
@@ -160,6 +164,66 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         check_is_fitted(self)
         with self._measure(self._validated(X, reset=False)) as (geometry, distances):
             return distances.nearest(geometry.workers)
+
+    def predict_membership(self, X: Any) -> sp.csr_array:
+        """Return the clusters of each row: one, several, or none for an outlier.
+
+        The budgets belong to the fit, so each row is judged alone, by the thresholds that the fit
+        ended with. It joins its nearest cluster unless it is farther from that than any fitted
+        member was, and every cluster that is as near as a fitted overlap. After ``beta=0`` no row
+        is an outlier; if ``beta="auto"`` found none, a row that it would have found is one. After
+        a fit with weights, a row counts as one of average weight.
+
+        Parameters
+        ----------
+        X : array-like or SciPy sparse matrix of shape (m, d)
+            New rows. Those of a fit without weights that converged get `membership_`, but for ties.
+
+        Returns
+        -------
+        scipy.sparse.csr_array of shape (m, k)
+            Booleans, in the order of `cluster_centers_`.
+        """
+        check_is_fitted(self)
+        with self._measure(self._validated(X, reset=False)) as (geometry, distances):
+
+            def assign(start: int, stop: int) -> sp.csr_array:
+                table = _lengths(geometry, distances.squared(start, stop))
+                member = table <= self._overlap_radius
+                nearest = np.arange(stop - start), table.argmin(axis=1)
+                member[nearest] |= table[nearest] <= self._radius
+                return sp.csr_array(member)
+
+            return sp.vstack(geometry.workers.map(assign, distances.blocks), format="csr")
+
+    def score(self, X: Any, y: object = None, sample_weight: Any = None) -> float:
+        """Return minus the weighted sum of squared distances to the nearest centres.
+
+        This is the score of scikit-learn's `KMeans`. Each row counts once, outlier or not, so that
+        a search over `alpha` and `beta` gains nothing from leaving memberships out.
+
+        Parameters
+        ----------
+        X : array-like or SciPy sparse matrix of shape (m, d)
+            New rows.
+        y : None
+            Ignored.
+        sample_weight : array-like of shape (m,), optional
+            Their weights.
+
+        Returns
+        -------
+        float
+            Higher is better.
+        """
+        check_is_fitted(self)
+        X = self._validated(X, reset=False)
+        with self._measure(X) as (geometry, distances):
+            nearest = Memberships.from_labels(
+                distances.nearest(geometry.workers), self._n_features_out
+            )
+            lengths = _lengths(geometry, distances.of_pairs(nearest, geometry.workers))
+        return -float(read_weights(sample_weight, X.shape[0]) @ lengths**2)
 
     def transform(self, X: Any) -> Reals:
         """Return the Euclidean distance from each row to each centre.
@@ -180,8 +244,7 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         with self._measure(X) as (geometry, distances):
 
             def fill(start: int, stop: int) -> None:
-                squared = np.maximum(distances.squared(start, stop), 0)
-                table[start:stop] = np.ldexp(np.sqrt(squared), geometry.exponent)
+                table[start:stop] = _lengths(geometry, distances.squared(start, stop))
 
             geometry.workers.map(fill, distances.blocks)
         return table
@@ -205,10 +268,28 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
             )
             yield geometry, geometry.to_centers(self.cluster_centers_)
 
-    def _nearest_own(self, X: Any) -> Indices:
+    def _read_memberships(self, X: Any, weights: Floats) -> None:
+        """Set `labels_`, and the distances up to which a first and a further cluster were given."""
         pairs = Memberships.from_matrix(self.membership_)
         with self._measure(X) as (geometry, distances):
-            order = np.lexsort((distances.of_pairs(pairs, geometry.workers), pairs.points))
-        labels, covered = np.full(pairs.n, -1, np.int32), pairs.counts > 0
-        labels[covered] = pairs.clusters[order[pairs.indptr[:-1][covered]]]
-        return labels
+            lengths = _lengths(geometry, distances.of_pairs(pairs, geometry.workers))
+        covered = pairs.counts > 0
+        first = np.lexsort((lengths, pairs.points))[pairs.indptr[:-1][covered]]
+        self.labels_ = np.full(pairs.n, -1, np.int32)
+        self.labels_[covered] = pairs.clusters[first]
+
+        # The fit compared prices, which are weights times squared distances.
+        weights = weights / weights.max()
+        priced = lengths * np.sqrt(weights[pairs.points] / weights[weights > 0].mean())
+        priced *= 1 + np.finfo(X.dtype).eps ** (2 / 3)  # rounding differs from batch to batch
+        self._radius = float(priced[first].max())
+        self._overlap_radius = float(np.delete(priced, first).max(initial=-np.inf))
+        if self.beta == 0 or (self.alpha == 0 and is_auto(self.beta)):
+            self._radius = np.inf
+        elif is_auto(self.beta) and covered[weights > 0].all():
+            self._radius = max(self._radius, threshold(lengths[first][weights[covered] > 0]))
+
+
+def _lengths(geometry: Euclidean, squared: Floats) -> Floats:
+    """Turn squared distances into distances in the caller's units."""
+    return np.ldexp(np.sqrt(np.maximum(squared, 0)), geometry.exponent)

@@ -20,10 +20,10 @@ from nx_neo._input.arguments import (
 )
 from nx_neo._input.rows import Kernel, Rows, check_clusters, read_init, read_rows
 from nx_neo._input.seed import generator
-from nx_neo._vectors.estimates import count_outliers, count_overlaps
+from nx_neo._vectors.estimates import estimate
 from nx_neo._vectors.relaxing import relax
-from nx_neo._vectors.search import count_trials, refine, refine_best
-from nx_neo._vectors.seeding import kmeans_plus_plus
+from nx_neo._vectors.screen import screen
+from nx_neo._vectors.search import best_start, refine
 from nx_neo._vectors.space import Space, embed
 from nx_neo.cover import Cover
 
@@ -33,7 +33,7 @@ _TOL = 1e-6  # the objective is mostly noise that no step removes, so real gains
 
 def neo_kmeans(
     X: Any,
-    k: int | Literal["auto"],
+    k: int | Literal["auto"] = "auto",
     alpha: float | Literal["auto"] = "auto",
     beta: float | Literal["auto"] = "auto",
     *,
@@ -131,48 +131,47 @@ def neo_kmeans(
     {7}
     """
     stopping, threads, rng = check_stopping(max_iter, tol), count_threads(n_jobs), generator(seed)
-    rows = read_rows(X, sample_weight, kernel, gamma)
-    given, k = read_init(init, rows, Request.checked(rows.n, k, alpha, beta).k)
-    request = Request.checked(rows.n, k, alpha, beta)
     trials = (
         None if is_auto(n_init) else whole_number("n_init", n_init, 1, alternative=' or "auto"')
     )
-    check_clusters(rows, k, estimating=request.needs_estimate)
+    rows = read_rows(X, sample_weight, kernel, gamma)
+    given, request = read_init(init, rows, Request.checked(rows.n, k, alpha, beta))
     lrsdp = given is None and init == "lrsdp"
-    with (
-        single_threaded_blas(),
-        Workers(threads) as workers,
-        Progress(progress, 3 + 2 * lrsdp) as bar,
-    ):
+    # With a stream each, the stages that run give the same whichever others do.
+    screening, estimating, searching = rng.spawn(3)
+    with single_threaded_blas(), Workers(threads) as workers, Progress(progress, 3 + lrsdp) as bar:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
-        geometry, n = space.geometry, rows.n - space.n_zero_weight
-        with bar.phase("start"):
-            trials = trials or count_trials(geometry, k)
-            starts: list[Any] = [
-                kmeans_plus_plus(geometry, min(k, n), rng) for _ in range(trials * (given is None))
-            ]
+        geometry = space.geometry
+        with bar.phase("screen"):
+            found, far = screen(geometry, request.k, screening)
+            k = int(np.clip(found, *request.k_range()))
         with bar.phase("estimate"):
-            overlaps = outliers = 0
-            if request.needs_estimate:
-                plain = Budget.of(n, min(k, n), 0, 0)
-                partition = refine_best(
-                    geometry, starts or [space.start_from(given, plain.k)], plain, stopping
-                ).state
-                overlaps = count_overlaps(geometry, partition, "between", None)
-                outliers = count_outliers(geometry, partition, 6)
-            alpha, beta = request.complete(k, overlaps, outliers + space.n_zero_weight)
-        budget = Budget.of(rows.n, k, alpha, beta).without(space.n_zero_weight)
-        with bar.phase("iterate"):
-            fit = refine_best(
-                geometry, starts or [space.start_from(given, budget.k)], budget, stopping
+            overlaps, outliers = (
+                estimate(
+                    geometry,
+                    k,
+                    far,
+                    space.start_from(given, k),
+                    estimating,
+                    trials=trials,
+                    stopping=stopping,
+                )
+                if request.needs_estimate
+                else (0, 0)
             )
+            alpha, beta = request.complete(k, overlaps, outliers + space.n_zero_weight)
+            budget = Budget.of(rows.n, k, alpha, beta).without(space.n_zero_weight)
+        with bar.phase("iterate"):
+            start = space.start_from(given, budget.k) or best_start(
+                geometry, budget, far, trials, max_iter, searching
+            )
+            fit = refine(geometry, start, budget, stopping)
         if lrsdp:
             with bar.phase("relax"):
-                rounded = relax(geometry, fit.state, budget, rng)
-            with bar.phase("refine"):
-                fit = min(
-                    fit, refine(geometry, rounded, budget, stopping), key=attrgetter("objective")
+                relaxed = refine(
+                    geometry, relax(geometry, fit.state, budget, searching), budget, stopping
                 )
+                fit = min(fit, relaxed, key=attrgetter("objective"))
         return _as_cover(rows, space, fit, k, alpha, beta)
 
 
@@ -243,20 +242,25 @@ def estimate_alpha_beta(
     if alpha_threshold is not None:
         alpha_threshold = real_number("alpha_threshold", alpha_threshold)
     beta_threshold = real_number("beta_threshold", beta_threshold, 0)
-    threads, rng = count_threads(n_jobs), generator(seed)
+    threads, (screening, estimating) = count_threads(n_jobs), generator(seed).spawn(2)
     rows, k = read_rows(X, sample_weight, kernel, gamma), whole_number("k", k, 1)
     request = Request.checked(rows.n, k, "auto", "auto")
     check_clusters(rows, k, estimating=strategy == "between")
     with single_threaded_blas(), Workers(threads) as workers:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
-        geometry, n = space.geometry, rows.n - space.n_zero_weight
-        plain = Budget.of(n, min(k, n), 0, 0)
-        starts = [
-            kmeans_plus_plus(geometry, plain.k, rng) for _ in range(count_trials(geometry, k))
-        ]
-        partition = refine_best(geometry, starts, plain, Stopping(_MAX_ITER, _TOL)).state
-        overlaps = count_overlaps(geometry, partition, strategy, alpha_threshold)
-        outliers = count_outliers(geometry, partition, beta_threshold)
+        _, far = screen(space.geometry, k, screening)
+        overlaps, outliers = estimate(
+            space.geometry,
+            k,
+            far if strategy == "between" else far[:0],
+            None,
+            estimating,
+            trials=None,
+            stopping=Stopping(_MAX_ITER, _TOL),
+            strategy=strategy,
+            alpha_threshold=alpha_threshold,
+            beta_threshold=beta_threshold,
+        )
     return request.complete(k, overlaps, outliers + space.n_zero_weight)
 
 
@@ -274,4 +278,5 @@ def _as_cover(rows: Rows, space: Space, fit: Fit[Any], k: int, alpha: float, bet
         alpha=alpha,
         beta=beta,
         centers=None if centers is None else centers.astype(rows.X.dtype),
+        row_labels=rows.labels,
     )

@@ -36,8 +36,8 @@ SIGNATURES = {
     ),
     "graph_kernel": "(G, sigma=1.0, *, weight='weight')",
     "neo_kmeans": (
-        "(X, k, alpha='auto', beta='auto', *, sample_weight=None, kernel='linear', gamma=None, "
-        "init='lrsdp', n_init='auto', max_iter=300, tol=1e-06, seed=None, n_jobs=-1, "
+        "(X, k='auto', alpha='auto', beta='auto', *, sample_weight=None, kernel='linear', "
+        "gamma=None, init='lrsdp', n_init='auto', max_iter=300, tol=1e-06, seed=None, n_jobs=-1, "
         "progress=False)"
     ),
     "planted_cover_graph": (

@@ -86,7 +86,7 @@ class DenseKernel:
         """Return the squared distance of each membership."""
         return state.distances.of_pairs(state.memberships, self.workers)
 
-    def between_means(self, state: "DenseClustering") -> Floats:
+    def mean_products(self, state: "DenseClustering") -> Floats:
         """Return the inner products of the means."""
         shares, _ = mean_operator(state.memberships, self.weights)
         return np.asarray(shares.T @ state.distances.products(0, len(self.weights)))

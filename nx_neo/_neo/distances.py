@@ -112,7 +112,7 @@ class Geometry(Protocol[State]):
     def to_own_means(self, state: State) -> Floats:
         """Return the squared distance of each membership."""
 
-    def between_means(self, state: State) -> Floats:
+    def mean_products(self, state: State) -> Floats:
         """Return the inner products of the means."""
 
 
@@ -121,6 +121,12 @@ def member_distances(geometry: Geometry[State], state: State) -> Floats:
     squared = geometry.to_own_means(state)
     squared[squared <= _ROUNDING * np.abs(geometry.norms)[state.memberships.points]] = 0
     return squared
+
+
+def between_means(geometry: Geometry[State], state: State) -> Floats:
+    """Return the k×k squared distances between the means."""
+    products = geometry.mean_products(state)
+    return np.asarray(products.diagonal()[:, None] + products.diagonal() - 2 * products)
 
 
 def mean_operator(memberships: Memberships, weights: Floats) -> tuple[sp.csr_array, Floats]:

@@ -12,32 +12,52 @@ import scipy.sparse as sp
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Block, Workers, even_blocks, sparse_blocks
 from nx_neo._core.typing import Floats, Indices, Reals
+from nx_neo._core.warnings import warn
 from nx_neo._neo._euclidean import first_members, measure_members, sum_offsets
 from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Distances, mean_operator
 
 _BLOCK_CELLS = 1 << 19
 _HORIZON = 2.0**60  # all points are equally far from a centre here, and no product overflows
+# The largest entry becomes 1. Squares of the usual ones keep their digits down to 2^−these.
+_FLOAT32_RANGE, _FLOAT64_RANGE = 40, 400
 _MEANS_AT_ONCE = 256  # all at once could keep Ctrl-C waiting
+_OFFSET = 100  # times its spread from 0, a column costs distances four of their 16 digits
 _ORIGIN_ROWS = 256  # the origin only has to lie among the points
 _ROWS_PER_SUM = 16  # so that the sums of all blocks take an eighth of the memory of X at most
 
 
 def euclidean(
-    X: Reals | sp.csr_array, weights: Floats, workers: Workers, centers: Reals | None = None
+    X: Any, weights: Floats, workers: Workers, centers: Reals | None = None
 ) -> "Euclidean":
     """Return the geometry of a copy of vectors from `read_vectors`.
 
     Fitted `centers` help to set the scale and the origin, so that no stray row of `X` does.
     """
     exponent = binary_exponent(X, workers)
-    if centers is not None:
-        exponent = max(exponent, binary_exponent(centers, workers))
-    if isinstance(X, sp.csr_array):
-        return SparseEuclidean.of(X, weights, workers, exponent)
     weighty = np.flatnonzero(weights)
     landmarks = X[weighty[:: len(weighty) // _ORIGIN_ROWS + 1]] if centers is None else centers
-    return DenseEuclidean.of(X, weights, workers, exponent, landmarks)
+    if centers is not None:
+        exponent = max(exponent, binary_exponent(centers, workers))
+    sizes = np.abs(landmarks.data if sp.issparse(landmarks) else landmarks[landmarks != 0])
+    usual = math.frexp(np.sort(sizes)[len(sizes) * 3 // 4])[1] if sizes.any() else exponent
+    if exponent - usual > _FLOAT32_RANGE:
+        X = X.astype(np.float64, copy=False)
+    if exponent - usual > _FLOAT64_RANGE:
+        exponent = usual + _FLOAT64_RANGE
+        X, landmarks = _clipped(X, 2.0**exponent), _clipped(landmarks, 2.0**exponent)
+        warn(
+            f"X has entries so large that the others would vanish beside them. They count as "
+            f"±{2.0**exponent:.0e}, so a cluster that holds one has a wrong mean: remove them"
+        )
+    kind = SparseEuclidean if sp.issparse(X) else DenseEuclidean
+    return kind.of(X, weights, workers, exponent, landmarks)
+
+
+def _clipped(X: Any, most: float) -> Any:
+    if sp.issparse(X):
+        return sp.csr_array((_clipped(X.data, most), X.indices, X.indptr), X.shape)
+    return np.clip(X, -most, most, dtype=np.float64)
 
 
 def binary_exponent(X: Reals | sp.csr_array, workers: Workers) -> int:
@@ -94,7 +114,7 @@ class Euclidean(ABC):
             vectors = np.clip(scaled(centers, -self.exponent), -_HORIZON, _HORIZON)
         return self._to_vectors(vectors - self.origin)
 
-    def between_means(self, state: "EuclideanClustering") -> Floats:
+    def mean_products(self, state: "EuclideanClustering") -> Floats:
         """Return the inner products of the means."""
         means = state.means
         blocks = even_blocks(len(means), _MEANS_AT_ONCE)
@@ -165,14 +185,28 @@ class DenseEuclidean(Euclidean):
 
 
 class SparseEuclidean(Euclidean):
-    """Vectors in a float64 CSR array. Its origin stays, as moving it would fill the zeros."""
+    """Vectors in a float64 CSR array."""
 
     @classmethod
-    def of(cls, given: sp.csr_array, weights: Floats, workers: Workers, exponent: int) -> Self:
-        """Scale the entries, and share the caller's indices."""
-        X = scaled(given, -exponent)
-        norms = X.power(2).sum(axis=1)
-        return cls(X, norms, weights, workers, exponent, np.zeros(1))
+    def of(
+        cls, given: sp.csr_array, weights: Floats, workers: Workers, exponent: int, landmarks: Any
+    ) -> Self:
+        """Move the origin to the median of `landmarks` in the columns that have a large offset.
+
+        Those are mostly stored, so few zeros are filled.
+        """
+        X, (n, d) = scaled(given, -exponent), given.shape
+        landmarks = scaled(sp.csr_array(landmarks), -exponent)
+        columns, stored = np.unique(landmarks.indices, return_counts=True)
+        columns = columns[2 * stored > landmarks.shape[0]]
+        values = landmarks[:, columns].toarray() if len(columns) else np.empty((1, 0))
+        median = np.sort(values, axis=0)[len(values) // 2]
+        offset = np.abs(median) > _OFFSET * np.median(np.abs(values - median), axis=0)
+        origin = np.zeros(d if offset.any() else 1)
+        if offset.any():
+            origin[columns[offset]] = median[offset]
+            X = X - sp.csr_array(np.ones((n, 1))) @ sp.csr_array(origin[None])
+        return cls(X, X.power(2).sum(axis=1), weights, workers, exponent, origin)
 
     def fit(self, memberships: Memberships) -> "EuclideanClustering":
         """Sum up the clusters, none of which may be empty."""

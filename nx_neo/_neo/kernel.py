@@ -66,7 +66,7 @@ class MeasuredSparseKernel(SparseKernel):
         mean_norms = state.inner / state.volumes / state.volumes
         return self.norms[points] - 2 * products + mean_norms[clusters]
 
-    def between_means(self, state: SparseClustering) -> Floats:
+    def mean_products(self, state: SparseClustering) -> Floats:
         """Return the inner products of the means."""
         shares, _ = mean_operator(state.memberships, self.weights)
         return np.asarray((shares.T @ self.matrix @ shares).toarray())

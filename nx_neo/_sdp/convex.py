@@ -48,9 +48,9 @@ def _costs(instance: Instance, roots: Floats, reached: float) -> Floats:
     """
     by_counts = np.outer(instance.kernel.diagonal / roots, roots)
     costs: Floats = (by_counts + by_counts.T) / 2 - instance.kernel.multiply(np.eye(instance.n))
-    if reached <= 0:
-        return costs
-    return np.minimum(costs, _PROHIBITIVE * reached * np.outer(roots, roots) / roots.min() ** 2)
+    if reached > 0:
+        costs = costs.clip(max=_PROHIBITIVE * reached * np.outer(roots, roots) / roots.min() ** 2)
+    return costs
 
 
 def _solve(problem: Any, stopping: Stopping) -> None:

@@ -1,6 +1,7 @@
 """Greedy k-means++, for any geometry."""
 
 import math
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -15,23 +16,37 @@ from nx_neo._neo.kernel import kernel_geometry
 _PROBES = 32  # the shift need only be about right
 
 
-def kmeans_plus_plus(geometry: Geometry[Any], k: int, rng: np.random.Generator) -> Memberships:
+def kmeans_plus_plus(
+    geometry: Geometry[Any],
+    k: int,
+    rng: np.random.Generator,
+    far: Indices | None = None,
+    trimmed: int = 0,
+) -> Memberships:
     """Return `k` clusters of one point each, all different, as a start for `iterate`.
 
     Each seed is the best of a few points, drawn in proportion to their price at the seeds so far.
-    A negative price, which only an indefinite kernel has, counts by its size.
+    That seeks out outliers, so the `far` points have no price, and at each step the `trimmed`
+    dearest of the others are not drawn and count for no more than the next. A negative price,
+    which only an indefinite kernel has, counts by its size.
     """
-    weights = geometry.weights
+    weights = geometry.weights.copy()
+    if far is not None:
+        weights[far] = 0
     labels = np.full(len(weights), -1)
-    prices = np.full(len(weights), np.inf)
+    prices, cap = np.full(len(weights), np.inf), math.inf
     trials = 2 + int(math.log(k))  # as Arthur and Vassilvitskii did
     scratch = np.empty((trials, len(weights)))
     candidates = _draw(weights, 1, rng)
     for cluster in range(k):
         if cluster:
+            odds = prices
+            if trimmed:
+                cap = np.partition(prices, -trimmed - 1)[-trimmed - 1] or math.inf
+                odds = prices * (prices <= cap)
             # Once every point lies on a seed, any that is not one will do.
-            candidates = _draw(prices if prices.any() else (labels < 0).astype(float), trials, rng)
-        best = _totals(geometry, candidates, prices, scratch).argmin()
+            candidates = _draw(odds if odds.any() else (labels < 0).astype(float), trials, rng)
+        best = _totals(geometry, candidates, weights, prices, cap, scratch).argmin()
         labels[candidates[best]] = cluster
         prices[:] = scratch[best]
         prices[candidates[best]] = 0
@@ -60,15 +75,19 @@ def _draw(odds: Floats, count: int, rng: np.random.Generator) -> Indices:
     return np.searchsorted(ladder / ladder[-1], heights, side="right").astype(np.int32)
 
 
-def _totals(geometry: Geometry[Any], candidates: Indices, prices: Floats, out: Floats) -> Floats:
-    """Write the prices with each candidate as one more seed, and return their sums."""
+def _totals(
+    geometry: Geometry[Any],
+    candidates: Indices,
+    weights: Floats,
+    prices: Floats,
+    cap: float,
+    out: Floats,
+) -> Floats:
+    """Write the prices with each candidate as one more seed, and return their capped sums."""
     distances = geometry.to_points(candidates)
 
     def add(start: int, stop: int) -> Floats:
         products, norms = distances.products(start, stop), distances.norms
-        return sum_nearer(
-            products, norms, distances.center_norms, geometry.weights, prices, out, start
-        )
+        return sum_nearer(products, norms, distances.center_norms, weights, prices, cap, out, start)
 
-    totals: Floats = np.sum(geometry.workers.map(add, distances.blocks), axis=0)
-    return totals
+    return reduce(np.add, geometry.workers.map(add, distances.blocks))

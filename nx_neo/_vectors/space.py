@@ -16,6 +16,8 @@ from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Geometry, mean_operator, member_distances
 from nx_neo._neo.euclidean import Euclidean, binary_exponent, euclidean, scaled
 from nx_neo._neo.kernel import kernel_geometry
+from nx_neo._vectors.outliers import FEWEST_IN_A_GROUP
+from nx_neo._vectors.screen import screen
 
 _PLAIN_EXPONENT = 100  # scaling takes a copy, so a kernel within 2^±100 is left as it is
 
@@ -26,7 +28,7 @@ def embed(
     """Build the geometry, scaled by powers of two so that no product overflows."""
     exponent = binary_exponent(sample_weight[:, None], workers)
     weights = np.ldexp(sample_weight, -exponent)
-    if kernel == "linear":
+    if kernel in ("linear", "cosine"):
         vectors = euclidean(X, weights, workers)
         return Space(vectors, exponent + 2 * vectors.exponent)
     K = _gaussian(euclidean(X, weights, workers), gamma) if kernel == "rbf" else X
@@ -39,9 +41,7 @@ def _gaussian(vectors: Euclidean, gamma: float | None) -> Floats:
     """Return exp(−gamma·‖x − y‖²) for all pairs; by default gamma is 1 over the total variance."""
     n = len(vectors.weights)
     if gamma is None:
-        everything = Memberships.from_labels(np.where(vectors.weights, 0, -1), 1)
-        scatter = vectors.fit(everything).objective
-        rate = float(vectors.weights.sum()) / scatter if scatter else 1.0
+        rate = 1 / (_variance(vectors) or 1)
     else:
         with np.errstate(over="ignore"):
             rate = float(np.ldexp(gamma, 2 * vectors.exponent))
@@ -54,6 +54,15 @@ def _gaussian(vectors: Euclidean, gamma: float | None) -> Floats:
     vectors.workers.map(fill, distances.blocks)
     np.fill_diagonal(K, 1)
     return K
+
+
+def _variance(vectors: Euclidean) -> float:
+    """Return the total variance without the stray rows, one of which could flatten the kernel."""
+    vectors = vectors.subset(np.flatnonzero(vectors.weights).astype(np.int32))
+    labels = np.zeros(len(vectors.weights), np.int32)
+    labels[screen(vectors, len(labels) // FEWEST_IN_A_GROUP + 1, np.random.default_rng(0))[1]] = -1
+    scatter = vectors.fit(Memberships.from_labels(labels, 1)).objective
+    return scatter / float(vectors.weights[labels == 0].sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +89,10 @@ class Space:
             return self.whole
         return self.whole.subset(np.flatnonzero(~self.zero_weight).astype(np.int32))
 
-    def start_from(self, given: Memberships | Reals, k: int) -> Memberships | Prices:
+    def start_from(self, given: Memberships | Reals | None, k: int) -> Memberships | Prices | None:
         """Turn the caller's clusters or centres into a start for `k` clusters of `geometry`."""
+        if given is None:
+            return None
         if isinstance(given, Memberships):
             return set_aside(given, self.zero_weight)
         assert isinstance(self.geometry, Euclidean)

@@ -342,7 +342,7 @@ def test_fewer_distinct_rows_than_k_warns_at_the_caller(form, kernel):
         ({"k": 4}, ValueError, "k must be at most"),
         ({"k": 2.5}, TypeError, "k must be"),
         ({"k": True}, TypeError, "k must be"),
-        ({"k": "auto"}, ValueError, "k must be an integer"),
+        ({"k": "many"}, ValueError, 'k must be an integer .* or "auto"'),
         ({"alpha": 1.5}, ValueError, "alpha must be at most"),
         ({"beta": np.nan}, ValueError, "beta must be"),
         ({"init": "multilevel"}, ValueError, "init must be"),

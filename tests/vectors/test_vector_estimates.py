@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from nx_neo import estimate_alpha_beta, neo_kmeans
+from nx_neo._core.memberships import Memberships
+from nx_neo._vectors import estimates
 
 
 def blobs(n, d, k, apart, seed=0):
@@ -33,10 +35,12 @@ def test_finds_far_rows_and_is_net_of_them():
     [("spread", None), ("spread", -1), ("spread", 3.5), ("share", None), ("share", 0.3),
      ("between", None), ("between", 0.1)],
 )  # fmt: skip
-def test_strategies_count_what_they_say(strategy, t):
+def test_strategies_count_what_they_say(monkeypatch, strategy, t):
     n, k = 400, 3
     X = blobs(n, 5, k, 3)
-    means = neo_kmeans(X, k, 0, 0, init="k-means++", seed=0).centers
+    cover = neo_kmeans(X, k, 0, 0, seed=0, tol=0)
+    means, start = cover.centers, Memberships.from_matrix(cover.membership)
+    monkeypatch.setattr(estimates, "best_start", lambda *_: start)
     distances = np.linalg.norm(X[:, None] - means, axis=2)
     labels, own = distances.argmin(axis=1), distances.min(axis=1)
 

@@ -1,0 +1,128 @@
+"""How many clusters there are: cut the rows into many, and merge those with no valley between."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Stopping
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.typing import Floats, Indices
+from nx_neo._neo.dense import DenseKernel
+from nx_neo._neo.distances import Geometry, between_means
+from nx_neo._neo.euclidean import Euclidean
+from nx_neo._vectors.search import refine
+from nx_neo._vectors.seeding import kmeans_plus_plus
+
+_SAMPLE = 4096  # 40 rows for each of 100 clusters, and a Gram matrix of 134 MB at most
+_ROWS_PER_PIECE = 3  # fewer have no spread to judge a gap by
+_BRIEF = Stopping(max_iter=5, tol=0.01)  # the next round of merging carries on
+_NEIGHBOURS = 3  # a cluster that is separate from so many is taken to be separate from all
+_VALLEY_ERRORS = 2  # standard errors below both peaks; at 1.5, uniform and normal data split
+# The gap between two means over the sum of their standard deviations. The halves of a uniform
+# distribution have √3, and those of a normal one 1.3. Few rows reach more by chance.
+_GAP, _GAP_PER_ROW = 2.2, 8
+
+
+def count_clusters(geometry: Geometry[Any], rows: Indices, rng: np.random.Generator) -> int:
+    """Return the number of separate clusters among `rows`."""
+    return int(separate_clusters(unweighted(geometry, sample_of(rows, rng)), rng).max()) + 1
+
+
+def sample_of(rows: Indices, rng: np.random.Generator, most: int = _SAMPLE) -> Indices:
+    """Return all `rows`, or `most` of them in order."""
+    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+
+
+def unweighted(geometry: Any, rows: Indices) -> Geometry[Any]:
+    """Return a few rows with equal weights, as vectors or as a Gram matrix: the smaller form."""
+    part, weights = geometry.subset(rows), np.ones(len(rows))
+    if isinstance(part, Euclidean) and part.X.shape[1] <= len(rows):
+        return replace(part, weights=weights)
+    gram = part.to_points(np.arange(len(rows), dtype=np.int32)).products(0, len(rows))
+    return DenseKernel(gram.astype(np.float64, copy=False), weights, part.workers)
+
+
+def separate_clusters(geometry: Geometry[Any], rng: np.random.Generator) -> Indices:
+    """Label the points with clusters of k-means, of which no two neighbours are one mode."""
+    n = len(geometry.weights)
+    most = max(n // _ROWS_PER_PIECE, min(n, 2))
+    pieces = min(2 * math.isqrt(n), most)
+    while True:
+        labels = _merge_down(geometry, kmeans_plus_plus(geometry, pieces, rng))
+        # With under two pieces a cluster, some piece may well have held two clusters.
+        if 2 * labels.max() < pieces or pieces == most:
+            return labels
+        pieces = min(2 * pieces, most)
+
+
+def _merge_down(geometry: Geometry[Any], start: Memberships) -> Indices:
+    """Alternate k-means with rounds of merging, and return the clearest partition on the way.
+
+    That is mostly the last. But merged clusters are wider, and on real data they can go on to
+    swallow all others, so each cluster that stands apart counts for a partition, and any other
+    against it.
+    """
+    best, clearest = start.clusters, -math.inf
+    while True:
+        state = refine(geometry, start, Budget.of(start.n, start.k, 0, 0), _BRIEF).state
+        pairs = _inseparable_pairs(geometry, state)
+        if (clarity := start.k - 2 * len(np.unique(pairs))) >= clearest:
+            best, clearest = state.memberships.clusters, clarity
+        if not pairs:
+            return best
+        joins, merged = np.arange(start.k), set[int]()
+        for a, b in pairs:
+            if merged.isdisjoint((a, b)):
+                joins[b] = a
+                merged |= {a, b}
+        kept, renamed = np.unique(joins, return_inverse=True)
+        start = Memberships.from_labels(renamed[state.memberships.clusters], len(kept))
+
+
+def _inseparable_pairs(geometry: Geometry[Any], state: Any) -> list[tuple[int, int]]:
+    """List the neighbouring clusters that are not separate, cheapest first by Ward's cost."""
+    clusters: Memberships = state.memberships
+    apart, sizes, k = between_means(geometry, state), clusters.sizes, clusters.k
+    np.fill_diagonal(apart, np.inf)
+    nearest = np.argsort(apart, axis=1, kind="stable")[:, : min(_NEIGHBOURS, k - 1)].tolist()
+    pairs = {(min(a, b), max(a, b)) for a in range(k) for b in nearest[a]}
+    costs = apart * sizes * sizes[:, None] / (sizes + sizes[:, None])
+    squared = held_out_distances(geometry, state)
+    of = [squared[clusters.clusters == cluster] for cluster in range(k)]
+    return [
+        (a, b)
+        for a, b in sorted(pairs, key=lambda pair: (costs[pair], pair))
+        if not are_separate(of[a][:, a] - of[a][:, b], of[b][:, a] - of[b][:, b])
+    ]
+
+
+def held_out_distances(geometry: Geometry[Any], state: Any) -> Floats:
+    """Return the n×k squared distances, with each point left out of its own mean.
+
+    In many dimensions a point pulls its mean so far that any two halves of noise look separate.
+    """
+    clusters: Memberships = state.memberships
+    squared = geometry.to_means(state).squared(0, clusters.n)
+    stretch = (clusters.sizes / np.maximum(clusters.sizes - 1, 1)) ** 2
+    squared[clusters.points, clusters.clusters] *= stretch[clusters.clusters]
+    return squared
+
+
+def are_separate(low: Floats, high: Floats) -> bool:
+    """Tell whether two sets of positions on a line have a wide gap or a valley between them.
+
+    The gap shows with few points; the valley takes many, but shows between clusters that overlap.
+    """
+    fewer, start = min(len(low), len(high)), low.mean()
+    gap = high.mean() - start
+    if fewer < 2 or gap <= 0:
+        return False
+    if gap > (_GAP + _GAP_PER_ROW / fewer) * (low.std() + high.std()):
+        return True
+    along = (np.concatenate([low, high]) - start) / gap
+    first, valley, second = (np.count_nonzero(abs(along - at) < 1 / 6) for at in (0, 1 / 2, 1))
+    peak = min(first, second)
+    return bool(peak - valley > _VALLEY_ERRORS * math.sqrt(peak + valley))
