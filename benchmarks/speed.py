@@ -30,7 +30,7 @@ import nx_neo
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
-from nx_neo._cut.refinement import cheapest_linked
+from nx_neo._cut.candidates import find_candidates
 from nx_neo._input.graphs import read_graph
 from nx_neo._neo.assignment import Ceiling, select
 from nx_neo._neo.sparse import SparseKernel
@@ -125,7 +125,7 @@ def threaded_parts(graph: Graph, cover: nx_neo.Cover, count: int) -> list[float]
             A.indptr, A.indices, A.edge_weight, degrees, np.zeros(graph.n), workers
         )
         state = kernel.fit(members)
-        problem = Problem.on_support(kernel, members.union(cheapest_linked(state, 2)))
+        problem = Problem.on_support(kernel, find_candidates(state, 1).pairs)
         return [
             best(neo, graph.matrix, n_jobs=count),
             best(select, state.prices(), budget, workers, ceiling),

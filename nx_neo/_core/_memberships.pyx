@@ -111,17 +111,17 @@ def unite_pairs(
 def mark_pairs(
     const int64_t[::1] indptr,
     const int32_t[::1] clusters,
-    const int64_t[::1] wider_indptr,
-    const int32_t[::1] wider,
+    const int64_t[::1] other_indptr,
+    const int32_t[::1] other,
 ):
-    """Return a mask of the pairs of a wider set that are in the narrower one."""
-    cdef uint8_t[::1] marks = np.zeros(wider.shape[0], np.uint8)
+    """Return a mask of the pairs of the second set that are in the first."""
+    cdef uint8_t[::1] marks = np.zeros(other.shape[0], np.uint8)
     cdef Py_ssize_t point, p, q
     with nogil:
         for point in range(indptr.shape[0] - 1):
-            q = wider_indptr[point]
+            q = other_indptr[point]
             for p in range(indptr[point], indptr[point + 1]):
-                while wider[q] != clusters[p]:
+                while q < other_indptr[point + 1] and other[q] <= clusters[p]:
+                    marks[q] = other[q] == clusters[p]
                     q += 1
-                marks[q] = True
     return np.asarray(marks).view(bool)

@@ -114,16 +114,15 @@ class Memberships:
         indptr, clusters = unite_pairs(self.indptr, self.clusters, other.indptr, other.clusters)
         return type(self)(indptr, clusters, self.k)
 
-    def among(self, wider: "Memberships") -> Mask:
-        """Mark the pairs of `wider`, which holds all of these, that are these."""
-        return mark_pairs(self.indptr, self.clusters, wider.indptr, wider.clusters)
+    def among(self, other: "Memberships") -> Mask:
+        """Mark the pairs of `other` that are also here."""
+        return mark_pairs(self.indptr, self.clusters, other.indptr, other.clusters)
 
     def spread(self, values: Floats, other: "Memberships") -> Floats:
         """Return the `values` of these pairs for the `other` pairs, and 0 for those not here."""
-        both = self.union(other)
-        spread = np.zeros(both.total)
-        spread[self.among(both)] = values
-        return spread[other.among(both)]
+        spread = np.zeros(other.total)
+        spread[self.among(other)] = values[other.among(self)]
+        return spread
 
     def best(self, values: Floats) -> Mask:
         """Mark each point's pair of greatest value; of equal ones, the first."""

@@ -45,22 +45,36 @@ cdef class MoveState:
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
         cdef double degree = self.degrees[node], volume = self.volumes[cluster]
         cdef double excess = 2 * self.links[pair] - degree * self.inner[cluster] / volume
-        cdef double least_share = self.majority if self.sizes[cluster] >= self.cap else NOISE
         if not self.member[pair]:
-            if self.frozen[cluster] or self.links[pair] <= least_share * degree:
+            if self.frozen[cluster] or self.links[pair] <= NOISE * degree:
+                return -INFINITY
+            if self.sizes[cluster] >= self.cap and not self.plainly_belongs(pair):
                 return -INFINITY
             return (excess + self.loops[node]) / (volume + degree)
         if self.frozen[cluster] or self.sizes[cluster] <= self.floor or volume <= degree:
             return INFINITY
         return (excess - self.loops[node]) / (volume - degree)
 
+    cdef bint plainly_belongs(self, int64_t pair) noexcept nogil:
+        """Whether most of the node's edges go there, and more than into any of its communities."""
+        cdef int32_t node = self.points[pair]
+        cdef int64_t other
+        if self.links[pair] <= self.majority * self.degrees[node]:
+            return False
+        for other in range(self.rows[node], self.rows[node + 1]):
+            if self.member[other] and self.links[other] >= self.links[pair]:
+                return False
+        return True
+
     cdef inline int64_t find(self, int32_t node, int32_t cluster) noexcept nogil:
         """The position of a candidate pair, or -1."""
-        cdef int64_t pair
-        for pair in range(self.rows[node], self.rows[node + 1]):
-            if self.clusters[pair] >= cluster:
-                return pair if self.clusters[pair] == cluster else -1
-        return -1
+        cdef int64_t pair = self.rows[node], count = self.rows[node + 1] - pair
+        if count == 0:
+            return -1
+        while count > 1:
+            pair += (count >> 1) * (self.clusters[pair + (count >> 1)] <= cluster)
+            count -= count >> 1
+        return pair if self.clusters[pair] == cluster else -1
 
     cdef bint strands(self, int64_t pair) noexcept nogil:
         """Whether some member's only edge into the community is to this one."""
@@ -163,6 +177,17 @@ cdef class MoveState:
                     self.flip(pairs[p])
                     flipped += 1
         return flipped
+
+    def force(self, const int64_t[::1] pairs):
+        """Flip the pairs, whatever the limits."""
+        cdef Py_ssize_t p
+        with nogil:
+            for p in range(pairs.shape[0]):
+                self.flip(pairs[p])
+
+    def association(self):
+        """Return the sum of links(C, C) / vol(C), which is k less the cut."""
+        return float(np.divide(self.inner, self.volumes).sum())
 
     def appraise(self, double[::1] worths):
         """Write the worth of every pair; it is infinite where the pair may not be flipped."""

@@ -11,7 +11,7 @@ from nx_neo._core.typing import Indices, Mask, Offsets
 from nx_neo._cut import limits
 from nx_neo._cut._guards import label_components, match_duplicates
 
-# How often a change is redone, each time with more communities frozen, before it is given up.
+# How often a change is checked, each time with more communities frozen, before it is given up.
 ATTEMPTS = 8
 
 
@@ -53,8 +53,18 @@ def components(graph: Graph, memberships: Memberships, enough: float, workers: W
 
 
 def disconnected(graph: Graph, memberships: Memberships, workers: Workers) -> Mask:
-    """Mark the communities, none empty, that have too little of themselves in one component."""
+    """Mark the communities that have too little of themselves in one component."""
     labels = components(graph, memberships, limits.COHESION, workers)
-    sizes = np.bincount(labels, minlength=memberships.total)
+    sizes = np.bincount(labels, minlength=memberships.total + 1)
     largest = np.maximum.reduceat(sizes, memberships.by_cluster[0][:-1])
     return np.asarray(largest < limits.COHESION * memberships.sizes)
+
+
+def newly_disconnected(
+    graph: Graph, before: Memberships, after: Memberships, suspects: Mask, workers: Workers
+) -> Mask:
+    """Mark those of the `suspects` that a change has disconnected."""
+    marked = disconnected(graph, after.subset(suspects[after.clusters]), workers)
+    if not marked.any():
+        return marked
+    return marked & ~disconnected(graph, before.subset(marked[before.clusters]), workers)

@@ -1,59 +1,39 @@
 """Guarded changes to a cover, made of single moves whose effect on the cut is exact."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._core.typing import Mask, Offsets
 from nx_neo._cut import limits
 from nx_neo._cut._moves import MoveState
+from nx_neo._cut.candidates import Candidates
+from nx_neo._cut.guards import ATTEMPTS, new_duplicates, newly_disconnected
 from nx_neo._neo.sparse import SparseClustering
 
+_ROUNDS = 8  # by then fresh candidates are worth more
 _TRICKLE = 100  # a pass that gets under one in this many of its flips through is the last
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """The `pairs` that moves may touch, which of them are `held` by `state`, and their `links`."""
-
-    state: SparseClustering
-    pairs: Memberships
-    held: Mask
-    links: Floats
-
-    @classmethod
-    def around(cls, state: SparseClustering, others: Memberships) -> Self:
-        """Take the memberships of `state` together with `others`."""
-        pairs = state.memberships.union(others)
-        held = state.memberships.among(pairs)
-        links = np.full(pairs.total, np.nan)
-        links[held] = state.links
-        return cls(state, pairs, held, state.kernel.links(state.memberships, pairs, links))
 
 
 class Moves:
     """Edits a cover within its candidates.
 
-    No edit breaks the limits on size, changes a `frozen` community, makes more outliers than the
-    budget allows, or leaves a member without an edge into its community.
+    No edit breaks the limits on size, makes more outliers than the budget allows, or leaves a
+    member without an edge into its community.
     """
 
-    def __init__(
-        self, graph: Graph, candidates: Candidates, budget: Budget, frozen: Mask | None = None
-    ) -> None:
-        self._pairs, self._budget, self._kernel = candidates.pairs, budget, candidates.state.kernel
+    def __init__(self, graph: Graph, candidates: Candidates, budget: Budget) -> None:
+        self._graph, self._budget = graph, budget
+        self._before, self._pairs, self._held = candidates.state, candidates.pairs, candidates.held
         self._member, self._links = candidates.held.copy(), candidates.links.copy()
-        self._worths = np.empty(self._pairs.total)
+        self._worths, self._frozen = np.empty(self._pairs.total), np.zeros(budget.k, bool)
         self._state = MoveState(
             graph,
             candidates,
             self._member.view(np.uint8),
             self._links,
-            (np.zeros(budget.k, bool) if frozen is None else frozen).view(np.uint8),
+            self._frozen.view(np.uint8),
             covered=budget.covered,
             floor=limits.size_floor(budget),
             cap=limits.size_cap(budget),
@@ -63,15 +43,41 @@ class Moves:
     def result(self) -> SparseClustering:
         """Return the cover as it is now."""
         members = self._pairs.subset(self._member)
-        return self._kernel.fit(members, self._links.compress(self._member))
+        return self._before.kernel.fit(members, self._links.compress(self._member))
 
-    def improve(self) -> float:
-        """Make one round of moves that keep the budgets, and return the fall of the cut."""
-        fall = self._state.relocate(self._worths)
-        fall += self._exchange(*self._state.tradable(self._worths, outliers=False))
-        if self._state.slack <= 0 and self._budget.covered < self._budget.n:
-            fall += self._exchange(*self._state.tradable(self._worths, outliers=True))
-        return fall
+    def guarded_result(self) -> SparseClustering:
+        """Return the cover, with each community restored that was duplicated or disconnected.
+
+        If that cannot be done within the budget, return the cover as it was.
+        """
+        before, workers = self._before.memberships, self._before.kernel.workers
+        checked = self._held
+        for _ in range(ATTEMPTS):
+            after = self._pairs.subset(self._member)
+            changed = np.zeros(after.k, bool)
+            changed[self._pairs.clusters[checked != self._member]] = True
+            flawed = newly_disconnected(self._graph, before, after, changed, workers)
+            flawed = flawed | new_duplicates(before, after, self._frozen, workers)
+            if not flawed.any():
+                return self.result() if self._budget.kept_by(after) else self._before
+            checked = self._member.copy()
+            self._restore(flawed)
+        return self._before
+
+    def lowered_cut(self) -> bool:
+        """Tell whether the budget is spent, on a lower cut than at first."""
+        cut = self._budget.k - self._state.association()
+        return not self._excess() and cut < self._before.objective
+
+    def improve(self, least_fall: float) -> None:
+        """Make rounds of moves that keep the budgets, until one lowers the cut by too little."""
+        for _ in range(_ROUNDS):
+            fall = self._state.relocate(self._worths)
+            fall += self._exchange(*self._state.tradable(self._worths, outliers=False))
+            if self._state.slack <= 0 and self._budget.covered < self._budget.n:
+                fall += self._exchange(*self._state.tradable(self._worths, outliers=True))
+            if fall <= least_fall:
+                return
 
     def approach(self, target: Memberships) -> None:
         """Flip the pairs that differ from `target`, as far as the guards allow, and balance."""
@@ -84,12 +90,38 @@ class Moves:
 
     def balance(self) -> None:
         """Add the best candidates or drop the worst members, towards the budget's total."""
-        while excess := int(np.count_nonzero(self._member)) - self._budget.total:
+        width = 0
+        while excess := self._excess():
             self._state.appraise(self._worths)
             entering, leaving = self._state.tradable(self._worths, outliers=False)
-            order = self._by_worth(leaving, 1) if excess > 0 else self._by_worth(entering, -1)
-            if self._state.toggle(order, abs(excess)) <= abs(excess) // _TRICKLE:
+            pairs, sign = (leaving, 1) if excess > 0 else (entering, -1)
+            # Only the first few need sorting, unless the guards refuse those.
+            width = 4 * max(width, abs(excess))
+            if width < len(pairs):
+                keys = sign * self._worths[pairs]
+                self._state.toggle(
+                    self._by_worth(pairs[keys <= np.partition(keys, width)[width]], sign),
+                    abs(excess),
+                )
+            elif self._state.toggle(self._by_worth(pairs, sign), abs(excess)) <= (
+                abs(excess) // _TRICKLE
+            ):
                 return
+
+    def _excess(self) -> int:
+        return int(np.count_nonzero(self._member)) - self._budget.total
+
+    def _restore(self, communities: Mask) -> None:
+        """Put `communities` back as they were for good, and keep the budgets with the others."""
+        pairs = self._pairs
+        self._frozen |= communities
+        self._state.force(
+            np.flatnonzero((self._member != self._held) & communities[pairs.clusters])
+        )
+        if self._state.slack < 0:  # nodes that had moved there go back to where they were
+            uncovered = pairs.subset(self._member).counts == 0
+            self._state.force(np.flatnonzero(self._held & uncovered[pairs.points]))
+        self.balance()
 
     def _exchange(self, entering: Offsets, leaving: Offsets) -> float:
         """Swap the best of some candidates for the worst of some members."""

@@ -11,8 +11,9 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Offsets
+from nx_neo._cut.candidates import find_candidates
 from nx_neo._cut.growth import grow
-from nx_neo._cut.moves import Candidates, Moves
+from nx_neo._cut.moves import Moves
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._neo.assignment import select
 from nx_neo._neo.sparse import SparseClustering
@@ -25,7 +26,7 @@ def meet_budget(
     kernel = cut_kernel(graph, workers)
     state = kernel.fit(cover_enough(graph, start.resized(budget.k), budget.covered))
     if state.memberships.total > budget.total:
-        moves = Moves(graph, Candidates.around(state, state.memberships), budget)
+        moves = Moves(graph, find_candidates(state, 0), budget)
         moves.balance()
         state = moves.result()
     state = grow(graph, state, budget)

@@ -5,22 +5,12 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
-from nx_neo._neo._assignment cimport CostBuffer, snap, wanted
-from nx_neo._core._prefetch cimport prefetch_row
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
+from nx_neo._neo._assignment cimport CostBuffer, snap, wanted
 
 
-cdef class _Links:
+cdef class Links:
     """Sums the entries of a row of the matrix by the clusters of their columns."""
-
-    cdef const int64_t[::1] indptr
-    cdef const int32_t[::1] indices
-    cdef const double[::1] values
-    cdef const int64_t[::1] member_indptr
-    cdef const int32_t[::1] member_clusters
-    cdef const int32_t[:, ::1] digest
-    cdef SparseAccumulator accumulator
-    cdef object memory
 
     def __init__(self, kernel, memberships):
         self.indptr, self.indices, self.values = kernel.indptr, kernel.indices, kernel.values
@@ -30,27 +20,9 @@ cdef class _Links:
         self.accumulator = open_accumulator(self.memory)
 
 
-cdef inline SparseAccumulator gather(_Links links, int32_t point) noexcept nogil:
-    cdef SparseAccumulator accumulator = links.accumulator
-    cdef int64_t entry, p, start = links.indptr[point], stop = links.indptr[point + 1]
-    cdef int32_t neighbour
-    if start < stop:
-        prefetch_row(&links.digest[0, 0], 8, &links.indices[0], start, stop)
-    for entry in range(start, stop):
-        neighbour = links.indices[entry]
-        if links.digest[neighbour, 0] >= 0:
-            add(&accumulator, links.digest[neighbour, 0], links.values[entry])
-            if links.digest[neighbour, 1] >= 0:
-                add(&accumulator, links.digest[neighbour, 1], links.values[entry])
-        else:
-            for p in range(links.member_indptr[neighbour], links.member_indptr[neighbour + 1]):
-                add(&accumulator, links.member_clusters[p], links.values[entry])
-    return accumulator
-
-
 def fill_links(kernel, memberships, pairs, double[::1] out, int32_t start, int32_t stop):
     """Write links(i, C) for the `pairs` of each point in the block that has a NaN in `out`."""
-    cdef _Links links = _Links(kernel, memberships)
+    cdef Links links = Links(kernel, memberships)
     cdef const int64_t[::1] indptr = pairs.indptr
     cdef const int32_t[::1] clusters = pairs.clusters
     cdef SparseAccumulator accumulator
@@ -83,7 +55,7 @@ def post_prices(
     spread, plus a constant. So those are visited by rising spread, until one is too dear.
     """
     kernel = clustering.kernel
-    cdef _Links links = _Links(kernel, clustering.memberships)
+    cdef Links links = Links(kernel, clustering.memberships)
     cdef const double[::1] weights = kernel.weights, diagonal = kernel.diagonal
     cdef const double[::1] volumes = clustering.volumes
     cdef double shift = kernel.shift, base

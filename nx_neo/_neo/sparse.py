@@ -75,10 +75,13 @@ class SparseClustering:
     inner: Floats
     objective: float
 
-    def prices(self, *, linked_only: bool = False) -> Prices:
-        """Price all pairs, or just members and linked ones, at a cost that k does not affect."""
-        spreads = (self.inner / self.volumes + self.kernel.shift) / self.volumes
-        by_spread = np.argsort(spreads[:0] if linked_only else spreads, kind="stable")
-        return Prices(
-            self.kernel.blocks, partial(post_prices, self, spreads, by_spread.astype(np.int32))
-        )
+    @property
+    def spreads(self) -> Floats:
+        """What each cluster costs a point for each unit of its weight, links aside."""
+        return (self.inner / self.volumes + self.kernel.shift) / self.volumes
+
+    def prices(self) -> Prices:
+        """Price all pairs, at a cost that k does not affect."""
+        spreads = self.spreads
+        by_spread = np.argsort(spreads, kind="stable").astype(np.int32)
+        return Prices(self.kernel.blocks, partial(post_prices, self, spreads, by_spread))

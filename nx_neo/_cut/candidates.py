@@ -1,0 +1,48 @@
+"""The pairs that a step may touch: the memberships, and the cheapest others that are linked."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.typing import Floats, Mask
+from nx_neo._cut._candidates import list_candidates
+from nx_neo._neo.sparse import SparseClustering
+
+_SAMPLE = 1000  # nodes, which place a quantile of the prices to within a few percent
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples fall in step with no order of the nodes
+
+
+class Candidates(NamedTuple):
+    """The `pairs`, which of them are `held` by `state`, and their `links` and `prices`."""
+
+    state: SparseClustering
+    pairs: Memberships
+    held: Mask
+    links: Floats
+    prices: Floats
+
+
+def find_candidates(state: SparseClustering, per_membership: float) -> Candidates:
+    """List the memberships, each node's cheapest pair, and about so many others a membership."""
+    members, kernel = state.memberships, state.kernel
+    nodes = np.arange(members.n, dtype=np.int32)
+    ceiling = _ceiling(state, per_membership * max(members.total / members.n, 1))
+    parts = kernel.workers.map(
+        partial(list_candidates, state, state.spreads, ceiling, nodes), kernel.blocks
+    )
+    counts, clusters, held, links, prices = map(np.concatenate, zip(*parts, strict=True))
+    indptr = np.concatenate([[0], np.cumsum(counts)], dtype=np.int64)
+    return Candidates(state, Memberships(indptr, clusters, members.k), held, links, prices)
+
+
+def _ceiling(state: SparseClustering, per_node: float) -> float:
+    """Estimate the price below which there are `per_node` pairs that are no memberships."""
+    n = state.memberships.n
+    spread = np.arange(_SAMPLE) * _GOLDEN_RATIO % 1 * n if n > _SAMPLE else np.arange(n)
+    sample = spread.astype(np.int32)
+    *_, held, _, prices = list_candidates(state, state.spreads, math.inf, sample, 0, len(sample))
+    others, rank = prices[~held], int(per_node * len(sample))
+    return float(np.partition(others, rank)[rank]) if rank < len(others) else math.inf
