@@ -11,6 +11,7 @@ from nx_neo.cover import Cover
 from nx_neo.drawing import community_layout, draw_clusters, draw_communities, draw_overview
 from nx_neo.export import community_graph, set_community_attributes
 from nx_neo.generators import planted_cover_graph
+from nx_neo.hierarchy import neo_hierarchy
 from nx_neo.kernel import graph_kernel
 from nx_neo.kmeans import estimate_alpha_beta, neo_kmeans
 from nx_neo.relaxation import Relaxation, solve_lrsdp, solve_sdp
@@ -33,6 +34,7 @@ __all__ = [
     "match_communities",
     "neo_communities",
     "neo_cover",
+    "neo_hierarchy",
     "neo_kmeans",
     "planted_cover_graph",
     "quality",

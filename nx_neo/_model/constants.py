@@ -27,3 +27,8 @@ RESOLUTION_POWER = 0.5
 CALM = 0.0
 PLACED = 0.5
 MIN_SIZE = 3  # a single edge is no community
+
+# The hierarchy.
+RESOLUTION_STEP = 2**0.5  # between two groupings that are tried
+LEVEL_GROWTH = 1.5  # of k from a level to the next, at least; any less would look the same
+LARGEST_PARENT = 0.8  # as a share of the mass; beyond it a level is one giant with whiskers

@@ -1,0 +1,106 @@
+"""Coarser levels: groups of communities that explain which communities are linked.
+
+Louvain's method at a falling resolution proposes nested groupings. A grouping becomes a level if
+it shortens the description of the links between the communities of the level below.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.special import xlogy
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Indices
+from nx_neo._louvain.level import louvain_level
+from nx_neo._model import constants
+from nx_neo._model.edges import Edges, weight_classes
+from nx_neo._model.model import Model, Prior
+
+
+def community_links(graph: Graph, cover: Memberships, strength: Floats, workers: Workers) -> Graph:
+    """Return the graph of the communities, with the degrees that chance would give them.
+
+    An edge in no community links the main communities of its ends. A shared node links its main
+    community to each other one just once: its edges there are no further evidence.
+    """
+    edges = Edges.of(graph, *weight_classes(graph.edge_weight), np.arange(cover.n, dtype="i4"), workers)
+    model = Model(edges, cover, np.zeros(cover.total), np.ones(len(edges.ranks)), Prior())
+    model = replace(model, explained=model.stubs[cover.points])
+    between = np.flatnonzero(model.divide(workers).shares == 1)
+    entries = 2 * edges.ranks[edges.marks[between]], edges.indices[between]
+    outside = sp.csr_array((*entries, np.searchsorted(between, edges.indptr)), (cover.n,) * 2)
+    main = cover.subset(cover.best(strength)).matrix()
+    shared = main.T @ (cover.matrix() - main)
+    links = sp.csr_array(main.T @ outside @ main + shared + shared.T)
+    links = Graph.from_csr(links.indptr.astype(np.int64), links.indices.astype(np.int32), links.data)
+    by_edges = outside.sum() * model.mass / max(model.mass.sum(), 1)
+    return replace(links, degree=by_edges + 2 * shared.sum() * cover.sizes / cover.total)
+
+
+def groupings(links: Graph, rng: np.random.Generator, workers: Workers) -> Iterator[Indices]:
+    """Yield the parents of the communities, and then those of each new level in turn."""
+    merges, graphs = _dendrogram(links, rng, workers)
+    below = 0
+    while True:
+        parents, best, most = np.arange(graphs[below].n, dtype=np.int32), None, 0.0
+        for above in range(below + 1, len(graphs)):
+            parents = merges[above - 1][parents]
+            if constants.LEVEL_GROWTH * graphs[above].n > graphs[below].n:
+                continue
+            if (saved := saving(graphs[below], graphs[above], parents)) > most:
+                best, most = (above, parents), saved
+        if best is None:
+            return
+        below, parents = best
+        yield parents
+
+
+def _dendrogram(
+    links: Graph, rng: np.random.Generator, workers: Workers
+) -> tuple[list[Indices], list[Graph]]:
+    """Merge ever more weakly linked communities; return each step's labels, and all graphs."""
+    merges: list[Indices] = []
+    graphs, resolution = [links], float(links.n)
+    while links.n > 2 and np.count_nonzero(links.loops) < len(links.indices):
+        labels, count = louvain_level(links, resolution, rng, workers, fewest=2)
+        resolution /= constants.RESOLUTION_STEP
+        if count < links.n:
+            links = links.contract(labels, count, workers)
+            if links.degree.max() > constants.LARGEST_PARENT * links.degree.sum():
+                break
+            merges.append(labels)
+            graphs.append(links)
+    return merges, graphs
+
+
+def saving(children: Graph, groups: Graph, parents: Indices) -> float:
+    """Return the nats saved by giving each group its own rate of links, less the cost of saying so.
+
+    Two children are linked in proportion to their degrees, as Poisson counts.
+    """
+    inside = np.maximum(groups.loops - sum_by(parents, children.loops, groups.n), 0) / 2
+    total = (children.edge_weight.sum() - children.loops.sum()) / 2
+    own = sum_by(parents, children.degree**2, groups.n)
+    pairs = np.append(groups.degree**2 - own, groups.degree.sum() ** 2 - (groups.degree**2).sum())
+    links = np.append(inside, max(total - inside.sum(), 0))
+    expected = total * pairs / pairs.sum()
+    gain = xlogy(links, links / np.maximum(expected, 1e-12)).sum()
+    sizes = np.bincount(parents)
+    cost = constants.COMMUNITY_COST * np.count_nonzero(sizes > 1) - xlogy(sizes, sizes / children.n).sum()
+    return float(gain - cost)
+
+
+def unite(graph: Graph, cover: Memberships, parents: Indices) -> Memberships:
+    """Unite the communities of each parent, with the outliers that have most of their edges there."""
+    united = cover.matrix() @ Memberships.from_labels(parents, int(parents.max()) + 1).matrix()
+    level, outliers = Memberships.from_matrix(united), np.flatnonzero(cover.counts == 0)
+    links = graph.matrix()[outliers] @ level.matrix()
+    links.sort_indices()
+    offers, labels = Memberships.from_matrix(links), np.full(cover.n, -1)
+    joins = offers.best(links.data) & (links.data > graph.degree[outliers[offers.points]] / 2)
+    labels[outliers[offers.points[joins]]] = offers.clusters[joins]
+    return level.union(Memberships.from_labels(labels, level.k))
