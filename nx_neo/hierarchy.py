@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
 from nx_neo._core.order import largest_first
 from nx_neo._core.threads import Workers
@@ -15,7 +16,7 @@ from nx_neo._cut.objective import cut_kernel
 from nx_neo._input.graphs import read_graph
 from nx_neo._input.options import Options
 from nx_neo._input.seed import generator
-from nx_neo._model.levels import community_links, groupings, unite
+from nx_neo._model.levels import levels_around
 from nx_neo.communities import _cover, _find
 from nx_neo.cover import Cover
 
@@ -28,10 +29,10 @@ def neo_hierarchy(
     n_jobs: int | None = -1,
     progress: bool = False,
 ) -> list[Cover]:
-    """Find communities, the groups that they form, and the groups of those.
+    """Find communities, the groups that they form, and the parts that they have.
 
-    A level is added only where it explains which communities of the level below are linked, so a
-    graph with one scale has one level.
+    A level is added only where it explains the edges better than chance would, so a graph with one
+    scale has one level.
 
     Parameters
     ----------
@@ -42,8 +43,8 @@ def neo_hierarchy(
     -------
     list of Cover
         From coarse to fine, each with at least 1.5 times the communities of the one before.
-        Community j of a level lies inside community ``parents[j]`` of the level before. The last
-        level is the result of `neo_cover`, and it alone has a `confidence`.
+        Community j of a level lies inside community ``parents[j]`` of the level before. One of the
+        levels is the result of `neo_cover`, and it alone has a `confidence`.
 
     See Also
     --------
@@ -66,22 +67,22 @@ def neo_hierarchy(
     """
     options, rng = Options.checked(n_jobs, progress), generator(seed)
     nodes, whole = read_graph(G, weight)
-    levels = [_find(nodes, whole, "auto", "auto", "auto", options, rng)]
-    if len(levels[0]) < 3:
-        return levels
+    default = _find(nodes, whole, "auto", "auto", "auto", options, rng)
+    if len(default) == 1:
+        return [default]
     graph, isolated = whole.without_isolated().without_unit(), whole.degree == 0
-    record = levels[0]._record
-    cover, order = set_aside(record.memberships, isolated), np.arange(len(levels[0]))
+    record, middle = default._record, set_aside(default._record.memberships, isolated)
+    covers, above = [], np.empty(0, np.int64)
     with Workers(options.threads) as workers:
-        links = community_links(graph, cover, record.strength, workers)
-        for parents in groupings(links, rng, workers):
-            cover = unite(graph, cover, parents)
-            state, n = cut_kernel(graph, workers).fit(cover), whole.n
-            alpha, beta = (cover.total - n) / n, (n - int(np.count_nonzero(cover.counts))) / n
-            above = largest_first(cover.matrix())
-            position = tuple(np.argsort(above)[parents[order]].tolist())
-            levels[-1] = Cover._of(replace(levels[-1]._record, parents=position))
-            fit = Fit(state, [state.objective], converged=True)
-            levels.append(_cover(nodes, isolated, graph, fit, None, cover.k, alpha, beta))
-            order = above
-    return levels[::-1]
+        for level, parents in levels_around(graph, middle, record.strength, rng, workers):
+            if level is not middle:
+                state, n = cut_kernel(graph, workers).fit(level), whole.n
+                fit = Fit(state, [state.objective], converged=True)
+                budget = Budget(n, level.k, level.total, int(np.count_nonzero(level.counts)))
+                cover = _cover(nodes, isolated, graph, fit, None, level.k, budget.alpha, budget.beta)
+            order = largest_first(level.matrix())
+            places = None if parents is None else tuple(above[parents[order]].tolist())
+            kept = record if level is middle else cover._record
+            covers.append(Cover._of(replace(kept, parents=places)))
+            above = np.argsort(order)
+    return covers

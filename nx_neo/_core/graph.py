@@ -39,6 +39,11 @@ class Graph:
         ones = np.ones(len(indptr) - 1)
         return cls(indptr, indices, edge_weight, matrix.diagonal(), matrix @ ones, ones)
 
+    @classmethod
+    def from_matrix(cls, matrix: sp.csr_array) -> Self:
+        """Build from a symmetric matrix with no stored zeros."""
+        return cls.from_csr(matrix.indptr.astype("i8"), matrix.indices.astype("i4"), matrix.data)
+
     @property
     def n(self) -> int:
         """The number of nodes."""

@@ -1,6 +1,8 @@
-"""Copies a graph's edges in a new node order."""
+"""Copies a graph's edges in a new node order, and finds those inside communities."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
+
+import numpy as np
 
 
 def copy_rows(
@@ -31,3 +33,30 @@ def copy_rows(
                 front += higher
                 back -= not higher
             upper[node] = front
+
+
+def inner_entries(edges, cover, int32_t start, int32_t stop):
+    """List the edges inside each of a block of communities, once each.
+
+    Return rows of the two ends, as positions in `cover.by_cluster`, and the weight class.
+    """
+    cdef const int64_t[::1] indptr = edges.indptr, upper = edges.upper, offsets
+    cdef const int32_t[::1] indices = edges.indices, members
+    cdef const uint8_t[::1] marks = edges.marks
+    offsets, members = cover.by_cluster
+    nodes = members[offsets[start] : offsets[stop]]
+    room = np.sum(edges.upper[nodes] - edges.indptr[nodes])
+    cdef int32_t[:, ::1] found = np.empty((room + 1, 3), np.int32)
+    cdef int32_t[::1] place = np.full(edges.n, -1, np.int32)
+    cdef int64_t p, entry, count = 0
+    cdef int32_t community
+    with nogil:
+        for community in range(start, stop):
+            for p in range(offsets[community], offsets[community + 1]):
+                place[members[p]] = <int32_t>p
+            for p in range(offsets[community], offsets[community + 1]):
+                for entry in range(indptr[members[p]], upper[members[p]]):
+                    found[count, 0], found[count, 1] = <int32_t>p, place[indices[entry]]
+                    found[count, 2] = marks[entry]
+                    count += found[count, 1] >= offsets[community]
+    return np.array(found[:count])

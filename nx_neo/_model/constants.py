@@ -20,6 +20,7 @@ START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splittin
 LARGEST_SEED = 24  # sweeps grow it from there
 SEED_TIE = 0.5  # the links that a seed's next node needs, as a share of a member's
 CLIQUE_TIE = 0.8  # the same for the first seeds, which must not cross from clique to clique
+NESTED = 0.8  # a community with this share of its nodes in another is a part of that one
 ROUNDS = 3  # of seeding and pruning
 SAMPLES = 16  # sweeps that are averaged
 MEMBER = 0.45  # the frequency from which a pair is a membership; F1 is highest just below a half

@@ -1,11 +1,13 @@
-"""Coarser levels: groups of communities that explain which communities are linked.
+"""The levels above and below a cover.
 
-Louvain's method at a falling resolution proposes nested groupings. A grouping becomes a level if
-it shortens the description of the links between the communities of the level below.
+Louvain's method at a falling resolution proposes nested groupings of the communities. A grouping
+becomes a level if it shortens the description of the links between the communities below it. A
+finer level divides the communities whose own edges that describes more briefly.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -19,15 +21,40 @@ from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges, weight_classes
 from nx_neo._model.model import Model, Prior
+from nx_neo._model.splits import find_splits
 
 
-def community_links(graph: Graph, cover: Memberships, strength: Floats, workers: Workers) -> Graph:
-    """Return the graph of the communities, with the degrees that chance would give them.
+class Level(NamedTuple):
+    """A cover, and the community of the next coarser level that holds each of its own."""
+
+    cover: Memberships
+    parents: Indices | None
+
+
+def levels_around(
+    graph: Graph, cover: Memberships, strength: Floats, rng: np.random.Generator, workers: Workers
+) -> list[Level]:
+    """Return the levels from coarse to fine. One of them holds `cover` itself."""
+    unmoved = np.arange(graph.n, dtype=np.int32)
+    edges = Edges.of(graph, *weight_classes(graph.edge_weight), unmoved, workers)
+    levels = [Level(cover, None)]
+    for parents in _groupings(_community_links(edges, cover, strength, workers), rng, workers):
+        below = levels[0].cover
+        levels[:1] = Level(_unite(graph, below, parents), None), Level(below, parents)
+    while True:
+        splits = find_splits(edges, levels[-1].cover, rng, workers)
+        finer = Level(*splits.applied(splits.saving > 0))
+        if finer.cover.k < constants.LEVEL_GROWTH * splits.cover.k:
+            return levels
+        levels.append(finer)
+
+
+def _community_links(edges: Edges, cover: Memberships, strength: Floats, workers: Workers) -> Graph:
+    """Return the graph of the communities, in which each one's degree is its mass.
 
     An edge in no community links the main communities of its ends. A shared node links its main
     community to each other one just once: its edges there are no further evidence.
     """
-    edges = Edges.of(graph, *weight_classes(graph.edge_weight), np.arange(cover.n, dtype="i4"), workers)
     model = Model(edges, cover, np.zeros(cover.total), np.ones(len(edges.ranks)), Prior())
     model = replace(model, explained=model.stubs[cover.points])
     between = np.flatnonzero(model.divide(workers).shares == 1)
@@ -35,13 +62,11 @@ def community_links(graph: Graph, cover: Memberships, strength: Floats, workers:
     outside = sp.csr_array((*entries, np.searchsorted(between, edges.indptr)), (cover.n,) * 2)
     main = cover.subset(cover.best(strength)).matrix()
     shared = main.T @ (cover.matrix() - main)
-    links = sp.csr_array(main.T @ outside @ main + shared + shared.T)
-    links = Graph.from_csr(links.indptr.astype(np.int64), links.indices.astype(np.int32), links.data)
-    by_edges = outside.sum() * model.mass / max(model.mass.sum(), 1)
-    return replace(links, degree=by_edges + 2 * shared.sum() * cover.sizes / cover.total)
+    links = Graph.from_matrix(sp.csr_array(main.T @ outside @ main + shared + shared.T))
+    return replace(links, degree=np.maximum(model.mass, 1))
 
 
-def groupings(links: Graph, rng: np.random.Generator, workers: Workers) -> Iterator[Indices]:
+def _groupings(links: Graph, rng: np.random.Generator, workers: Workers) -> Iterator[Indices]:
     """Yield the parents of the communities, and then those of each new level in turn."""
     merges, graphs = _dendrogram(links, rng, workers)
     below = 0
@@ -51,7 +76,7 @@ def groupings(links: Graph, rng: np.random.Generator, workers: Workers) -> Itera
             parents = merges[above - 1][parents]
             if constants.LEVEL_GROWTH * graphs[above].n > graphs[below].n:
                 continue
-            if (saved := saving(graphs[below], graphs[above], parents)) > most:
+            if (saved := _saving(graphs[below], graphs[above], parents)) > most:
                 best, most = (above, parents), saved
         if best is None:
             return
@@ -77,7 +102,7 @@ def _dendrogram(
     return merges, graphs
 
 
-def saving(children: Graph, groups: Graph, parents: Indices) -> float:
+def _saving(children: Graph, groups: Graph, parents: Indices) -> float:
     """Return the nats saved by giving each group its own rate of links, less the cost of saying so.
 
     Two children are linked in proportion to their degrees, as Poisson counts.
@@ -94,7 +119,7 @@ def saving(children: Graph, groups: Graph, parents: Indices) -> float:
     return float(gain - cost)
 
 
-def unite(graph: Graph, cover: Memberships, parents: Indices) -> Memberships:
+def _unite(graph: Graph, cover: Memberships, parents: Indices) -> Memberships:
     """Unite the communities of each parent, with the outliers that have most of their edges there."""
     united = cover.matrix() @ Memberships.from_labels(parents, int(parents.max()) + 1).matrix()
     level, outliers = Memberships.from_matrix(united), np.flatnonzero(cover.counts == 0)

@@ -45,6 +45,16 @@ def absorb(model: Model, min_size: int, workers: Workers) -> Model:
     return model.relabelled(_targets(changes[order], partners[:, 0], model.k))
 
 
+def without_nested(model: Model, workers: Workers) -> Model:
+    """Delete the communities that lie inside a larger one: they belong to a finer level."""
+    cover = model.memberships
+    host = _partners(model, model.divide(workers), workers)[:, 0]
+    pairs, wanted = cover.pairs, pack(cover.points, host[cover.clusters])
+    hosted = pairs[np.searchsorted(pairs[:-1], wanted)] == wanted
+    inside = np.bincount(cover.clusters[hosted], minlength=cover.k) >= constants.NESTED * cover.sizes
+    return model.keeping(~inside | (cover.sizes >= cover.sizes[host]))
+
+
 def without_empty(model: Model) -> Model:
     """Delete the communities that are too small to hold an edge."""
     return model.keeping(model.memberships.sizes >= 2)

@@ -14,7 +14,7 @@ from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges, weight_classes
 from nx_neo._model.model import Model, Prior, fit_lift
-from nx_neo._model.pruning import absorb, prune, without_empty
+from nx_neo._model.pruning import absorb, prune, without_empty, without_nested
 from nx_neo._model.seeds import add_seeds
 from nx_neo._model.sweeps import settle, sweep
 
@@ -36,6 +36,8 @@ def search(
             model = add_seeds(model, model.divide(workers).shares, constants.SEED_TIE, rng, workers)
             model = improve(model, rng, workers)
     with bar.phase("weigh overlap"):
+        if model.overlap and not prior.fewest:
+            model = without_nested(model, workers)
         return weigh_overlap(model, rng, workers)
 
 
