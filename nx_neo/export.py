@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from nx_neo._core.quotient import edges_between, shared_nodes
 from nx_neo._core.text import printable
-from nx_neo._input.communities import Communities
-from nx_neo._input.graphs import read_graph, read_scaled_graph
+from nx_neo._input.communities import Communities, indicator
+from nx_neo._input.graphs import not_a_graph, read_graph, read_scaled_graph
 from nx_neo._input.memory import check_fits
 from nx_neo._scores import links
 
@@ -75,17 +75,14 @@ def set_community_attributes(
     {'community': -1, 'community_count': 0, 'community_all': ';'}
     """
     if not isinstance(G, nx.Graph):
-        raise TypeError(
-            f"G must be a networkx graph, not {type(G).__name__}: nx.Graph(G) converts a matrix"
-        )
+        raise not_a_graph(G, "a networkx graph", "nx.Graph(G) converts a matrix")
     keys = _attribute_names(name)
     if not overwrite:
         _check_unused(G, keys)
     nodes = list(G)
-    members = links.member_rows(communities, nodes)
+    membership = indicator(communities, nodes)
     if getattr(communities, "strength", None) is None:
-        members.data = links.links(read_graph(G, weight)[1].matrix(), members)[0]
-        score = members.T.tocsr()
+        score = links.inner_degree(read_graph(G, weight)[1].matrix(), membership)
     else:
         score = _strength_by(nodes, communities)
 

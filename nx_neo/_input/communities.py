@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set, Sized
+from numbers import Integral
 from reprlib import repr as brief
 from typing import Any, Protocol, TypeAlias, TypeGuard
 
@@ -33,7 +34,7 @@ def is_cover(communities: object) -> TypeGuard[CoverLike]:
 
 
 def node_sets(communities: Communities, name: str = "communities") -> list[set[Hashable]]:
-    """Return a new list of sets, reading each iterable once. `name` is for error messages.
+    """Return a list of sets, which may be the caller's own. `name` is for error messages.
 
     An object with a `communities` attribute, such as a `Cover`, stands for that attribute.
     """
@@ -48,11 +49,16 @@ def node_sets(communities: Communities, name: str = "communities") -> list[set[H
     rows = list(np.asarray(given) if isinstance(given, np.matrix) else given)
     if _is_membership_matrix(rows):
         raise _matrix_error(name)
+    if rows and isinstance(rows[0], Integral):
+        raise TypeError(
+            f"{name}[0] must be a set or list of nodes, not {rows[0]}. From a list of labels, "
+            "pass nx.utils.groups(dict(zip(nodes, labels))).values()"
+        )
     return [node_set(members, f"{name}[{j}]") for j, members in enumerate(rows)]
 
 
 def _is_membership_matrix(rows: list[Any]) -> bool:
-    """Tell whether `rows` are equally long and hold only 0 and 1, or as arrays only shares."""
+    """Tell whether `rows` are equally long and hold only numbers from 0 to 1."""
     if rows and sparse.issparse(rows[0]):
         return True
     if not all(isinstance(row, Sized) and not isinstance(row, Set | Mapping) for row in rows):
@@ -61,8 +67,7 @@ def _is_membership_matrix(rows: list[Any]) -> bool:
     if len(set(map(len, rows))) != 1 or len(rows) * len(rows[0]) <= 2:
         return False
     return all(
-        isinstance(value, int | float | np.integer | np.floating | np.bool_)
-        and (0 <= value <= 1 if isinstance(row, np.ndarray) else value in (0, 1))
+        isinstance(value, int | float | np.integer | np.floating | np.bool_) and 0 <= value <= 1
         for row in rows
         for value in row
     )
@@ -72,12 +77,15 @@ def _matrix_error(name: str) -> TypeError:
     return TypeError(
         f"{name} must be a list of sets of nodes, not a membership matrix or table. Pass the Cover "
         "itself; from an n×k array M, [{nodes[i] for i in column.nonzero()[0]} for column in M.T] "
-        "(M.toarray() if it is sparse); from a table, table.groupby('community')['node'].agg(set)"
+        "(M.toarray() if it is sparse); from the table of to_pandas, "
+        "table.query('community >= 0').groupby('community')['node'].agg(set)"
     )
 
 
 def node_set(members: Any, name: str) -> set[Hashable]:
-    """Return a new set of the nodes in a collection."""
+    """Return the set of the nodes in a collection, which is read once."""
+    if type(members) is set:
+        return members
     if isinstance(members, str | bytes) or not isinstance(members, Iterable):
         raise TypeError(f"{name} must be a set or list of nodes, not {brief(members)}")
     try:

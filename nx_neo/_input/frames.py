@@ -7,6 +7,11 @@ import numpy as np
 
 from nx_neo._core.typing import Reals
 
+IF_BIPARTITE = (
+    "If its rows and columns are the sides of a bipartite graph, pass "
+    "`nx.bipartite.from_biadjacency_matrix(scipy.sparse.coo_array(G))`"
+)
+
 
 def read_frame(G: Any) -> tuple[list[Hashable], Reals]:
     """Return the row labels, and the matrix with its columns in their order."""
@@ -15,8 +20,7 @@ def read_frame(G: Any) -> tuple[list[Hashable], Reals]:
             f"G must be a square DataFrame, but its shape is {G.shape}. If its first column holds "
             "the nodes, pass `G.set_index(G.columns[0])`. If each row is an edge, pass "
             "`nx.from_pandas_edgelist(G, *G.columns[:2], edge_attr=list(G.columns[2:]) or None)`. "
-            "If its rows and columns are the sides of a bipartite graph, pass "
-            "`nx.bipartite.from_biadjacency_matrix(scipy.sparse.coo_array(G))`"
+            + IF_BIPARTITE
         )
     nodes = G.index.tolist()
     order = _column_order(nodes, G.columns.tolist())
@@ -43,7 +47,8 @@ def _column_order(rows: list[Hashable], columns: list[Hashable]) -> list[int]:
         if label not in position:
             raise ValueError(
                 f"G has a row labelled {label!r} but no such column. Rows and columns must name "
-                "the same nodes: if they are in the same order, pass `G.set_axis(G.columns)`"
+                "the same nodes: if they are in the same order, pass `G.set_axis(G.columns)`. "
+                + IF_BIPARTITE
             )
         seen.add(label)
     return [position[label] for label in rows]

@@ -14,7 +14,7 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.typing import Floats
 from nx_neo._core.warnings import warn
 from nx_neo._input._convert import read_edges
-from nx_neo._input.frames import read_frame
+from nx_neo._input.frames import IF_BIPARTITE, read_frame
 from nx_neo._input.matrices import canonical_csr, describe, from_entries
 from nx_neo._input.symmetry import symmetrized
 
@@ -81,28 +81,32 @@ def _as_matrix(G: Any) -> tuple[Sequence[Hashable], Any]:
         if G.ndim == 2 and G.shape[0] != G.shape[1]:
             raise ValueError(_rectangle_error(G))
         return range(max(G.shape, default=0)), G
-    # Classes are told by name, so that none of these libraries has to be imported.
-    for kind in type(G).__mro__:
-        library = kind.__module__.partition(".")[0]
-        if (library, kind.__name__) == ("pandas", "DataFrame"):
-            return read_frame(G)
-        if library in _CONVERSIONS and kind.__name__ == "Graph":
-            raise TypeError(
-                f"G is a graph of {library}, not of networkx: pass `{_CONVERSIONS[library]}`"
-            )
-    given = f"{type(G).__module__}.{type(G).__name__}".removeprefix("builtins.")
-    raise TypeError(
-        f"G must be a networkx graph, or a SciPy, NumPy or pandas adjacency matrix, not {given}: "
-        "nx.Graph(edges) makes a graph from a list of edges"
+    if _is_a(G, "pandas", "DataFrame"):
+        return read_frame(G)
+    raise not_a_graph(
+        G,
+        "a networkx graph, or a SciPy, NumPy or pandas adjacency matrix",
+        "nx.Graph(edges) makes a graph from a list of edges",
     )
+
+
+def not_a_graph(G: object, wanted: str, remedy: str) -> TypeError:
+    """Return the error for a `G` of the wrong type, with its own library's remedy if known."""
+    for library, call in _CONVERSIONS.items():
+        if _is_a(G, library, "Graph"):
+            return TypeError(f"G is a graph of {library}, not of networkx: pass `{call}`")
+    given = f"{type(G).__module__}.{type(G).__name__}".removeprefix("builtins.")
+    return TypeError(f"G must be {wanted}, not {given}: {remedy}")
+
+
+def _is_a(G: object, library: str, name: str) -> bool:
+    """Tell a class by name, so that its library need not be imported."""
+    kinds = ((kind.__module__.partition(".")[0], kind.__name__) for kind in type(G).__mro__)
+    return (library, name) in kinds
 
 
 def _rectangle_error(G: Any) -> str:
-    message = (
-        f"G must be a square matrix, but its shape is {G.shape}. If its rows and columns are the "
-        "sides of a bipartite graph, pass "
-        "`nx.bipartite.from_biadjacency_matrix(scipy.sparse.coo_array(G))`"
-    )
+    message = f"G must be a square matrix, but its shape is {G.shape}. {IF_BIPARTITE}"
     if isinstance(G, np.ndarray) and G.shape[1] == 2:
         message += ". If each row is an edge, pass `nx.from_edgelist(G.tolist())`"
     return message

@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from nx_neo._core.typing import Floats
-from nx_neo._plot.inside import inner_degree
 from nx_neo._plot.packing import pack
 from nx_neo._plot.ranking import strongest
+from nx_neo._scores.links import inner_degree
 
 _AREA = 1.7  # of a disc, for each node in it
 _GAP = 1.6  # between two discs

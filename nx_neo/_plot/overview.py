@@ -15,11 +15,11 @@ from nx_neo._core.quotient import edges_between, shared_nodes
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._plot.colors import MINOR, ink
 from nx_neo._plot.frame import in_points, size_in_points
-from nx_neo._plot.inside import inner_degree
 from nx_neo._plot.legend import dot, draw_legend
 from nx_neo._plot.packing import pack
 from nx_neo._plot.ranking import largest, strongest
 from nx_neo._plot.text import POINTER, SIDES, Spots, backdrop, half_extent, short, write
+from nx_neo._scores.links import inner_degree
 
 _HEAVIEST_LINES = 25  # drawn in any case, so that a small map is complete
 _TIE_WORK = 30_000_000  # pairs of memberships, which take about a second

@@ -104,7 +104,7 @@ def _from_fields(fields: dict[str, Any]) -> Record:
         values, sizes = _read_lists(fields[key], key, np.float64)
         _require(sizes == list(map(len, fields["communities"])), f"{key} must match communities")
         _require(((values >= 0) & (values <= 1 + 1e-6)).all(), f"{key} must be from 0 to 1")
-        return values[places.data]
+        return np.asarray(values[places.data])
 
     history, parents, labels = fields["history"], fields["parents"], fields["row_labels"]
     if history is not None:

@@ -36,6 +36,13 @@ def links(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Float
     return inside, outside
 
 
+def inner_degree(A: sparse.csr_array, membership: sparse.csr_array) -> sparse.csr_array:
+    """Return each node's edge weight into its communities, in the n×k pattern of `membership`."""
+    members = membership.T.tocsr()
+    members.data = links(A, members)[0]
+    return members.T.tocsr()
+
+
 def totals(members: sparse.csr_array, values: NDArray[Any]) -> Floats:
     """Add up, by community, one value for each entry of `members`."""
     sums: Floats = sparse.csr_array((values, members.indices, members.indptr), members.shape).sum(1)

@@ -62,7 +62,8 @@ def _log_tail(inside: Floats, volume: Floats, m: float) -> Floats:
     decay = cut * np.maximum(cut - 1, 0) / (4 * (inside + 1) * (outside + 1))
     with np.errstate(divide="ignore"):
         series = -np.log1p(-np.minimum(decay, 1))
-    return np.minimum(ways - _log_choose(2 * m, volume) + series, 0)
+    bound: Floats = np.minimum(ways - _log_choose(2 * m, volume) + series, 0)
+    return bound
 
 
 def _log_dense_tail(inside: Floats, members: sparse.csr_array, degree: Floats) -> Floats:
@@ -97,7 +98,7 @@ def _log_simple_penalty(members: sparse.csr_array, degree: Floats) -> Floats:
 
 def _places(lengths: Offsets) -> Offsets:
     """Count from 0 within each of consecutive runs."""
-    starts = np.repeat(lengths.cumsum() - lengths, lengths)
+    starts: Offsets = np.repeat(lengths.cumsum() - lengths, lengths)
     return np.arange(len(starts), dtype=np.int64) - starts
 
 

@@ -1,3 +1,5 @@
+import re
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -24,6 +26,7 @@ MATRICES = {
     "sparse rows": list(sparse.csr_matrix(M)),
     "todense": sparse.csr_matrix(M).todense(),
     "frame": pd.DataFrame(M),
+    "lists of shares": (M / 3).tolist(),
 }
 
 
@@ -51,7 +54,7 @@ def test_a_membership_matrix_is_refused(call, form):
         [[0], [1]],
         [[0, 1], [1]],
         [{0, 1}, {0, 1}],
-        [[0.25, 0.5], [0.5, 1]],
+        [[0.25, 0.5], [0.5, 1.5]],
         [[(0, 1), (1, 1)], [(0, 0), (1, 0)]],
     ],
     ids=str,
@@ -65,6 +68,16 @@ def earlier():
     """The communities abcd, efg and hi, and the outlier j."""
     G = nx.union_all(map(nx.complete_graph, ["abcd", "efg", "hi", "j"]))
     return nx_neo.neo_cover(G, 3, -0.1, 0.1, seed=0)
+
+
+def test_the_remedies_for_a_table_and_for_labels_give_the_communities(earlier):
+    table = earlier.to_pandas()
+    labels = table["community"][:-1].to_numpy()
+    names = {"table": table, "labels": labels, "nodes": earlier.nodes, "nx": nx}
+    for given, remedy in (table, r"table\.query.*"), (labels, r"nx\.utils\.groups\(dict.*"):
+        with pytest.raises(TypeError, match=remedy) as caught:
+            node_sets(given)
+        assert node_sets(eval(re.search(remedy, str(caught.value))[0], names)) == list(earlier)
 
 
 def rows_of(start):

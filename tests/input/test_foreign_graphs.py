@@ -94,6 +94,11 @@ def test_a_rectangle_gets_the_call_for_a_bipartite_graph(kind):
     assert [side for _, side in G.nodes(data="bipartite")] == [0, 0, 1, 1, 1]
 
 
+def test_a_square_table_of_two_sides_gets_that_call_too():
+    B = pd.crosstab(["ann", "ann", "bob"], ["x", "y", "y"])
+    assert sorted(apply(remedies(B, ValueError)[-1], B).edges) == [(0, 2), (0, 3), (1, 3)]
+
+
 def test_an_array_of_edges_gets_a_remedy():
     pairs = np.array(nx.path_graph(5).edges)
     assert edges(apply(remedies(pairs, ValueError)[-1], pairs)) == edges(nx.path_graph(5))
@@ -108,8 +113,11 @@ def test_an_array_of_edges_gets_a_remedy():
     ],
 )
 def test_another_library_is_named(module, message):
+    G = type("Graph", (), {"__module__": module})()
     with pytest.raises(TypeError, match=message):
-        read_graph(type("Graph", (), {"__module__": module})(), "weight")
+        read_graph(G, "weight")
+    with pytest.raises(TypeError, match=message):
+        nx_neo.set_community_attributes(G, [])
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

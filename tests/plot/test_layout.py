@@ -12,9 +12,9 @@ from scipy.spatial.distance import cdist, pdist
 from nx_neo import community_layout
 from nx_neo._input.communities import indicator
 from nx_neo._plot import packing
-from nx_neo._plot.inside import inner_degree
 from nx_neo._plot.layout import place_nodes
 from nx_neo._plot.ranking import strongest
+from nx_neo._scores.links import inner_degree
 
 
 def place(G, communities):
