@@ -14,6 +14,7 @@ import lzma
 import re
 import sys
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -116,6 +117,16 @@ def refusal(number: int, cells: list[str], remedy: str) -> ValueError:
     return ValueError(f"cannot read line {number}, {cells}: {remedy}")
 
 
+def lookalikes(G: nx.Graph) -> list[list[str]]:
+    """Group names that differ only in case, spaces, a last full stop or their Unicode form."""
+    plain = {
+        name: "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
+        for name in G
+        if isinstance(name, str)
+    }
+    return sorted(sorted(names) for names in nx.utils.groups(plain).values() if len(names) > 1)
+
+
 def as_cell(node: int | str) -> str:
     """Put an apostrophe before a name that a spreadsheet would take for a formula."""
     return f"'{node}" if FORMULA.match(str(node)) else str(node)
@@ -151,6 +162,8 @@ def main() -> None:
     except (OSError, ValueError) as error:
         sys.exit(f"{args.edges}: {error}")
 
+    for names in lookalikes(G):
+        print(f"Warning: {names!a} are different nodes. If not, spell them alike", file=sys.stderr)
     sys.stdout.reconfigure(encoding="utf-8")
     csv.writer(sys.stdout, delimiter="\t", lineterminator="\n").writerows(
         map(as_cell, sorted(community)) for community in cover

@@ -28,7 +28,8 @@ def run(monkeypatch, capsys):
     def run(script, *arguments):
         monkeypatch.setattr(sys, "argv", [script, *arguments])
         runpy.run_path(str(EXAMPLES / script), run_name="__main__")
-        return capsys.readouterr().out
+        printed, run.stderr = capsys.readouterr()
+        return printed
 
     return run
 
@@ -97,6 +98,16 @@ def test_edge_list_keeps_names_as_they_are(run):
     Path("e.csv").write_text("source,target\n" + bow_tie('"{}","{}"\n', names), encoding="utf-8")
     printed = run("edge_list.py", "e.csv", "-k2", "--alpha=0.14", "--beta=0")
     assert sorted(communities(printed)) == [names[:4], names[3:]]
+    assert "Warning" not in run.stderr
+
+
+@pytest.mark.parametrize("twin", ["ZOË L", "Zoe\u0308 L", "Zoë\xa0L", "Zoë  L", "Zoë L.", "Ｚoë L"])
+def test_edge_list_warns_of_names_that_look_alike(run, twin):
+    names = ["Zoë L", "Zoe L", *"abcd", twin]
+    Path("e.csv").write_text("source,target\n" + bow_tie("{},{}\n", names), encoding="utf-8")
+    printed = run("edge_list.py", "e.csv", "-k2", "--alpha=0.14", "--beta=0")
+    assert set().union(*communities(printed)) == set(names)
+    assert f"{sorted(['Zoë L', twin])!a} are different nodes" in run.stderr
 
 
 def test_edge_list_writes_no_formula(run):
