@@ -66,7 +66,8 @@ def snap_rows(lines: list[str], width: int) -> Iterator[Row]:
             raise refusal(
                 number, [line], "rows and columns are numbered apart: name them in a .csv"
             )
-        if cells := re.split("[#%]", line)[0].split()[:width]:
+        # Not str.split, which would make two nodes of 1 000 with a no-break space.
+        if cells := re.findall(r'[^ \t"]+', re.split("[#%]", line)[0])[:width]:
             yield number, cells
 
 

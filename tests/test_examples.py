@@ -57,7 +57,13 @@ def test_notebook():
             assert not cell["outputs"], "clear the outputs before committing"
             exec("".join(cell["source"]), namespace)
     counts = dict(nx.read_gexf("les_miserables.gexf").nodes(data="community_count"))
-    assert sum(counts.values()) == namespace["cover"].membership.nnz == 85
+    cover, zoomed = namespace["cover"], namespace["zoomed"].get_legend().get_texts()[0].get_text()
+    assert sum(counts.values()) == cover.membership.nnz > len(counts)
+    assert namespace["again"] == cover
+    assert namespace["bridges"].index[0] == "Valjean"
+    assert zoomed.endswith(f"({len(cover[namespace['students']])})")
+    assert set(namespace["levels"][1].parents) == {0, 1, 2, 3}
+    assert namespace["by_chance"].min() > 0.05 > namespace["summary"]["significance"].min()
 
 
 def bow_tie(row, nodes=range(7)):
@@ -76,6 +82,7 @@ def communities(printed):
         ("snap.txt", "# Nodes: 7\n# From\tTo\n" + bow_tie("{0}\t{1}\n{1}\t{0}\n"), []),
         ("snap.txt.gz", bow_tie(" {}  {} 1700000000\r\n\r\n"), []),
         ("konect.txt", '% sym "x\n%\n  # indented\n\t% too\n' + bow_tie("{} {} % a\n"), []),
+        ("quoted.txt", bow_tie('"{}"\t"{}"\n'), []),
         ("longer.txt", bow_tie("{} {}\n") + "0 1 5 1700000000\n", []),
         ("longer.csv", "source,target\n0,1,a note\n0,2,,\n" + bow_tie("{},{}\n")[8:], []),
         ("semicolons.csv.xz", "Source;Target\n" + bow_tie("{};{}\n"), []),
@@ -137,6 +144,7 @@ def test_edge_list_reads_weights_only_on_request(run):
         ("e.csv", b'source,target,weight\n0,1,"1,5"\n', ["--weighted"], "'1,5'.*like 1234.5"),
         ("e.csv", b"source,target\n", [], "no nodes"),
         ("e.txt", b"from to\n0 1\n", [], "whole numbers"),
+        ("e.txt", "1\xa0000\t1\xa0001\n".encode(), [], "whole numbers"),
         ("e.txt", b"0 1\n", ["--weighted"], "each edge needs"),
         ("e.txt", b"0 1 -2\n", ["--weighted"], "weight=-2[^)]"),
         ("e.txt", b"0 1 x\n", ["--weighted"], r"line 1, \['0', '1', 'x'\]"),
