@@ -248,7 +248,7 @@ def estimate_alpha_beta(
     check_clusters(rows, k, estimating=strategy == "between")
     with single_threaded_blas(), Workers(threads) as workers:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
-        _, far = screen(space.geometry, k, screening)
+        _, far = screen(space.geometry, k, screening, beta_threshold)
         overlaps, outliers = estimate(
             space.geometry,
             k,

@@ -9,10 +9,11 @@ import numpy as np
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats, Indices
+from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._neo.dense import DenseKernel
 from nx_neo._neo.distances import Geometry, between_means
 from nx_neo._neo.euclidean import Euclidean
+from nx_neo._vectors.outliers import FEWEST_IN_A_GROUP, LARGE
 from nx_neo._vectors.search import refine
 from nx_neo._vectors.seeding import kmeans_plus_plus
 
@@ -26,17 +27,27 @@ _VALLEY_ERRORS = 2  # standard errors below both peaks; at 1.5, uniform and norm
 _GAP, _GAP_PER_ROW = 2.2, 8
 
 
-def count_clusters(geometry: Geometry[Any], rows: Indices, rng: np.random.Generator) -> int:
-    """Return the number of separate clusters among `rows`."""
-    return int(separate_clusters(unweighted(geometry, sample_of(rows, rng)), rng).max()) + 1
+def count_clusters(geometry: Geometry[Any], among: Mask, rng: np.random.Generator) -> int:
+    """Return the number of clusters `among` some rows, such that no two are one mode."""
+    sample = _unweighted(geometry, sample_of(among, rng, _SAMPLE))
+    n = len(sample.weights)
+    most = max(n // _ROWS_PER_PIECE, min(n, 2))
+    pieces = min(2 * math.isqrt(n), most)
+    while True:
+        k = _merge_down(sample, kmeans_plus_plus(sample, pieces, rng))
+        # With under two pieces a cluster, some piece may well have held two clusters.
+        if 2 * k <= pieces + 1 or pieces == most:
+            return k
+        pieces = min(2 * pieces, most)
 
 
-def sample_of(rows: Indices, rng: np.random.Generator, most: int = _SAMPLE) -> Indices:
-    """Return all `rows`, or `most` of them in order."""
+def sample_of(among: Mask, rng: np.random.Generator, most: int) -> Indices:
+    """Return the marked rows, or `most` of them, in order."""
+    rows = np.flatnonzero(among).astype(np.int32)
     return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
 
 
-def unweighted(geometry: Any, rows: Indices) -> Geometry[Any]:
+def _unweighted(geometry: Any, rows: Indices) -> Geometry[Any]:
     """Return a few rows with equal weights, as vectors or as a Gram matrix: the smaller form."""
     part, weights = geometry.subset(rows), np.ones(len(rows))
     if isinstance(part, Euclidean) and part.X.shape[1] <= len(rows):
@@ -45,32 +56,20 @@ def unweighted(geometry: Any, rows: Indices) -> Geometry[Any]:
     return DenseKernel(gram.astype(np.float64, copy=False), weights, part.workers)
 
 
-def separate_clusters(geometry: Geometry[Any], rng: np.random.Generator) -> Indices:
-    """Label the points with clusters of k-means, of which no two neighbours are one mode."""
-    n = len(geometry.weights)
-    most = max(n // _ROWS_PER_PIECE, min(n, 2))
-    pieces = min(2 * math.isqrt(n), most)
-    while True:
-        labels = _merge_down(geometry, kmeans_plus_plus(geometry, pieces, rng))
-        # With under two pieces a cluster, some piece may well have held two clusters.
-        if 2 * labels.max() < pieces or pieces == most:
-            return labels
-        pieces = min(2 * pieces, most)
-
-
-def _merge_down(geometry: Geometry[Any], start: Memberships) -> Indices:
-    """Alternate k-means with rounds of merging, and return the clearest partition on the way.
+def _merge_down(geometry: Geometry[Any], start: Memberships) -> int:
+    """Alternate k-means with rounds of merging, and return the clearest k on the way.
 
     That is mostly the last. But merged clusters are wider, and on real data they can go on to
-    swallow all others, so each cluster that stands apart counts for a partition, and any other
-    against it.
+    swallow all others, so each cluster that stands apart counts for a k, and any other against it.
     """
-    best, clearest = start.clusters, -math.inf
+    best, clearest = start.k, -math.inf
     while True:
         state = refine(geometry, start, Budget.of(start.n, start.k, 0, 0), _BRIEF).state
         pairs = _inseparable_pairs(geometry, state)
         if (clarity := start.k - 2 * len(np.unique(pairs))) >= clearest:
-            best, clearest = state.memberships.clusters, clarity
+            sizes = state.memberships.sizes  # a stray row or two are no cluster
+            best = int(np.count_nonzero(sizes >= min(FEWEST_IN_A_GROUP, LARGE * sizes.mean())))
+            clearest = clarity
         if not pairs:
             return best
         joins, merged = np.arange(start.k), set[int]()
@@ -90,16 +89,16 @@ def _inseparable_pairs(geometry: Geometry[Any], state: Any) -> list[tuple[int, i
     nearest = np.argsort(apart, axis=1, kind="stable")[:, : min(_NEIGHBOURS, k - 1)].tolist()
     pairs = {(min(a, b), max(a, b)) for a in range(k) for b in nearest[a]}
     costs = apart * sizes * sizes[:, None] / (sizes + sizes[:, None])
-    squared = held_out_distances(geometry, state)
+    squared = _held_out_distances(geometry, state)
     of = [squared[clusters.clusters == cluster] for cluster in range(k)]
     return [
         (a, b)
         for a, b in sorted(pairs, key=lambda pair: (costs[pair], pair))
-        if not are_separate(of[a][:, a] - of[a][:, b], of[b][:, a] - of[b][:, b])
+        if not _are_separate(of[a][:, a] - of[a][:, b], of[b][:, a] - of[b][:, b])
     ]
 
 
-def held_out_distances(geometry: Geometry[Any], state: Any) -> Floats:
+def _held_out_distances(geometry: Geometry[Any], state: Any) -> Floats:
     """Return the n×k squared distances, with each point left out of its own mean.
 
     In many dimensions a point pulls its mean so far that any two halves of noise look separate.
@@ -111,7 +110,7 @@ def held_out_distances(geometry: Geometry[Any], state: Any) -> Floats:
     return squared
 
 
-def are_separate(low: Floats, high: Floats) -> bool:
+def _are_separate(low: Floats, high: Floats) -> bool:
     """Tell whether two sets of positions on a line have a wide gap or a valley between them.
 
     The gap shows with few points; the valley takes many, but shows between clusters that overlap.

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._neo.dense import DenseKernel
 from nx_neo._neo.distances import Geometry, between_means
 
 DEVIATIONS = 6.0  # the papers' threshold
 LARGE = 1 / 2  # of the rows of an average cluster
+MANY = 16  # rows that keep together are a cluster, however wide
 FEWEST_IN_A_GROUP = 3  # two far rows are more likely one error made twice
-_MEDOID_SAMPLE = 64  # the medoid only has to lie among the majority
 _LEAST_RATIO = 2  # of a far row's distance to the mean one, however alike the others are
 # A cluster that holds several groups, as when k is too small, must not lose the lesser ones.
 _CORE_OF_A_CLUSTER = 0.8
@@ -64,7 +63,7 @@ def captured_rows(geometry: Geometry[Any], partition: Any, own: Floats) -> Mask:
     Those are one or two rows far from all other means, or more rows far from their own.
     """
     labels, sizes = partition.memberships.clusters, partition.memberships.sizes
-    small = sizes < LARGE * sizes.mean()
+    small = sizes < min(LARGE * sizes.mean(), MANY)
     captured = np.zeros(len(own), bool)
     if not small.any():
         return captured
@@ -78,38 +77,3 @@ def captured_rows(geometry: Geometry[Any], partition: Any, own: Floats) -> Mask:
         else:
             captured[members] = np.median(own[members]) > _LEAST_RATIO * limit > 0
     return captured
-
-
-def distances_from(geometry: Geometry[Any], point: int) -> Floats:
-    """Return the distance of all points from one of them; 0 where an indefinite kernel has none."""
-    distances = geometry.to_points(np.array([point], np.int32))
-    squared = np.concatenate(geometry.workers.map(distances.squared, distances.blocks))
-    return np.asarray(np.sqrt(np.maximum(squared[:, 0], 0)))
-
-
-def distances_among(geometry: Geometry[Any], rows: Indices) -> Floats:
-    """Return the table of distances between a few rows."""
-    squared = geometry.subset(rows).to_points(np.arange(len(rows), dtype=np.int32)).squared
-    return np.sqrt(np.maximum(squared(0, len(rows)), 0))
-
-
-def medoid(geometry: Geometry[Any], rng: np.random.Generator) -> int:
-    """Return a point with a small median distance to the others."""
-    n = len(geometry.weights)
-    rows = np.sort(rng.choice(n, min(n, _MEDOID_SAMPLE), replace=False)).astype(np.int32)
-    return int(rows[np.sort(distances_among(geometry, rows))[:, len(rows) // 2].argmin()])
-
-
-def remoteness(geometry: Geometry[Any], from_medoid: Floats) -> Floats:
-    """Return how far each point is from the majority: as a rule, its distance from the medoid.
-
-    Under a kernel such as the Gaussian no distance exceeds √2, however far the rows. There it is
-    read off the mean similarity s to the other rows, as √(−log s).
-    """
-    if not isinstance(geometry, DenseKernel) or len(from_medoid) == 1:
-        return from_medoid
-    K, norms = geometry.matrix, geometry.norms
-    if not (norms[0] > 0 and np.allclose(norms, norms[0], atol=0) and K.min() >= 0):
-        return from_medoid
-    similarity = (K.sum(axis=1) / norms - 1) / (len(K) - 1)
-    return np.asarray(np.sqrt(-np.log(np.clip(similarity, np.finfo(np.float64).eps, 1))))

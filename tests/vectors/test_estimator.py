@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from sklearn.datasets import make_blobs
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 
 import nx_neo
@@ -41,6 +44,53 @@ def test_attributes_describe_the_cover(form):
     assert (model.labels_ == -1).sum() == 20
     assert (model.predict(form(X)) == distances.argmin(axis=1)).all()
     np.testing.assert_allclose(model.transform(form(X)), distances)
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.float32, sp.csr_array])
+@pytest.mark.parametrize(("alpha", "beta"), [(0.4, 0.1), (-0.1, 0.1), (0, 0), (2, 0)])
+def test_fitted_rows_are_predicted_their_own_memberships(form, alpha, beta):
+    model = NEOKMeans(4, alpha=alpha, beta=beta, tol=0, random_state=0).fit(form(X))
+    assert (model.predict_membership(form(X)) != model.membership_).nnz == 0
+    alone = sp.vstack([model.predict_membership(form(X[[row]])) for row in range(20)])
+    assert (alone != model.membership_[:20]).nnz == 0
+
+
+@pytest.mark.parametrize(("beta", "clusters"), [(0, 1), (0.05, 0), ("auto", 0)])
+def test_a_new_far_row_is_an_outlier_unless_none_were_allowed(beta, clusters):
+    model = NEOKMeans(3, beta=beta, random_state=0).fit(X)
+    assert model.predict_membership([[50, 0, 0]]).sum() == clusters
+    assert model.predict([[50, 0, 0]]) == model.cluster_centers_[:, 0].argmax()
+
+
+def test_new_rows_like_the_fitted_ones_are_no_outliers():
+    model = NEOKMeans(2, random_state=0).fit(X[:30])
+    assert model.predict_membership(X[30:]).sum(axis=1).all()
+
+
+def test_score_is_that_of_kmeans():
+    model, w = NEOKMeans(3, alpha=0.5, beta=0.1, random_state=0).fit(X[:100]), np.arange(200)
+    squared = model.transform(X).min(axis=1) ** 2
+    assert model.score(X) == pytest.approx(-squared.sum())
+    assert model.score(X, sample_weight=w) == pytest.approx(-w @ squared)
+
+
+def test_a_grid_search_runs_and_auto_finds_the_count():
+    points = make_blobs(150, 5, centers=4, random_state=0)[0]
+    search = GridSearchCV(NEOKMeans(random_state=0), {"n_clusters": [2, "auto"]}, cv=2).fit(points)
+    assert search.best_params_ == {"n_clusters": "auto"}
+    assert search.transform(points).shape == (150, 4)
+
+
+def test_sparse_results_are_features_for_scikit_learn():
+    cover, model = neo_kmeans(X, 3, seed=0), NEOKMeans(3, random_state=0).fit(X)
+    for features in cover.strength, cover.membership, model.predict_membership(X):
+        assert LinearSVC().fit(features, model.labels_).score(features, model.labels_) > 0.8
+
+
+@pytest.mark.parametrize("max_iter", [1, 2, 5])
+def test_n_iter_does_not_exceed_max_iter(max_iter):
+    model = NEOKMeans(9, init=X[:9], max_iter=max_iter, tol=0).fit(X)
+    assert model.n_iter_ == max_iter
 
 
 def test_distances_hold_far_from_the_origin_and_beside_a_stray_row():

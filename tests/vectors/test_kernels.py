@@ -2,10 +2,11 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.datasets import make_blobs
+from sklearn.metrics.pairwise import pairwise_distances, rbf_kernel
 
 import nx_neo
-from nx_neo import graph_kernel, neo_kmeans
+from nx_neo import NEOWarning, graph_kernel, neo_kmeans
 
 X = np.random.default_rng(0).normal(size=(120, 3))
 WEIGHTS = np.random.default_rng(1).uniform(0.5, 2, 120)
@@ -93,6 +94,47 @@ def test_any_number_of_threads_gives_the_same_bits():
         neo_kmeans(points, 4, kernel="rbf", n_init=1, max_iter=5, seed=0, n_jobs=j) for j in (1, 3)
     )
     assert one.history == three.history
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "cityblock", "cosine"])
+@pytest.mark.parametrize("form", [np.asarray, np.float32, sp.csr_array])
+def test_distances_passed_as_a_kernel_are_warned_of(form, metric):
+    with pytest.warns(NEOWarning, match="X looks like a distance matrix"):
+        neo_kmeans(form(pairwise_distances(X, metric=metric)), 2, kernel="precomputed", **OPTIONS)
+
+
+def test_the_remedy_for_distances_gives_the_linear_result():
+    K = -pairwise_distances(X, metric="sqeuclidean") / 2
+    cover = neo_kmeans(K, 3, 0.2, 0.05, kernel="precomputed", **OPTIONS)
+    assert_same(cover, neo_kmeans(X, 3, 0.2, 0.05, **OPTIONS))
+
+
+@pytest.mark.filterwarnings("error")
+def test_similarities_with_a_zero_diagonal_are_not_taken_for_distances():
+    K = rbf_kernel(X) - np.eye(120)
+    assert len(neo_kmeans(K, 2, kernel="precomputed", **OPTIONS)) == 2
+
+
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
+def test_cosine_is_the_linear_kernel_on_directions(form):
+    lengths = np.geomspace(1e-200, 1e200, 120)[:, None]
+    given = form(X * lengths)
+    cover = neo_kmeans(given, 4, 0.2, 0.05, kernel="cosine", **OPTIONS)
+    expected = neo_kmeans(X / np.linalg.norm(X, axis=1, keepdims=True), 4, 0.2, 0.05, **OPTIONS)
+    assert_same(cover, expected)
+    np.testing.assert_allclose(cover.centers, expected.centers)
+    assert abs(given - form(X * lengths)).max() == 0
+
+
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
+def test_rows_without_a_direction_are_the_first_outliers(form):
+    points = form(np.vstack([np.zeros((5, 8)), make_blobs(95, 8, random_state=0)[0]]))
+    assert neo_kmeans(points, 3, kernel="cosine", seed=0).outliers == set(range(5))
+    assert neo_kmeans(points, 3, 1, 0.05, kernel="cosine", seed=0).outliers == set(range(5))
+    crowded = neo_kmeans(points, 3, 1, 0, kernel="cosine", seed=0)
+    assert (crowded.membership.sum(axis=1)[:5] == 1).all()
+    with pytest.raises(ValueError, match="not all zero"):
+        neo_kmeans(form(np.zeros((3, 2))), 1, kernel="cosine")
 
 
 def test_a_callable_cannot_change_the_input():

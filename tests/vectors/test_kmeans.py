@@ -142,6 +142,7 @@ def read_only(X):
         sp.coo_array,
         lambda X: sp.csr_array(X.astype(np.float32)),
         lambda X: X + 1e8,
+        lambda X: sp.csr_array(X + np.array([1.7e9, 0, 0, -1e8])),
         lambda X: X * 1e300,
         lambda X: X * 1e-300,
         lambda X: sp.csr_array(X * 1e300),
@@ -159,6 +160,16 @@ def test_float32_stays_float32(form):
     assert neo_kmeans(form(blobs().astype(np.float32)), 3, seed=0).centers.dtype == np.float32
 
 
+def test_a_shuffled_frame_keeps_its_index():
+    frame = pd.DataFrame({"x": [0, 1, 2, 10, 11]}, index=list("abcde")).iloc[[3, 0, 4, 2, 1]]
+    cover = neo_kmeans(frame, 2, seed=0)
+    assert cover.communities == [{1, 3, 4}, {0, 2}]
+    assert cover.row_labels.equals(frame.index)
+    joined = frame.join(cover.to_pandas(row_labels=True))
+    assert joined["community"].to_dict() == {"a": 0, "b": 0, "c": 0, "d": 1, "e": 1}
+    assert neo_kmeans(frame.to_numpy(), 2, seed=0).row_labels is None
+
+
 def test_objective_is_exact_for_tight_clusters_far_apart():
     X = blobs(100, k=1) + np.repeat([[0], [1e9]], 50, axis=0)
     expected = 50 * (X[:50].var(axis=0).sum() + X[50:].var(axis=0).sum())
@@ -174,11 +185,12 @@ def peak_bytes(call):
         tracemalloc.stop()
 
 
-def test_sparse_input_is_never_made_dense():
+@pytest.mark.parametrize("kernel", ["linear", "cosine"])
+def test_sparse_input_is_never_made_dense(kernel):
     rng = np.random.default_rng(0)
     n, d = 2000, 20_000
     X = sp.csr_array((np.ones(5 * n), rng.integers(d, size=5 * n), 5 * np.arange(n + 1)), (n, d))
-    assert peak_bytes(lambda: neo_kmeans(X, 3, n_init=1, seed=0)) < n * d * 8 / 20
+    assert peak_bytes(lambda: neo_kmeans(X, 3, kernel=kernel, n_init=1, seed=0)) < n * n * 8 / 2
 
 
 def test_memory_does_not_follow_n_times_k():

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from sklearn.datasets import load_digits, make_blobs
+
+from nx_neo import neo_kmeans
+
+
+def count(X, **options):
+    return len(neo_kmeans(X, init="k-means++", n_init=1, seed=0, **options).communities)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "d"),
+    [([10] * 3, 5), ([100] * 2, 10), ([50] * 13, 10), ([20] * 60, 16), ([30] * 4, 500),
+     ([2000, 100, 20], 5), ([3000] * 3, 4)],
+)  # fmt: skip
+def test_separate_blobs_are_counted(sizes, d):
+    assert count(make_blobs(sizes, d, random_state=1)[0]) == len(sizes)
+
+
+@pytest.mark.parametrize("shape", [(1, 2), (2, 2), (10, 2), (1000, 1), (1000, 2), (50, 500)])
+@pytest.mark.parametrize("law", ["normal", "uniform", "lognormal"])
+def test_one_blob_is_one_cluster(law, shape):
+    assert count(getattr(np.random.default_rng(0), law)(size=shape)) == 1
+
+
+def test_blobs_that_overlap_are_told_apart_by_the_valley_between_them():
+    assert count(make_blobs(2000, centers=[[0, 0], [4, 0]], random_state=0)[0]) == 2
+
+
+def test_a_stray_row_made_twice_is_not_counted():
+    X = make_blobs(200, centers=[[0, 0], [100, 0]], random_state=0)[0]
+    assert count(np.vstack([X, [[50, 50]] * 2])) == 2
+
+
+def test_digits_do_not_all_merge():
+    assert 7 <= count(load_digits().data) <= 14
+
+
+@pytest.mark.parametrize("kernel", ["linear", "cosine", "rbf", "precomputed"])
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
+def test_every_kernel_is_counted(kernel, form):
+    X = make_blobs(200, 8, centers=4, random_state=0)[0]
+    assert count(form(X @ X.T if kernel == "precomputed" else X), kernel=kernel) == 4
+
+
+def test_the_count_leaves_room_for_a_given_alpha():
+    assert count(np.random.default_rng(0).normal(size=(100, 2)), alpha=1.5) == 3
+
+
+def test_giving_the_estimates_back_changes_nothing():
+    X = np.vstack([make_blobs(300, cluster_std=1.5, random_state=42)[0], [[200, 0]]])
+    cover = neo_kmeans(X, seed=0)
+    assert (len(cover), cover.outliers) == (3, {300})
+    assert neo_kmeans(X, 3, cover.alpha, cover.beta, seed=0) == cover

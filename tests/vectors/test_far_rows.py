@@ -1,0 +1,143 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from sklearn.datasets import load_iris, make_blobs
+
+from nx_neo import estimate_alpha_beta, neo_kmeans
+
+CORNERS = np.array([[0, 0], [12, 0], [0, 12]])
+BLOBS = make_blobs(300, centers=CORNERS, shuffle=False, random_state=0)[0]
+THIRDS = [set(range(start, start + 100)) for start in (0, 100, 200)]
+
+
+def noise(*shape):
+    return np.random.default_rng(1).normal(size=shape)
+
+
+def scattered(count, nearest, farthest):
+    ways = noise(count, 2)
+    return (ways.T / np.linalg.norm(ways, axis=1) * np.geomspace(nearest, farthest, count)).T
+
+
+def found(X, *args, **options):
+    cover = neo_kmeans(X, *args, **{"init": "k-means++", "seed": 0} | options)
+    return sorted(cover.communities, key=min)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_six_rows_and_a_far_one(seed):
+    X = np.array([0, 1, 2, 10, 11, 12, 1000])[:, None]
+    assert neo_kmeans(X, 2, -1 / 7, 1 / 7, seed=seed).objective == 4
+    assert found(X, 2, seed=seed) == [{0, 1, 2}, {3, 4, 5}]
+
+
+@pytest.mark.parametrize("form", ["dense", "float32", "sparse", "gram", "rbf", "weighted"])
+@pytest.mark.parametrize(
+    "far",
+    [[[300, 0]], [[300, 0]] * 2, scattered(12, 100, 1e7), scattered(130, 300, 900)],
+    ids=["one", "one twice", "at all scales", "three in ten"],
+)
+def test_far_rows_stay_out_whatever_is_given(far, form):
+    X, beta = np.vstack([BLOBS, far]), len(far) / (300 + len(far))
+    X, options = {
+        "dense": (X, {}),
+        "float32": (X.astype(np.float32), {}),
+        "sparse": (sp.csr_array(X), {}),
+        "gram": (X @ X.T, {"kernel": "precomputed"}),
+        "rbf": (X, {"kernel": "rbf"}),
+        "weighted": (X, {"sample_weight": 1 + np.arange(len(X)) % 3}),
+    }[form]
+    assert found(X, 3, -beta, beta, **options) == THIRDS
+    assert found(X, 3, **options) == THIRDS
+    assert found(X, **options) == THIRDS
+
+
+def test_a_single_start_avoids_far_rows():
+    X = np.vstack([BLOBS, scattered(12, 100, 1e7)])
+    assert found(X, 3, -12 / 312, 12 / 312, n_init=1) == THIRDS
+
+
+def test_a_narrow_gaussian_kernel_still_shows_far_rows():
+    assert found(np.vstack([BLOBS, scattered(5, 100, 900)]), 3, kernel="rbf", gamma=0.2) == THIRDS
+
+
+@pytest.mark.parametrize("size", [1e6, 1e30, 1e100])
+@pytest.mark.parametrize("copies", [1, 2])
+def test_far_rows_cannot_hide_in_the_spread_that_they_inflate(size, copies):
+    X = np.vstack([noise(20, 3), np.full((copies, 3), size)])
+    cover = neo_kmeans(X, 1, seed=0)
+    assert cover.communities == [set(range(20))]
+    assert cover.objective == pytest.approx(20 * X[:20].var(axis=0).sum())
+
+
+def test_a_float32_sentinel_leaves_the_other_rows_their_digits():
+    X = np.vstack([BLOBS, [[np.finfo(np.float32).max, 0]]]).astype(np.float32)
+    assert found(X, 3) == THIRDS
+
+
+def test_a_float64_sentinel_is_clipped_with_a_warning():
+    with pytest.warns(UserWarning, match="so large that the others would vanish"):
+        assert found(np.vstack([BLOBS, [[np.finfo(np.float64).max, 0]]]), 3) == THIRDS
+
+
+def test_the_papers_rule_stays_available():
+    X = np.vstack([noise(20, 3), np.full(3, 1e6)])
+    assert estimate_alpha_beta(X, 1, seed=0)[1] == 1 / 21
+    assert estimate_alpha_beta(X, 1, strategy="spread", seed=0)[1] == 0
+    assert estimate_alpha_beta(X, 1, beta_threshold=1e9, seed=0)[1] == 0
+
+
+@pytest.mark.parametrize("rows", [[10], [10, 70, 120], list(range(5, 150, 15))])
+def test_misplaced_decimal_points_in_iris(rows):
+    X = load_iris().data.copy()
+    X[rows, 0] *= 10
+    cover = neo_kmeans(X, 3, seed=0)
+    assert cover.outliers == set(rows)
+    assert min(map(len, cover.communities)) > 30
+
+
+def test_rows_between_distant_clusters_take_no_centre():
+    """They are no farther from the majority than the clusters are from each other."""
+    X = make_blobs(300, centers=100 * CORNERS, shuffle=False, random_state=0)[0]
+    X = np.vstack([X, [[600, 600], [300, 0]]])
+    assert neo_kmeans(X, 4, seed=0).outliers == {300, 301}
+
+
+TOO_MANY = pytest.mark.xfail(strict=True, reason="four fifths of each cluster are trusted")
+
+
+@pytest.mark.parametrize("count", [15, pytest.param(30, marks=TOO_MANY)])
+def test_rows_between_distant_clusters_cannot_hide_behind_each_other(count):
+    X = make_blobs(300, centers=100 * CORNERS, shuffle=False, random_state=0)[0]
+    assert found(np.vstack([X, scattered(count, 20, 100)]), 3) == THIRDS
+
+
+def test_a_given_beta_keeps_seeds_off_rows_that_are_not_far_from_the_majority():
+    X = make_blobs(300, centers=[[0, 0], [12, 0], [2000, 0]], shuffle=False, random_state=0)[0]
+    X = np.vstack([X, X[-1] + scattered(120, 300, 900)])
+    assert found(X, 3, -2 / 7, 2 / 7) == THIRDS
+
+
+@pytest.mark.parametrize(("size", "width"), [(4, 1), (10, 1), (30, 20)])
+def test_a_far_group_is_a_cluster_if_k_has_room(size, width):
+    X = np.vstack([BLOBS, 1000 + width * noise(size, 2), [[-900, 0]]])
+    with_group = [*THIRDS, set(range(300, 300 + size))]
+    assert found(X, 3) == THIRDS
+    assert found(X, 4)[-1] >= set(range(300, 303))
+    if width == 1:
+        assert found(X, 4) == found(X) == with_group
+
+
+def test_a_large_far_group_is_a_cluster_even_if_others_must_share_one():
+    cover = neo_kmeans(np.vstack([BLOBS, 1000 + noise(150, 2)]), 2, seed=0)
+    assert cover.communities == [set(range(300)), set(range(300, 450))]
+
+
+@pytest.mark.parametrize("d", [2, 10, 100])
+def test_wide_clusters_beside_a_tight_majority_are_no_outliers(d):
+    X, _ = make_blobs([600, 60, 60], d, cluster_std=[0.05, 1, 1], random_state=4)
+    assert len(neo_kmeans(X, 3, seed=0).outliers) < 10
+
+
+def test_rows_that_mostly_repeat_do_not_make_outliers_of_the_rest():
+    assert not neo_kmeans(np.vstack([np.zeros((300, 2)), noise(100, 2)]), 4, seed=0).outliers
