@@ -54,7 +54,7 @@ def place_nodes(
     # The more nodes, the less can be seen of where exactly each one lies.
     for heat in np.linspace(1, 0, np.clip(400_000 // n, 25, 200)):
         # A long edge pulls no harder than a short one, or it would drag its ends to the rims.
-        pull = _clip(position[edges.col] - position[edges.row], 3.0) * stiffness[:, None]
+        pull = _clip(_between(position, edges.row, edges.col), 3.0) * stiffness[:, None]
         force = _sum_by(edges.row, pull, n) + grip[:, None] * (anchor - position)
         # Springs rule at first, when nodes can pass each other, and repulsion at the end.
         position += _clip(heat**2 * force + 1.5 * (1 - heat) * _repulsion(position), 0.1 + heat)
@@ -97,16 +97,24 @@ def _place_discs(
 
 def _repulsion(position: Floats) -> Floats:
     """Return the push on each node from those within reach."""
-    i, j = KDTree(position).query_pairs(_REACH, output_type="ndarray").T
-    delta = position[i] - position[j]
-    distance = np.maximum(np.hypot(*delta.T), 1e-9)
+    i, j = KDTree(position, balanced_tree=False).query_pairs(_REACH, output_type="ndarray").T
+    delta = _between(position, j, i)
+    distance = _length(delta)
     push = delta * ((1 - distance / _REACH) ** 2 / distance)[:, None]
     return _sum_by(i, push, len(position)) - _sum_by(j, push, len(position))
 
 
+def _between(position: Floats, start: NDArray[np.intp], end: NDArray[np.intp]) -> Floats:
+    return position.take(end, axis=0) - position.take(start, axis=0)  # quicker than indexing
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.sqrt(vectors[:, 0] ** 2 + vectors[:, 1] ** 2 + 1e-18)  # never 0, as it divides
+
+
 def _clip(vectors: Floats, length: Floats | float) -> Floats:
     """Shorten the vectors that are longer than `length`."""
-    scale: Floats = np.minimum(1, length / np.maximum(np.hypot(*vectors.T), 1e-9))
+    scale: Floats = np.minimum(1, length / _length(vectors))
     return vectors * scale[:, None]
 
 
