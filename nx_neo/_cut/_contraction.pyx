@@ -21,23 +21,25 @@ def best_partners(level, Scoring scoring):
     cdef int32_t[::1] partners = np.arange(n, dtype=np.int32)
     cdef double[::1] losses = np.full(n, INFINITY), scores = np.empty(n)
     cdef int64_t entry
-    cdef double loss, size
+    cdef double loss, size, swelling
     with nogil:
         for node in range(n):
-            scores[node] = score(&scoring, loops[node], volumes[node])
+            scores[node] = score(&scoring, loops[node], volumes[node], sizes[node])
         for node in range(n):
             for entry in range(indptr[node], indptr[node + 1]):
                 other = indices[entry]
+                size = sizes[node] + sizes[other]
                 loss = scores[node] + scores[other] - score(
                     &scoring,
                     loops[node] + loops[other] + 2 * weights[entry],
                     volumes[node] + volumes[other],
+                    size,
                 )
-                size = sizes[node] + sizes[other]
                 if size > scoring.cap and (
                     weights[entry] / volumes[node] + weights[entry] / volumes[other] < scoring.tie
                 ):
-                    loss += scoring.toll * min(sizes[node], sizes[other], size - scoring.cap)
+                    swelling = min(sizes[node], sizes[other], size - scoring.cap)
+                    loss += scoring.size_penalty * swelling
                 if loss < losses[node] and other != node:
                     losses[node], partners[node] = loss, other
             if partners[node] == node:

@@ -89,13 +89,12 @@ def raise_score(level, int32_t[::1] labels, order, double[::1] inner, Scoring sc
     cdef double[::1] volumes = np.bincount(labels, level.degree, k)
     cdef double[::1] sizes = np.bincount(labels, level.sizes, k)
     cdef double[::1] scores = np.empty(k)
-    cdef double per_volume = 1 / level.degree.sum()
     cdef double degree, count, loop, left, joined, best_joined = 0, most
     cdef int32_t node, home, best, group
     cdef SparseAccumulator links
     with nogil:
         for p in range(k):
-            scores[p] = score(&scoring, inner[p], volumes[p])
+            scores[p] = score(&scoring, inner[p], volumes[p], sizes[p])
         while (node := walk.next_node()) >= 0:
             best = home = labels[node]
             degree, count, loop = degrees[node], counts[node], loops[node]
@@ -103,20 +102,24 @@ def raise_score(level, int32_t[::1] labels, order, double[::1] inner, Scoring sc
                 continue
             links = walk.links_of(node)
             left = score(
-                &scoring, inner[home] - 2 * links.sums[home] + loop, volumes[home] - degree
+                &scoring,
+                inner[home] - 2 * links.sums[home] + loop,
+                volumes[home] - degree,
+                sizes[home] - count,
             )
             most = scores[home] - left + NOISE
             for p in range(links.count):
                 group = links.listed[p]
-                # A giant takes a node only if modularity rises too.
                 if group == home or (
                     sizes[group] + count > scoring.cap
-                    and links.sums[group] - (links.sums[home] - loop)
-                    <= per_volume * degree * (volumes[group] - volumes[home] + degree)
+                    and links.sums[group] <= scoring.majority * degree
                 ):
                     continue
                 joined = score(
-                    &scoring, inner[group] + 2 * links.sums[group] + loop, volumes[group] + degree
+                    &scoring,
+                    inner[group] + 2 * links.sums[group] + loop,
+                    volumes[group] + degree,
+                    sizes[group] + count,
                 )
                 if joined - scores[group] > most:
                     most, best, best_joined = joined - scores[group], group, joined

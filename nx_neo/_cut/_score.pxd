@@ -1,10 +1,25 @@
+from libc.math cimport sqrt
+
+
 cdef struct Scoring:
-    double prior  # volume that every community is charged on top of its own
+    double nodes, volume  # of the whole graph
+    double prior  # average nodes, linked only by chance, that each community counts as its own
     double cap  # the size past which a community takes only what plainly belongs to it
+    double majority  # the share of a node's degree above which it plainly belongs
     double tie  # the normalized cut between two groups above which they plainly belong together
-    double toll  # paid for each node by which any other merge swells such a giant
+    double size_penalty  # paid for each node by which any other merge swells such a giant
 
 
-cdef inline double score(const Scoring* scoring, double inner, double volume) noexcept nogil:
-    """The share of a community's volume that stays inside it, less for a whisker."""
-    return inner / (volume + scoring.prior)
+cdef inline double score(
+    const Scoring* scoring, double inner, double volume, double size
+) noexcept nogil:
+    """The share of a community's volume that stays inside it, shrunk to chance for a whisker.
+
+    Shrunk to 0, it would reward merging any two small communities. The evidence is between size
+    and volume: the first alone favours pendant groups, and the second splits a dense block to be
+    rid of a sparse one.
+    """
+    if volume <= 0:  # rounding has lost a light remainder
+        return 0
+    cdef double chance = volume / scoring.volume, evidence = sqrt(size * chance * scoring.nodes)
+    return (evidence * inner / volume + scoring.prior * chance) / (evidence + scoring.prior)

@@ -9,26 +9,25 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
 from nx_neo._core.typing import Floats, Offsets
+from nx_neo._cut import limits
 from nx_neo._cut._growth import grow_communities
-from nx_neo._cut.guards import ATTEMPTS, new_duplicates
-from nx_neo._cut.limits import size_cap
+from nx_neo._cut.guards import new_duplicates
 from nx_neo._neo.sparse import SparseClustering
-
-_STALLED = 0.9  # of the missing memberships still missing after a round: no more to be had
 
 
 def grow(graph: Graph, state: SparseClustering, budget: Budget) -> SparseClustering:
     """Add memberships until the budget is spent, or no community can take more of its share."""
     start = state.memberships
-    # A giant may keep its share of the memberships.
+    # A giant may keep its share of the memberships, if what is outside it shrinks no faster.
     unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
-    in_proportion = np.ceil(unshared * max(budget.total / budget.n, 1)).astype(np.int64)
-    caps = np.maximum(in_proportion, size_cap(budget))
+    ratio = max(budget.total / budget.n, 1)
+    in_proportion = np.minimum(unshared * ratio, budget.n - (budget.n - unshared) / ratio)
+    caps = np.maximum(np.ceil(in_proportion).astype(np.int64), limits.size_cap(budget))
     while (missing := budget.total - state.memberships.total) > 0:
         pairs, gains = _offers(graph, state, missing, caps)
         grown = _take_best(state.memberships, pairs, gains, missing, state.kernel.workers)
         state = state.kernel.fit(grown)
-        if budget.total - grown.total > _STALLED * missing:
+        if budget.total - grown.total > limits.STALLED * missing:
             break
     return state
 
@@ -58,7 +57,7 @@ def _take_best(
 ) -> Memberships:
     """Add the `count` best pairs, but none to a community that would become a near duplicate."""
     frozen = np.zeros(before.k, bool)
-    for _ in range(ATTEMPTS):
+    for _ in range(limits.ROUNDS):
         offers = np.flatnonzero(~frozen[pairs.astype(np.int32)])
         if len(offers) > count:
             values = gains[offers]

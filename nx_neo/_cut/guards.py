@@ -11,9 +11,6 @@ from nx_neo._core.typing import Indices, Mask, Offsets
 from nx_neo._cut import limits
 from nx_neo._cut._guards import label_components, match_duplicates
 
-# How often a change is checked, each time with more communities frozen, before it is given up.
-ATTEMPTS = 8
-
 
 def near_duplicates(memberships: Memberships, workers: Workers) -> Indices:
     """Return for each community another that is nearly the same, or −1."""

@@ -9,10 +9,9 @@ from nx_neo._core.typing import Mask, Offsets
 from nx_neo._cut import limits
 from nx_neo._cut._moves import MoveState
 from nx_neo._cut.candidates import Candidates
-from nx_neo._cut.guards import ATTEMPTS, new_duplicates, newly_disconnected
+from nx_neo._cut.guards import new_duplicates, newly_disconnected
 from nx_neo._neo.sparse import SparseClustering
 
-_ROUNDS = 8  # by then fresh candidates are worth more
 _TRICKLE = 100  # a pass that gets under one in this many of its flips through is the last
 
 
@@ -52,7 +51,7 @@ class Moves:
         """
         before, workers = self._before.memberships, self._before.kernel.workers
         checked = self._held
-        for _ in range(ATTEMPTS):
+        for _ in range(limits.ROUNDS):
             after = self._pairs.subset(self._member)
             changed = np.zeros(after.k, bool)
             changed[self._pairs.clusters[checked != self._member]] = True
@@ -71,7 +70,7 @@ class Moves:
 
     def improve(self, least_fall: float) -> None:
         """Make rounds of moves that keep the budgets, until one lowers the cut by too little."""
-        for _ in range(_ROUNDS):
+        for _ in range(limits.ROUNDS):
             fall = self._state.relocate(self._worths)
             fall += self._exchange(*self._state.tradable(self._worths, outliers=False))
             if self._state.slack <= 0 and self._budget.covered < self._budget.n:

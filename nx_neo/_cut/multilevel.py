@@ -1,151 +1,132 @@
 """The multilevel start: a partition into k communities, without the components too small to count.
 
 Nodes gather into about 3k groups by modularity, those are merged greedily down to k, and the
-result is refined at every level on the way back.
+result is refined at every level on the way back. The label k marks what is left out.
 """
 
-from typing import Any, NamedTuple, TypedDict
+from operator import itemgetter
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats, Indices
+from nx_neo._core.typing import Indices, Offsets
+from nx_neo._cut import limits
 from nx_neo._cut._contraction import best_partners, merge_partners
 from nx_neo._cut._local_moving import raise_score
 from nx_neo._cut.guards import components
-from nx_neo._cut.limits import size_cap
 from nx_neo._louvain.level import louvain_level
 
-_GROUPS_PER_COMMUNITY = 3
-_STALLED = 0.8  # a level that keeps this share of its nodes has run out of merges
-_MERGED_PER_ROUND = 0.3  # of the merges still to make
-# The prior volume: that of four average nodes, plus this share of an average community's.
-_PRIOR_NODES, _PRIOR_SHARE = 4, 0.03
-_TIE = 0.4  # the two halves of a sparse random graph are tied by about this much
-_MOST_RESTARTS, _RESTART_WORK = 4, 200_000  # nodes plus entries that all restarts may cost
-
-
-class Scoring(TypedDict):
-    """The constants of a community's score, which is defined in _score.pxd."""
-
-    prior: float
-    cap: float
-    tie: float
-    toll: float
-
-
-class _Partition(NamedTuple):
-    score: float
-    labels: Indices  # k stands for a component that was left out
-
-
-# Finer levels, each with the labels that contract it to the next.
-_Hierarchy = list[tuple[Graph, Indices]]
+Scoring: TypeAlias = dict[str, float]  # the fields of the struct in _score.pxd
+# From the graph upwards, each level with the labels that contract it to the next.
+_Levels: TypeAlias = list[tuple[Graph, Indices]]
 
 
 def multilevel(graph: Graph, k: int, rng: np.random.Generator, workers: Workers) -> Memberships:
     """Return k disjoint communities. The nodes of small components may be in none."""
-    search = _Search(graph, k, rng, workers)
-    best = search.afresh()
-    for _ in range(min(_RESTART_WORK // (graph.n + len(graph.indices)), _MOST_RESTARTS)):
-        rival = search.afresh()
-        best = max(best, rival, search.recombine(best, rival), key=lambda found: found.score)
-    labels = search.mend(best.labels)
+    scoring = _scoring(graph, k)
+
+    def partition(levels: _Levels, top: Graph) -> tuple[float, Indices]:
+        return refine_levels(merge(levels, top, k, scoring, workers), k, scoring, rng)
+
+    best = partition(*coarsen(graph, k, scoring["prior"], rng, workers))
+    for _ in range(min(limits.RESTART_WORK // (graph.n + len(graph.indices)), limits.RESTARTS)):
+        rival = partition(*coarsen(graph, k, scoring["prior"], rng, workers))
+        agreed = np.unique(best[1].astype(np.int64) * (k + 1) + rival[1], return_inverse=True)[1]
+        pieces, count = _pieces(graph, agreed, workers)
+        child = partition([(graph, pieces)], graph.contract(pieces, count, workers))
+        best = max(best, rival, child, key=itemgetter(0))
+    labels = reconnect(graph, best[1], k, scoring, workers)
     return Memberships.from_labels(np.where(labels < k, labels, -1), k)
 
 
-class _Search:
-    def __init__(self, graph: Graph, k: int, rng: np.random.Generator, workers: Workers) -> None:
-        self.graph, self.k, self.rng, self.workers = graph, k, rng, workers
-        prior = float(graph.degree.sum()) * (_PRIOR_NODES / graph.n + _PRIOR_SHARE / k)
-        self.scoring = Scoring(
-            prior=prior,
-            cap=max(size_cap(Budget.of(graph.n, k, 0, 0)), -(-1.5 * graph.n // k)),
-            tie=_TIE,
-            toll=k / graph.n,
-        )
+def _scoring(graph: Graph, k: int) -> Scoring:
+    return {
+        "nodes": graph.n,
+        "volume": graph.degree.sum(),
+        "prior": limits.PRIOR_NODES + limits.PRIOR_SHARE * graph.n / k,
+        # Groups are too coarse to be dealt out as evenly as nodes.
+        "cap": max(limits.size_cap(Budget.of(graph.n, k, 0, 0)), -(-1.5 * graph.n // k)),
+        "majority": limits.MAJORITY,
+        "tie": limits.TIE,
+        "size_penalty": k / graph.n,
+    }
 
-    def afresh(self) -> _Partition:
-        """Partition the graph from single nodes."""
-        hierarchy: _Hierarchy = []
+
+def coarsen(
+    graph: Graph, k: int, least_size: float, rng: np.random.Generator, workers: Workers
+) -> tuple[_Levels, Graph]:
+    """Contract by Louvain's method, to a few groups a community besides the small components."""
+    levels, top, small = [], graph, 0
+    wanted = limits.GROUPS_PER_COMMUNITY * k
+    while top.n > wanted + small:
         # At this resolution a community of up to twice the mean volume can still form whole.
-        level, crumbs, resolution = self.graph, 0, 1 + self.k / 3
-        wanted = _GROUPS_PER_COMMUNITY * self.k
-        while level.n > wanted + crumbs:
-            labels, count = louvain_level(
-                level, resolution, self.rng, self.workers, wanted + crumbs
-            )
-            finer, coarser = level, level.contract(labels, count, self.workers)
-            crumbs = max(crumbs, self._crumbs(coarser))
-            if count < wanted + crumbs:  # crumbs have come to light and took the others' places
-                continue
-            hierarchy.append((finer, labels))
-            level = coarser
-            if count > _STALLED * finer.n:
-                break
-        return self._refine(hierarchy, *self._merge(level, hierarchy))
+        labels, count = louvain_level(top, 1 + k / 3, rng, workers, wanted + small)
+        if count > limits.STALLED * top.n:  # it only joins what is too small for modularity
+            break
+        coarser = top.contract(labels, count, workers)
+        small = max(small, count_small_components(coarser, least_size))
+        if count >= wanted + small:  # or else these took the places of the other groups
+            levels.append((top, labels))
+            top = coarser
+    return levels, top
 
-    def recombine(self, first: _Partition, second: _Partition) -> _Partition:
-        """Partition the graph from the groups that two partitions agree on."""
-        cells = first.labels.astype(np.int64) * (self.k + 1) + second.labels
-        labels, count = self._pieces(np.unique(cells, return_inverse=True)[1])
-        level, hierarchy = self.graph.contract(labels, count, self.workers), [(self.graph, labels)]
-        return self._refine(hierarchy, *self._merge(level, hierarchy))
 
-    def mend(self, labels: Indices) -> Indices:
-        """Take apart the communities that moves have left in pieces, and merge down to k again."""
-        to_pieces, count = self._pieces(labels)
-        if count == labels.max() + 1:
-            return labels
-        hierarchy = [(self.graph, to_pieces)]
-        labels, _ = self._merge(self.graph.contract(to_pieces, count, self.workers), hierarchy)
-        for _, to_coarser in reversed(hierarchy):
-            labels = labels[to_coarser]
+def count_small_components(level: Graph, least_size: float) -> int:
+    """Count the nodes that are whole components, and too small to be worth a community."""
+    whole = (np.diff(level.indptr) == 1) & (level.loops > 0)
+    return int(np.count_nonzero(whole & (level.sizes < least_size)))
+
+
+def merge(levels: _Levels, top: Graph, k: int, scoring: Scoring, workers: Workers) -> _Levels:
+    """Merge the nodes of `top` down to k. The labels of the last level are the communities."""
+    levels, kept = [*levels, (top, np.arange(top.n, dtype=np.int32))], np.ones(top.n, bool)
+    while (excess := np.count_nonzero(kept) - k) > 0:
+        partners, losses = best_partners(top, scoring)
+        losses[~kept] = np.inf
+        choosers = np.argsort(losses, kind="stable")[: int(limits.MERGED_PER_ROUND * excess) or 1]
+        kept[choosers[partners[choosers] == choosers]] = False
+        labels, count = renumber(merge_partners(choosers, partners, top.degree))
+        finer, to_top = levels[-1]
+        if top.n > limits.STALLED * finer.n:  # too like the last level to be worth refining
+            levels[-1] = finer, labels[to_top]
+        else:
+            levels.append((top, labels))
+        top = top.contract(labels, count, workers)
+        kept = np.bincount(labels, kept) > 0
+    return [*levels, (top, np.where(kept, np.cumsum(kept) - 1, k).astype(np.int32))]
+
+
+def refine_levels(
+    levels: _Levels, k: int, scoring: Scoring, rng: np.random.Generator
+) -> tuple[float, Indices]:
+    """Carry the communities down to the graph, moving nodes at every level; return their score."""
+    top, labels = levels[-1]
+    inner = sum_by(labels, top.loops, k + 1)
+    for level, to_coarser in reversed(levels[:-1]):
+        labels = labels[to_coarser]
+        scores = raise_score(level, labels, level.shuffled(rng), inner, scoring)
+    return float(scores[:k].sum()), labels
+
+
+def reconnect(graph: Graph, labels: Indices, k: int, scoring: Scoring, workers: Workers) -> Indices:
+    """Take apart the communities that moves have left in pieces, and merge down to k again."""
+    pieces, count = _pieces(graph, labels, workers)
+    if count == labels.max() + 1:
         return labels
+    top = graph.contract(pieces, count, workers)
+    *levels, (_, labels) = merge([(graph, pieces)], top, k, scoring, workers)
+    for _, to_coarser in reversed(levels):
+        labels = labels[to_coarser]
+    return labels
 
-    def _pieces(self, labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:
-        """Split each group into its connected pieces, and return their labels and number."""
-        groups = Memberships.from_labels(labels, int(labels.max()) + 1)
-        pieces = np.empty(self.graph.n, np.int64)
-        pieces[groups.by_cluster[1]] = components(self.graph, groups, 1, self.workers)
-        return renumber(pieces)
 
-    def _crumbs(self, level: Graph) -> int:
-        """Count the nodes that are whole components, and too small to be worth a community."""
-        whole = (np.diff(level.indptr) == 1) & (level.loops > 0)
-        return int(np.count_nonzero(whole & (level.degree < self.scoring["prior"])))
-
-    def _merge(self, level: Graph, hierarchy: _Hierarchy) -> tuple[Indices, Floats]:
-        """Merge the nodes of `level` down to k, adding levels to `hierarchy`.
-
-        Return the community of each node of the last level, and links(C, C) of each community.
-        """
-        kept = np.ones(level.n, bool)
-        hierarchy.append((level, np.arange(level.n, dtype=np.int32)))
-        while (excess := np.count_nonzero(kept) - self.k) > 0:
-            partners, losses = best_partners(level, self.scoring)
-            losses[~kept] = np.inf
-            choosers = np.argsort(losses, kind="stable")[: max(int(_MERGED_PER_ROUND * excess), 1)]
-            kept[choosers[partners[choosers] == choosers]] = False
-            labels, count = renumber(merge_partners(choosers, partners, level.degree))
-            finer, to_level = hierarchy[-1]
-            if level.n > _STALLED * finer.n:  # too like the last level to be worth refining
-                hierarchy[-1] = finer, labels[to_level]
-            else:
-                hierarchy.append((level, labels))
-            level = level.contract(labels, count, self.workers)
-            kept = np.bincount(labels, kept) > 0
-
-        labels = np.where(kept, np.cumsum(kept) - 1, self.k).astype(np.int32)
-        return labels, sum_by(labels, level.loops, self.k + 1)
-
-    def _refine(self, hierarchy: _Hierarchy, labels: Indices, inner: Floats) -> _Partition:
-        """Carry `labels` down to the graph, moving nodes at every level."""
-        for level, to_coarser in reversed(hierarchy):
-            labels = labels[to_coarser]
-            scores = raise_score(level, labels, level.shuffled(self.rng), inner, self.scoring)
-        return _Partition(float(scores[: self.k].sum()), labels)
+def _pieces(graph: Graph, labels: Offsets | Indices, workers: Workers) -> tuple[Indices, int]:
+    """Split each group into its connected pieces, and return their labels and number."""
+    groups = Memberships.from_labels(labels, int(labels.max()) + 1)
+    firsts = np.empty(graph.n, np.int64)
+    firsts[groups.by_cluster[1]] = components(graph, groups, 1, workers)
+    return renumber(firsts)

@@ -6,16 +6,13 @@ from functools import partial
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit, Stopping
 from nx_neo._core.graph import Graph
+from nx_neo._cut import limits
 from nx_neo._cut.candidates import find_candidates
 from nx_neo._cut.moves import Moves
 from nx_neo._neo.assignment import listed_prices, select
 from nx_neo._neo.iteration import descend, iterate
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._sdp.initialise import relax_on_support
-
-# Candidates for each membership. The relaxation gains from more, as it can reach further.
-_STEP_CANDIDATES, _RELAXATION_CANDIDATES = 0.5, 1.0
-_RELAXATION_STEPS = 15
 
 
 def refine(
@@ -38,7 +35,7 @@ def refine(
 
 def step(graph: Graph, budget: Budget, tol: float, state: SparseClustering) -> SparseClustering:
     """Take the step of NEO-K-Means with σ = 0 if that lowers the cut, and then exact moves."""
-    candidates = find_candidates(state, _STEP_CANDIDATES)
+    candidates = find_candidates(state, limits.STEP_CANDIDATES)
     prices = listed_prices(candidates.pairs, candidates.prices)
     moves = Moves(graph, candidates, budget)
     moves.approach(select(prices, budget, state.kernel.workers))
@@ -50,9 +47,9 @@ def step(graph: Graph, budget: Budget, tol: float, state: SparseClustering) -> S
 
 def relax(graph: Graph, state: SparseClustering, budget: Budget) -> SparseClustering:
     """Solve the low-rank relaxation on the pairs near `state`, and round it within the guards."""
-    candidates = find_candidates(state, _RELAXATION_CANDIDATES)
+    candidates = find_candidates(state, limits.RELAXATION_CANDIDATES)
     rounded = relax_on_support(
-        state.kernel, state.memberships, candidates.pairs, budget, _RELAXATION_STEPS
+        state.kernel, state.memberships, candidates.pairs, budget, limits.RELAXATION_STEPS
     )
     moves = Moves(graph, candidates, budget)
     moves.approach(rounded)
