@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Self
 
 from nx_neo._core.extras import require
@@ -28,10 +28,11 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
 
-    def expect(self, phases: int) -> None:
-        """Lengthen the bar, for a stage that knows its own phases."""
+    def extra_phase(self, name: str) -> AbstractContextManager[None]:
+        """Lengthen the bar by a phase that could not be counted in advance."""
         if self._bar is not None:
-            self._bar.total += phases
+            self._bar.total += 1
+        return self.phase(name)
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:

@@ -39,7 +39,7 @@ class Confinement:
 
         A community that could fall below `min_size` keeps all its members.
         """
-        known = pairs.union(start)
+        known = start.union(pairs)
         priority, held = pairs.spread(priority, known), start.among(known)
         pinned = held & (priority > priority[~held].max(initial=0) + DOUBT)
         sure = sum_by(known.clusters[pinned], None, known.k)

@@ -35,16 +35,17 @@ def copy_rows(
             upper[node] = front
 
 
-def inner_entries(edges, cover, int32_t start, int32_t stop):
+def inner_entries(
+    edges, const int64_t[::1] offsets, const int32_t[::1] members, int32_t start, int32_t stop
+):
     """List the edges inside each of a block of communities, once each.
 
-    Return rows of the two ends, as positions in `cover.by_cluster`, and the weight class.
+    Return rows of the two ends, as positions in `members`, and the weight class.
     """
-    cdef const int64_t[::1] indptr = edges.indptr, upper = edges.upper, offsets
-    cdef const int32_t[::1] indices = edges.indices, members
+    cdef const int64_t[::1] indptr = edges.indptr, upper = edges.upper
+    cdef const int32_t[::1] indices = edges.indices
     cdef const uint8_t[::1] marks = edges.marks
-    offsets, members = cover.by_cluster
-    nodes = members[offsets[start] : offsets[stop]]
+    nodes = np.asarray(members[offsets[start] : offsets[stop]])
     room = np.sum(edges.upper[nodes] - edges.indptr[nodes])
     cdef int32_t[:, ::1] found = np.empty((room + 1, 3), np.int32)
     cdef int32_t[::1] place = np.full(edges.n, -1, np.int32)

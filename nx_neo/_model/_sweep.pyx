@@ -9,6 +9,7 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport INFINITY, exp, fabs, log
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport qsort
+from libc.string cimport memset
 
 import numpy as np
 
@@ -24,7 +25,12 @@ cdef double CERTAIN = 10  # log-odds past which no random number is drawn
 cdef double GREEDY = 100  # the inverse temperature of a greedy sweep
 cdef double NEEDED = 1e4  # the log-odds of staying in a community that must not die
 cdef double SHORTLIST = 0.25  # of a member's links; a community with fewer is not tried
+cdef int32_t RIVALS = 24  # the most that are tried, beyond as many as the node has
 cdef int32_t SWAPS = 2
+cdef double SWAP_LINKS = 0.5  # of those into the community given up; fewer cannot replace it
+cdef double PATIENCE = 3.5  # a calm node sits out this many sweeps, rounded up
+cdef enum:
+    COUNTED_LINKS = 7
 cdef int32_t NODES_BETWEEN_SIGNALS = 4096
 
 
@@ -184,15 +190,27 @@ cdef class _Sweep:
         self.listed = listed
 
     cdef void shortlist(self, int32_t held) noexcept nogil:
-        """Keep the held communities, and those with a fair part of the links that a member has."""
-        cdef int32_t p, most = 0, kept = 0
+        """Keep the held communities, and the best of those with a fair number of links."""
+        cdef int32_t p, links, most = 0, kept = 0, least = COUNTED_LINKS, room = RIVALS + held
+        cdef int32_t[COUNTED_LINKS + 1] having
         cdef double share = self.choice.degree / (held + 1.0)
         cdef Community* community
+        memset(having, 0, sizeof(having))
         for p in range(self.listed):
-            most = max(most, self.communities[self.seen[p]].links)
+            links = self.communities[self.seen[p]].links
+            most = max(most, links)
+            having[min(links, COUNTED_LINKS)] += p >= held
+        while least > 1 and having[least] < room:
+            room -= having[least]
+            least -= 1
         for p in range(self.listed):
             community = &self.communities[self.seen[p]]
-            if p < held or community.links >= SHORTLIST * min(community.cohesion * share, most):
+            links = community.links
+            room -= p >= held and links == least
+            if p < held or (
+                links >= least + (room < 0)
+                and links >= SHORTLIST * min(community.cohesion * share, most)
+            ):
                 self.candidates[kept] = Candidate(
                     self.seen[p],
                     community.first,
@@ -216,10 +234,16 @@ cdef class _Sweep:
             rank -= self.candidates[old].held
             if rank < 0:
                 break
+        cdef double least = SWAP_LINKS * self.candidates[old].links
+        for p in range(self.shortlisted):
+            if not self.candidates[p].held and self.candidates[p].links >= least:
+                break
+        else:
+            return
         flip(&self.choice, &self.candidates[old])
         for p in range(self.shortlisted):
             self.odds[p] = -INFINITY
-            if not self.candidates[p].held:
+            if not self.candidates[p].held and self.candidates[p].links >= least:
                 self.odds[p] = flip_gain(&self.choice, &self.candidates[p])
                 top = max(top, self.odds[p])
         for p in range(self.shortlisted):
@@ -331,21 +355,22 @@ cdef class _Sweep:
 def sweep_block(
     model, bint greedy, float[::1] doubt, uint64_t seed, int32_t start, int32_t stop
 ):
-    """Redraw the communities of the block's nodes that are `due`.
+    """Redraw the communities of the block's nodes that are in doubt.
 
     Return each node's number of communities, those, and the edges that each explains. `doubt`
     gets the expected number of changes of each node visited.
     """
     cdef _Sweep sweep = _Sweep(model, start, stop, greedy)
     cdef int32_t node
-    cdef double calm = constants.CALM
+    cdef double calm = constants.CALM, drift = calm / PATIENCE
     with nogil:
         for node in range(start, stop):
             if doubt[node] >= calm:
                 sweep.visit(node, seed)
-                doubt[node] = sweep.doubt
+                doubt[node] = max(doubt[node] if greedy else 0, sweep.doubt)
             else:
                 sweep.keep(node)
+                doubt[node] += drift
             if node % NODES_BETWEEN_SIGNALS == NODES_BETWEEN_SIGNALS - 1:
                 with gil:
                     PyErr_CheckSignals()

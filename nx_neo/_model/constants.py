@@ -1,35 +1,41 @@
 """The numbers that steer the model. benchmarks/ablation.py measures what each stage gains."""
 
-# The prior, in nats or as pseudo-counts.
-COMMUNITY_COST = 3.0  # about that of stating a community's size and cohesion
+# The prior, as pseudo-counts.
 PRIOR_MASS = 10.0  # edge ends at the typical cohesion, which steady that of a small community
 MOST_COHESION = 0.8  # or one edge that leaves a clique would count as a second membership
 PRIOR_NODES = 4.0  # spread over the numbers of memberships, so that none is impossible
 PRIOR_OUTLIERS = 0.3  # against 1/m^2.5 for m memberships
 TAIL_RATIO = 0.7  # P(m + 1)/P(m) is at least this, so a lone hub can get all its communities
-SMALL_GRAPH = 15.0  # the likelihood weighs 1 + this/n: few nodes cannot outweigh a prior
+FEW_NODES = 15.0  # the likelihood weighs 1 + this/n: few nodes cannot outweigh a prior
 LEAST_SPARSITY = 0.3  # Poisson rates under-rate a dense graph by 1 − density, down to this
 
-# Overlap that gains less than WEAK_OVERLAP for each nat that it takes to say which community made
-# an edge is what a partition leaves over in a social graph. It is then charged OVERLAP_COST a nat.
-WEAK_OVERLAP = 0.2
-OVERLAP_COST = 0.3
+# Overlap has a return: its gain for each nat that it takes to say which community made an edge end,
+# over a partition's gain for each edge end. Planted overlap mostly returns more than FAIR_RETURN.
+# Less is what a partition leaves over in a social graph, and is charged up to OVERLAP_COST a nat.
+FAIR_RETURN = 1.2
+OVERLAP_COST = 0.8
 
 # The search.
 START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
-LARGEST_SEED = 24  # sweeps grow it from there
+LARGEST_SEED = 12  # sweeps grow it from there
 SEED_TIE = 0.5  # the links that a seed's next node needs, as a share of a member's
 CLIQUE_TIE = 0.8  # the same for the first seeds, which must not cross from clique to clique
+PROGRESS = 0.003  # rounds of seeding and pruning go on while the posterior rises by this share
+MOST_ROUNDS = 12
+CALM = 0.03  # a node that is expected to make fewer changes is visited only now and then
 NESTED = 0.8  # a community with this share of its nodes in another is a part of that one
-ROUNDS = 3  # of seeding and pruning
+SHRINKAGE = 0.25  # the share of the communities that may be forced out before nodes settle again
 SAMPLES = 16  # sweeps that are averaged
-MEMBER = 0.45  # the frequency from which a pair is a membership; F1 is highest just below a half
-RESOLUTION_POWER = 0.5
-CALM = 0.0
-PLACED = 0.5
+MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
 MIN_SIZE = 3  # a single edge is no community
 
-# The hierarchy.
+# Up to this many edges a call takes well under a second, so it makes a second start, at least
+# SMALL_ROUNDS rounds from each, and twice the samples.
+SMALL_GRAPH = 60_000
+SMALL_ROUNDS = 4
+
+# Splits and levels.
+GROUP_COST = 3.0  # in nats, about that of stating a group's size and density
 RESOLUTION_STEP = 2**0.5  # between two groupings that are tried
 LEVEL_GROWTH = 1.5  # of k from a level to the next, at least; any less would look the same
 LARGEST_PARENT = 0.8  # as a share of the mass; beyond it a level is one giant with whiskers

@@ -74,6 +74,11 @@ class Edges:
         """The number of nodes."""
         return len(self.degree)
 
+    @property
+    def small(self) -> bool:
+        """Whether a longer search costs too little to notice."""
+        return len(self.indices) <= 2 * constants.SMALL_GRAPH
+
     @cached_property
     def position(self) -> Indices:
         """The number here of each of the graph's nodes."""
@@ -105,4 +110,4 @@ class Edges:
     def weight(self) -> float:
         """What a node's likelihood weighs against its prior."""
         sparsity = max(1 - self.density, constants.LEAST_SPARSITY)
-        return (1 + constants.SMALL_GRAPH / self.n) / sparsity
+        return (1 + constants.FEW_NODES / self.n) / sparsity

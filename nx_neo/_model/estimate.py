@@ -7,13 +7,15 @@ import numpy as np
 import scipy.sparse as sp
 
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.memberships import Memberships, pack, sum_by
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask
 from nx_neo._model import constants
+from nx_neo._model.edges import Edges
 from nx_neo._model.model import Model, Prior
 from nx_neo._model.search import coarsen, enlarge, resume, search
+from nx_neo._model.splits import peel
 from nx_neo._model.sweeps import chain
 
 
@@ -47,9 +49,9 @@ class Estimate:
 
     @property
     def priority(self) -> Floats:
-        """The order in which a budget takes pairs: by frequency, and the sure ones by `explained`."""
+        """The order in which a budget takes pairs: by frequency, the sure ones by `explained`."""
         strength = self.explained / (1 + self.explained)
-        weight = np.where(self.frequency == 1, 1, 0.5 / constants.SAMPLES)
+        weight = np.where(self.frequency == 1, 1, 0.25 / constants.SAMPLES)
         return np.asarray(self.frequency + weight * strength)
 
     def confidence(self, pairs: Memberships) -> Floats:
@@ -75,24 +77,26 @@ def estimate(
     workers: Workers,
     bar: Progress,
 ) -> Estimate:
-    """Fit the model freely, and again if its number of communities is out of range.
+    """Fit the model freely, and then bring its number of communities within range.
 
     So a k that equals the free estimate gives the same cover. The result has no community if the
-    graph has none, and may have too few if it has little room for them.
+    graph has none, and too few if they have too few parts.
     """
     min_size = min_size or constants.MIN_SIZE
     model = search(graph, Prior(resolution), rng, workers, bar)
-    if not model.k or model.log_posterior(workers) <= 0:
+    if not model.k or model.log_posterior(model.divide(workers)) <= 0:
         return Estimate.nothing(graph.n)
     if min_size > constants.MIN_SIZE:
         model = enlarge(model, min_size, rng, workers)
     found = average(model, min_size, rng, workers, bar)
-    if not found.k or least <= found.k <= most:
-        return found
-    k = least if found.k < least else most
-    if model.k < k:
-        model = search(graph, Prior(resolution, fewest=k), rng, workers, bar)
-    return average(coarsen(model, k, rng, workers), 1, rng, workers, bar)
+    if found.k > most:
+        with bar.extra_phase("merge"):
+            model = coarsen(model, most, rng, workers)
+        found, least = average(model, 1, rng, workers, bar), most
+    if 0 < found.k < least:
+        with bar.extra_phase("split"):
+            found = with_parts(found, model.edges, least, rng, workers)
+    return found
 
 
 def estimate_from(
@@ -105,8 +109,7 @@ def estimate_from(
     bar: Progress,
 ) -> Estimate:
     """Fit the model from the communities of `start`, which did not know the `new` nodes."""
-    bar.expect(1)
-    with bar.phase("search"):
+    with bar.extra_phase("search"):
         model = resume(graph, start, new, rng, workers)
         if model.k > most:
             model = coarsen(model, most, rng, workers)
@@ -117,19 +120,39 @@ def average(
     model: Model, min_size: int, rng: np.random.Generator, workers: Workers, bar: Progress
 ) -> Estimate:
     """Sample covers, and choose the pairs that about half of them have."""
+    edges, samples = model.edges, constants.SAMPLES * (1 + model.edges.small)
     # One complex matrix adds up both the visits and the edges explained.
-    total = sp.csr_array((model.edges.n, model.k), dtype=complex)
-    placed = np.zeros(model.edges.n)
-    bar.expect(1)
-    with bar.phase("sample"):
-        for sample in chain(model, constants.SAMPLES, rng, workers):
+    total, placed = sp.csr_array((edges.n, model.k), dtype=complex), np.zeros(edges.n)
+    with bar.extra_phase("sample"):
+        for sample in chain(model, samples, rng, workers):
             total += sample.memberships.matrix(1 + 1j * sample.explained)
             placed += sample.memberships.counts > 0
-    total = total[model.edges.position] / constants.SAMPLES
+    total, placed = total[edges.position] / samples, placed[edges.position] / samples
     pairs, frequency = Memberships.from_matrix(total), total.data.real
-    chosen = frequency >= constants.MEMBER
     # A node that is torn between communities is no outlier.
-    placed = placed[model.edges.position] / constants.SAMPLES >= constants.PLACED
-    chosen |= pairs.best(frequency) & placed[pairs.points]
-    found = Estimate(pairs, frequency, total.data.imag, chosen)
-    return found.keeping(sum_by(pairs.clusters[chosen], None, pairs.k) >= min_size)
+    likeliest = pairs.best(frequency) & (placed >= constants.MEMBER)[pairs.points]
+    found = Estimate(pairs, frequency, total.data.imag, likeliest | (frequency >= constants.MEMBER))
+    return found.keeping(sum_by(pairs.clusters[found.chosen], None, pairs.k) >= min_size)
+
+
+def with_parts(
+    found: Estimate, edges: Edges, k: int, rng: np.random.Generator, workers: Workers
+) -> Estimate:
+    """Make communities of the best parts of those found, up to `k` in all.
+
+    A significant part leaves its community. Any other stays in it too, as far as alpha allows:
+    a k that is too high should not break up what is really there.
+    """
+    pairs, members = found.pairs, np.flatnonzero(found.chosen)
+    points, old = pairs.points[members], pairs.clusters[members]
+    labels, significant = peel(edges, edges.position[points], old, k, rng, workers)
+    moved = labels != old
+    stays = np.delete(np.arange(pairs.total), members[significant])
+    packed = np.append(pairs.pairs[stays], pack(points, labels)[moved])
+    order = np.argsort(packed)
+    source = np.append(stays, members[moved])[order]
+    explained = found.explained.copy()
+    explained[members[moved]] = 0  # the part explains those edges now, so a budget prefers it
+    explained = np.append(explained[stays], found.explained[members[moved]])[order]
+    pairs = Memberships.from_pairs(packed, pairs.n, int(labels.max()) + 1)
+    return Estimate(pairs, found.frequency[source], explained, found.chosen[source])

@@ -23,7 +23,7 @@ from scipy.special import gammaln, xlogy
 
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._model import constants
 from nx_neo._model._shares import fill_shares
 from nx_neo._model.edges import Edges
@@ -48,13 +48,23 @@ class Division(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A cover of `edges`, and how many of a node's edges each of its memberships `explained`."""
+    """A cover of `edges`, and how many of a node's edges each of its memberships `explained`.
+
+    `doubt` is the number of changes that each node is expected to make when next visited.
+    """
 
     edges: Edges
     memberships: Memberships
     explained: Floats
     lift: Floats
     prior: Prior
+    doubt: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, edges: Edges, cover: Memberships, prior: Prior) -> Self:
+        """Return a model of a bare cover, as if its communities kept all their stubs."""
+        stubs = (edges.degree / np.maximum(cover.counts, 1))[cover.points]
+        return cls(edges, cover, stubs, np.ones(len(edges.ranks)), prior, np.ones(edges.n, "f4"))
 
     @property
     def k(self) -> int:
@@ -139,33 +149,39 @@ class Model:
         task = partial(fill_shares, self.prepared(), shares, moments)
         return Division(shares, moments, np.sum(workers.map(task, self.edges.blocks), axis=0))
 
-    def log_likelihood(self, workers: Workers) -> float:
+    def log_likelihood(self, division: Division) -> float:
         """Return the log of the likelihood over that of no communities."""
-        edges, shares = self.edges, self.divide(workers).shares
+        edges, shares = self.edges, division.shares
         volume = max(len(shares), 1)
         total = (edges.degree * np.log(self.leak)).sum() - self.overlap
         total += volume / 2 * np.log(volume / self.background)
-        total -= np.log(shares, out=shares).sum(dtype=float) / 2
+        total -= np.log(shares).sum(dtype=float) / 2
         total -= (edges.mark_counts * np.log1p(self.typical * (self.lift - 1))).sum() / 2
         return float(total)
 
-    def log_posterior(self, workers: Workers) -> float:
+    def log_posterior(self, division: Division) -> float:
         """Return the log of the posterior over that of no communities."""
         cover = self.memberships
-        prior = self.log_prior[cover.counts].sum() - constants.COMMUNITY_COST * self.k
+        prior = self.log_prior[cover.counts].sum()
         prior += xlogy(cover.sizes, cover.sizes / max(cover.total, 1)).sum()
-        likelihood = self.log_likelihood(workers) - self.prior.overlap_cost * self.overlap
+        likelihood = self.log_likelihood(division) - self.prior.overlap_cost * self.overlap
         return self.edges.weight * likelihood + float(prior)
 
-    def with_explained(self, explained: sp.csr_array) -> Self:
-        """Return the model whose memberships are the entries of an n×k matrix."""
+    def with_explained(self, explained: sp.csr_array, moved: Indices) -> Self:
+        """Return the model whose memberships are the entries of an n×k matrix.
+
+        The `moved` nodes are in doubt again.
+        """
+        doubt = self.doubt.copy()
+        doubt[moved] = 1
         explained.sum_duplicates()
         cover = Memberships.from_matrix(explained)
-        return replace(self, memberships=cover, explained=explained.data)
+        return replace(self, memberships=cover, explained=explained.data, doubt=doubt)
 
     def assuming(self, **changes: float) -> Self:
         """Return the same cover under another prior."""
-        return replace(self, prior=self.prior._replace(**changes))  # type: ignore[arg-type]
+        prior = self.prior._replace(**changes)  # type: ignore[arg-type]
+        return replace(self, prior=prior, doubt=np.ones_like(self.doubt))
 
     def relabelled(self, target: Offsets) -> Self:
         """Unite the communities that have the same `target`, and delete those at −1."""
@@ -175,7 +191,9 @@ class Model:
         kept = clusters >= 0
         rows = self.memberships.subset(kept).indptr
         entries = self.explained[kept], clusters[kept], rows
-        return self.with_explained(sp.csr_array(entries, (self.edges.n, len(names) - deleted)))
+        changed = (target < 0) | (np.bincount(labels) > 1)[labels]
+        moved = self.memberships.points[changed[self.memberships.clusters]]
+        return self.with_explained(sp.csr_array(entries, (self.edges.n, len(names) - deleted)), moved)
 
     def keeping(self, communities: Mask) -> Self:
         """Delete the communities that are not marked."""

@@ -1,5 +1,6 @@
 """Merges and deletes communities, where that raises the posterior or lowers it least."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -47,6 +48,8 @@ def absorb(model: Model, min_size: int, workers: Workers) -> Model:
 
 def without_nested(model: Model, workers: Workers) -> Model:
     """Delete the communities that lie inside a larger one: they belong to a finer level."""
+    if not model.overlap:
+        return model
     cover = model.memberships
     host = _partners(model, model.divide(workers), workers)[:, 0]
     pairs, wanted = cover.pairs, pack(cover.points, host[cover.clusters])
@@ -67,8 +70,8 @@ def gains(model: Model, division: Division, changes: Indices, workers: Workers) 
     workers.map(partial(fill_gains, model, division, changes, gain), blocks)
     # A resolution changes the price of the detail that a merge loses: where each edge end is.
     detail = -xlogy(mass, mass / np.maximum(mass.sum(axis=1, keepdims=True), 1)).sum(axis=1)
-    excess = model.prior.resolution**constants.RESOLUTION_POWER - 1
-    return np.asarray(gain + constants.COMMUNITY_COST - excess * model.typical / 2 * detail)
+    excess = math.sqrt(model.prior.resolution) - 1
+    return np.asarray(gain - excess * model.typical / 2 * detail)
 
 
 def _blocks(work: Floats) -> list[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -18,27 +19,46 @@ from nx_neo._model.pruning import absorb, prune, without_empty, without_nested
 from nx_neo._model.seeds import add_seeds
 from nx_neo._model.sweeps import settle, sweep
 
-_SHRINKAGE = 0.25  # the share of the communities that one round of `coarsen` may remove
-
 
 def search(
     graph: Graph, prior: Prior, rng: np.random.Generator, workers: Workers, bar: Progress
 ) -> Model:
-    """Fit the model from a fine partition and the graph's near cliques."""
-    bar.expect(constants.ROUNDS + 2)
-    with bar.phase("seed"):
-        model = fine_partition(graph, prior, rng, workers)
+    """Fit the model from a fine partition, and on a small graph also from no communities.
+
+    The partition finds communities that have few triangles. But it also ties loose nodes to
+    communities, which the prior then learns to expect.
+    """
+    with bar.extra_phase("partition"):
+        parts = fine_partition(graph, prior, rng, workers)
+    starts = [parts, parts.keeping(np.zeros(parts.k, bool))] if parts.edges.small else [parts]
+    _, model = max((climb(start, rng, workers, bar) for start in starts), key=itemgetter(0))
+    with bar.extra_phase("weigh overlap"):
+        return weigh_overlap(without_nested(model, workers), rng, workers)
+
+
+def climb(
+    model: Model, rng: np.random.Generator, workers: Workers, bar: Progress
+) -> tuple[float, Model]:
+    """Add the graph's near cliques, then seed and prune while that pays.
+
+    Return the posterior and the model.
+    """
+    with bar.extra_phase("seed"):
         everywhere = np.ones(len(model.edges.indices), np.float32)
         model = add_seeds(model, everywhere, constants.CLIQUE_TIE, rng, workers)
-        model = improve(model, rng, workers)
-    for _ in range(constants.ROUNDS):
-        with bar.phase("search"):
-            model = add_seeds(model, model.divide(workers).shares, constants.SEED_TIE, rng, workers)
+        model = improve(improve(model, rng, workers), rng, workers)
+    division = model.divide(workers)
+    posterior = model.log_posterior(division)
+    for done in range(1, constants.MOST_ROUNDS + 1):
+        with bar.extra_phase("search"):
+            model = add_seeds(model, division.shares, constants.SEED_TIE, rng, workers)
             model = improve(model, rng, workers)
-    with bar.phase("weigh overlap"):
-        if model.overlap and not prior.fewest:
-            model = without_nested(model, workers)
-        return weigh_overlap(model, rng, workers)
+        division = model.divide(workers)
+        before, posterior = posterior, model.log_posterior(division)
+        stalled = posterior - before <= constants.PROGRESS * abs(posterior)
+        if stalled and done >= model.edges.small * constants.SMALL_ROUNDS:
+            break
+    return posterior, model
 
 
 def resume(
@@ -50,12 +70,10 @@ def resume(
     edges = Edges.of(graph, *weight_classes(graph.edge_weight), order, workers)
     cover = Memberships.from_matrix(start.matrix()[order])
     model = settle(_guess(edges, cover, Prior(fewest=start.k), workers), rng, workers)
-    if new.any():
-        touching = np.repeat(new[order], edges.degree) | new[order][edges.indices]
-        for _ in range(constants.ROUNDS):
-            shares = model.divide(workers).shares * touching
-            model = add_seeds(model, shares, constants.SEED_TIE, rng, workers)
-            model = improve(model, rng, workers)
+    touching = np.repeat(new[order], edges.degree) | new[order][edges.indices]
+    for _ in range(constants.SMALL_ROUNDS if new.any() else 0):
+        shares = model.divide(workers).shares * touching
+        model = improve(add_seeds(model, shares, constants.SEED_TIE, rng, workers), rng, workers)
     return weigh_overlap(model, rng, workers)
 
 
@@ -66,7 +84,7 @@ def fine_partition(graph: Graph, prior: Prior, rng: np.random.Generator, workers
     if len(ranks) > 1:
         ranked = Graph.from_csr(graph.indptr, graph.indices, (ranks + 0.5)[marks])
     resolution = max(constants.START_RESOLUTION * math.sqrt(graph.n), 1) * max(prior.resolution, 1)
-    labels, k = louvain_level(ranked, resolution, rng, workers, max(prior.fewest, 1))
+    labels, k = louvain_level(ranked, resolution, rng, workers)
     order = np.argsort(labels, kind="stable").astype(np.int32)
     edges = Edges.of(graph, marks, ranks, order, workers)
     return without_empty(_guess(edges, Memberships.from_labels(labels[order], k), prior, workers))
@@ -74,8 +92,8 @@ def fine_partition(graph: Graph, prior: Prior, rng: np.random.Generator, workers
 
 def _guess(edges: Edges, cover: Memberships, prior: Prior, workers: Workers) -> Model:
     """Make a model of a bare cover, as if it explained every edge inside a community."""
-    model = Model(edges, cover, np.zeros(cover.total), np.ones(len(edges.ranks)), prior)
-    division = replace(model, explained=model.stubs[cover.points]).divide(workers)
+    model = Model.of(edges, cover, prior)
+    division = model.divide(workers)
     outside = np.bincount(edges.marks[division.shares == 1], minlength=len(edges.ranks))
     inside = (edges.degree - division.moments[:, 0]) / np.maximum(cover.counts, 1)
     lift = fit_lift(edges.mark_counts, outside.astype(np.float64))
@@ -83,35 +101,42 @@ def _guess(edges: Edges, cover: Memberships, prior: Prior, workers: Workers) -> 
 
 
 def improve(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
-    """Let the nodes settle and prune the communities, twice."""
-    for _ in range(2):
-        model = prune(settle(model, rng, workers), workers)
-    return model
+    """Let the nodes settle, and prune the communities."""
+    return prune(settle(model, rng, workers), workers)
 
 
 def weigh_overlap(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
     """Go on with a cost on overlap, if a partition explains the graph nearly as well."""
     if not model.overlap:
         return model
-    partition = _main_communities(model).assuming(disjoint=True)
+    partition = _main_communities(model)
     for _ in range(2):
         partition = sweep(partition, rng, workers)
-    with_overlap, without = model.log_likelihood(workers), partition.log_likelihood(workers)
-    if with_overlap - without >= min(constants.WEAK_OVERLAP * model.overlap, without):
+    with_overlap, without = (m.log_likelihood(m.divide(workers)) for m in (model, partition))
+    fair = constants.FAIR_RETURN * model.overlap * min(without / len(model.edges.indices), 1)
+    gain = max(with_overlap - without, 0)
+    if gain >= fair:
         return model
-    return improve(model.assuming(overlap_cost=constants.OVERLAP_COST), rng, workers)
+    model = model.assuming(overlap_cost=constants.OVERLAP_COST * (1 - gain / fair))
+    return improve(improve(model, rng, workers), rng, workers)
 
 
 def _main_communities(model: Model) -> Model:
     """Keep the one community of each node that explains most of its edges."""
     cover = model.memberships
     main = cover.best(model.explained)
-    return replace(model, memberships=cover.subset(main), explained=model.explained[main])
+    return replace(
+        model,
+        memberships=cover.subset(main),
+        explained=model.explained[main],
+        prior=model.prior._replace(disjoint=True),
+        doubt=np.maximum(model.doubt, cover.counts > 1),
+    )
 
 
 def enlarge(model: Model, min_size: int, rng: np.random.Generator, workers: Workers) -> Model:
     """Merge each community of under `min_size` nodes with a neighbour, or delete it."""
-    while (model.memberships.sizes < min_size).any():
+    while (model.memberships.sizes < min_size).any():  # `absorb` lowers k each time
         model = without_empty(settle(absorb(model, min_size, workers), rng, workers))
     return model
 
@@ -120,6 +145,6 @@ def coarsen(model: Model, k: int, rng: np.random.Generator, workers: Workers) ->
     """Merge and delete the communities that matter least, until `k` are left."""
     model = without_empty(model.assuming(fewest=k))
     while model.k > k:
-        forced = min(model.k - k, math.ceil(_SHRINKAGE * model.k))
+        forced = min(model.k - k, math.ceil(constants.SHRINKAGE * model.k))
         model = without_empty(settle(prune(model, workers, forced), rng, workers))
     return model

@@ -32,4 +32,4 @@ def add_seeds(
     entries = stubs[members] * model.typical, members, offsets
     new = sp.csc_array(entries, shape=(cover.n, len(offsets) - 1)).tocsr()
     old = cover.matrix(stubs[cover.points] * model.cohesion[cover.clusters])
-    return model.with_explained(sp.hstack([old, new], format="csr"))
+    return model.with_explained(sp.hstack([old, new], format="csr"), members)

@@ -1,4 +1,7 @@
-"""Divides each community as if it were a graph of its own."""
+"""Divides each community as if it were a graph of its own.
+
+A cover is given as `points` and `labels`, one of each for a pair, in any order.
+"""
 
 from functools import partial
 from typing import NamedTuple
@@ -8,69 +11,100 @@ import scipy.sparse as sp
 from scipy.special import xlogy
 
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships, pack, sum_by
+from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
 from nx_neo._model._edges import inner_entries
 from nx_neo._model.edges import Edges, few_blocks
 
 
-class Splits(NamedTuple):
-    """The `parts` of the communities of `cover`, and the nats that each community's parts save."""
+class Parts(NamedTuple):
+    """The part of each pair; and by part, its parent, its size and the evidence for it.
 
-    cover: Memberships
-    parts: Memberships
+    A part is `significant` if its parent's parts together describe the parent's edges more briefly.
+    Its `gain` is the log-likelihood that it adds on its own.
+    """
+
+    labels: Indices
     parents: Indices
-    saving: Floats
-
-    def applied(self, divided: Mask) -> tuple[Memberships, Indices]:
-        """Return the cover with parts in place of the marked communities, and each one's parent."""
-        whole, parts = np.flatnonzero(~divided), np.flatnonzero(divided[self.parents])
-        columns = sp.hstack([self.cover.matrix()[:, whole], self.parts.matrix()[:, parts]], "csr")
-        return Memberships.from_matrix(columns), np.append(whole, self.parents[parts]).astype("i4")
+    sizes: Floats
+    significant: Mask
+    gain: Floats
 
 
-def find_splits(
-    edges: Edges, cover: Memberships, rng: np.random.Generator, workers: Workers
-) -> Splits:
-    """Run Louvain's method inside each community. One without two parts saves −∞."""
-    inside, owner = _induced(edges, cover, workers), np.repeat(np.arange(cover.k, dtype="i4"), cover.sizes)
-    volume = sum_by(owner, inside.degree, cover.k)
+def find_parts(
+    edges: Edges, points: Indices, labels: Indices, rng: np.random.Generator, workers: Workers
+) -> Parts:
+    """Run Louvain's method inside each community."""
+    order, sizes = np.lexsort((points, labels)), np.bincount(labels)
+    inside, owner = _induced(edges, points[order], sizes, workers), labels[order]
+    volume = sum_by(owner, inside.degree, len(sizes))
     # With equal volumes, resolution k in the union is resolution 1 in each community.
     scale = np.repeat(volume[owner], np.diff(inside.indptr))
     level = Graph.from_csr(inside.indptr, inside.indices, inside.edge_weight / scale)
-    labels = np.arange(inside.n, dtype=np.int32)
+    part = np.arange(inside.n, dtype=np.int32)
     while len(level.indices):
         merged, count = louvain_level(level, float(np.count_nonzero(volume)), rng, workers)
         if count == level.n:
             break
-        labels, level = merged[labels], level.contract(merged, count, workers)
-    groups, parents = inside.contract(labels, level.n, workers), np.empty(level.n, np.int32)
-    parents[labels] = owner
-    saving, kept = _saving(groups, parents, cover), groups.sizes >= constants.MIN_SIZE
-    saving[np.bincount(parents[kept], minlength=cover.k) < 2] = -np.inf
-    pairs = pack(cover.by_cluster[1], (np.cumsum(kept) - 1)[labels])[kept[labels]]
-    parts = Memberships.from_pairs(pairs, cover.n, int(kept.sum()))
-    return Splits(cover, parts, parents[kept], saving)
+        part, level = merged[part], level.contract(merged, count, workers)
+    groups, parents = inside.contract(part, level.n, workers), np.empty(level.n, np.int32)
+    parents[part] = owner
+    return Parts(part[np.argsort(order)], parents, groups.sizes, *_evidence(groups, parents, sizes))
 
 
-def _induced(edges: Edges, cover: Memberships, workers: Workers) -> Graph:
+def _induced(edges: Edges, members: Indices, sizes: Offsets, workers: Workers) -> Graph:
     """Return the disjoint union of the communities' subgraphs, weighted by rank."""
-    blocks = few_blocks(cover.by_cluster[0] * (len(edges.indices) // edges.n))
-    first, second, marks = np.concatenate(workers.map(partial(inner_entries, edges, cover), blocks)).T
-    half = sp.csr_array((2 * edges.ranks[marks], (first, second)), shape=(cover.total,) * 2)
+    offsets = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    blocks = few_blocks(offsets * (len(edges.indices) // edges.n))
+    entries = workers.map(partial(inner_entries, edges, offsets, members), blocks)
+    first, second, marks = np.concatenate(entries).T
+    half = sp.csr_array((2 * edges.ranks[marks], (first, second)), shape=(len(members),) * 2)
     return Graph.from_matrix(half + half.T)
 
 
-def _saving(groups: Graph, parents: Indices, cover: Memberships) -> Floats:
+def _evidence(groups: Graph, parents: Indices, sizes: Offsets) -> tuple[Mask, Floats]:
     """Compare one rate inside the parts and one between them with a single rate for all pairs."""
-    by_parent = partial(sum_by, parents, count=cover.k)
+    by_parent = partial(sum_by, parents, count=len(sizes))
     volume = np.maximum(by_parent(groups.degree), 1e-12)
-    ends = np.array([inner := by_parent(groups.loops), np.maximum(volume - inner, 0)])
-    expected = np.array([chance := by_parent(groups.degree**2) / volume, volume - chance])
-    gain = xlogy(ends, ends / np.maximum(expected, 1e-12)).sum(axis=0) / 2
-    sparsity = np.maximum(1 - volume / cover.sizes**2, constants.LEAST_SPARSITY)
-    cost = constants.COMMUNITY_COST - xlogy(groups.sizes, groups.sizes / cover.sizes[parents])
-    return np.asarray(gain / sparsity - by_parent(cost) + constants.COMMUNITY_COST)
+    chance = groups.degree**2 / volume[parents]
+    gain = _log_ratio(groups.loops, chance, groups.degree)
+    sparsity = np.maximum(1 - volume / sizes**2, constants.LEAST_SPARSITY)
+    saving = _log_ratio(by_parent(groups.loops), by_parent(chance), volume) / sparsity
+    cost = constants.GROUP_COST - xlogy(groups.sizes, groups.sizes / sizes[parents])
+    several = by_parent(1.0 * (groups.sizes >= constants.MIN_SIZE)) > 1
+    return (several & (saving > by_parent(cost) - constants.GROUP_COST))[parents], gain
+
+
+def _log_ratio(inner: Floats, chance: Floats, volume: Floats) -> Floats:
+    """Return the log-likelihood gained when `inner` of `volume` edge ends stay, not `chance`."""
+    ends, expected = (np.maximum([stay, volume - stay], 1e-12) for stay in (inner, chance))
+    return np.asarray(xlogy(ends, ends / expected).sum(axis=0) / 2)
+
+
+def peel(
+    edges: Edges, points: Indices, labels: Indices, k: int, rng: np.random.Generator, workers: Workers
+) -> tuple[Indices, Mask]:
+    """Give the best parts labels of their own, until there are `k` labels or no more parts.
+
+    The largest part of a community keeps its label. Also mark the pairs in significant parts.
+    """
+    count, significant = int(labels.max()) + 1, np.zeros(len(labels), bool)
+    while count < k:
+        parts = find_parts(edges, points, labels, rng, workers)
+        by_size = np.argsort(-parts.sizes, kind="stable")
+        others = np.delete(by_size, np.unique(parts.parents[by_size], return_index=True)[1])
+        others = others[parts.sizes[others] >= constants.MIN_SIZE]
+        if parts.significant[others].any():  # their own parts may be significant too
+            others = others[parts.significant[others]]
+        if not len(others):
+            break
+        best = others[np.argsort(-parts.gain[others], kind="stable")[: k - count]]
+        names = np.full(len(parts.sizes), -1, np.int32)
+        names[best] = count + np.arange(len(best))
+        moved = names[parts.labels] >= 0
+        significant |= moved & parts.significant[parts.labels]
+        labels, count = np.where(moved, names[parts.labels], labels), count + len(best)
+    return labels, significant
