@@ -59,30 +59,36 @@ def neo_kmeans(
     X : array-like or SciPy sparse matrix of shape (n, d)
         A row for each point, or the symmetric n×n kernel if ``kernel="precomputed"``. Sparse input
         stays sparse, and float32 vectors stay float32. The result names rows by position.
-    k : int
-        The number of clusters, from 1 to n. It may be ``"auto"`` only if `init` is a start.
+    k : int or "auto"
+        The number of clusters, from 1 to n. ``"auto"`` takes it from `init` if that is a start.
+        Otherwise it counts the groups with a gap or a valley between them, in up to 4,096 rows:
+        1 for a single blob, and too few where clusters blend.
     alpha : float or "auto"
         The overlap, from −beta to k − 1. ``alpha = -beta`` means outliers and no overlap. With
         ``alpha = 0`` and ``beta > 0``, each outlier frees a membership for an overlap. ``"auto"``
         is the default of `estimate_alpha_beta`.
     beta : float or "auto"
-        The greatest share of outliers, from 0 to below 1. ``"auto"`` is 0 when `alpha` is 0.
+        The greatest share of outliers, from 0 to below 1. ``"auto"`` is 0 when `alpha` is 0. Far
+        rows within this share get no cluster of their own, unless they form a group that is large
+        or that `k` has room for.
     sample_weight : array-like of shape (n,), optional
         Non-negative weights. The budgets count rows, not weight. Rows of weight 0 move no mean:
         they are the first outliers, and beyond that join their nearest cluster.
-    kernel : {"linear", "rbf", "precomputed"} or callable
+    kernel : {"linear", "cosine", "rbf", "precomputed"} or callable
+        ``"cosine"`` is the linear kernel on rows scaled to length 1, with no n×n matrix. Rows of
+        zeros count as rows of weight 0.
         ``"rbf"`` is exp(−gamma·‖x − y‖²). A callable is called once, as ``kernel(X, X)``, and
         returns the n×n matrix. Both take 8n² bytes. A kernel need not be positive semidefinite.
     gamma : float, optional
-        For ``"rbf"``. The default is 1 over the sum of the features' variances.
+        For ``"rbf"``. The default is 1 over the sum of the features' variances, without far rows.
     init : {"lrsdp", "k-means++"}, list of k sets of rows, Cover, or array-like of shape (k, d)
         ``"k-means++"`` takes the best of `n_init` starts. ``"lrsdp"`` then solves a low-rank
         semidefinite relaxation from it, on a sample if `X` is large, and never ends worse. Sets
         or a `Cover` are clusters to continue from, and need not keep the budgets. Any other
-        array-like is the first centres, for the linear kernel.
+        array-like is the first centres, for the linear and cosine kernels.
     n_init : int or "auto"
-        The number of k-means++ starts. Each runs until a step gains less than 1%, and the best
-        goes on. ``"auto"`` is 30, falling to 3 as the problem grows.
+        The number of k-means++ starts. Each runs until a step gains less than 0.1%, and the best
+        goes on. ``"auto"`` stops when four agree, or at 30, falling to 3 as the problem grows.
     max_iter : int
         The most steps of each run. Reaching it sets `Cover.converged` to False.
     tol : float
@@ -97,7 +103,8 @@ def neo_kmeans(
     Returns
     -------
     Cover
-        Exactly `k` non-empty clusters, largest first, with `centers` for the linear kernel.
+        Exactly `k` non-empty clusters, largest first, with `centers` for the linear and cosine
+        kernels, and the index of a DataFrame as `row_labels`.
 
     Raises
     ------
@@ -107,7 +114,8 @@ def neo_kmeans(
     Warns
     -----
     NEOWarning
-        If `X` has fewer than `k` distinct rows.
+        If `X` has fewer than `k` distinct rows, looks like a distance matrix in place of a kernel,
+        or has entries so large that the others would vanish beside them.
 
     See Also
     --------
@@ -143,7 +151,10 @@ def neo_kmeans(
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
         geometry = space.geometry
         with bar.phase("screen"):
-            found, far = screen(geometry, request.k, screening)
+            if given is None or request.needs_estimate:
+                found, far = screen(geometry, request.k, screening)
+            else:
+                found, far = request.k_range()[0], np.empty(0, np.int32)
             k = int(np.clip(found, *request.k_range()))
         with bar.phase("estimate"):
             overlaps, outliers = (
@@ -215,7 +226,9 @@ def estimate_alpha_beta(
         The t of the strategy.
     beta_threshold : float
         A row is an outlier if its distance to its own mean is more than this many standard
-        deviations above the average. The papers use 6, and also 3.
+        deviations above the average. The papers use 6, and also 3. ``"spread"`` and ``"share"``
+        apply just this rule. ``"between"`` also finds the far rows that defeat it, by taking a
+        centre or by inflating the deviation.
     sample_weight, kernel, gamma, seed, n_jobs
         As for `neo_kmeans`. Weights move the means, but each row is counted once, and rows of
         weight 0 count as outliers.

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -167,7 +167,7 @@ class DenseEuclidean(Euclidean):
         anchors = self.X[first_members(memberships)].astype(np.float64)
         task = partial(sum_offsets, self.X, self.weights, memberships, anchors)
         parts = self.workers.map(task, _row_blocks(self.X, _ROWS_PER_SUM * memberships.k))
-        sums, squares, volumes = (np.sum(part, axis=0) for part in zip(*parts, strict=True))
+        sums, squares, volumes = (reduce(np.add, part) for part in zip(*parts, strict=True))
         offsets = sums / volumes[:, None]
         scatters = np.maximum(squares - np.einsum("ij,ij->i", sums, offsets), 0)
         return EuclideanClustering(self, memberships, anchors + offsets, float(scatters.sum()))

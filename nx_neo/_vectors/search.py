@@ -22,8 +22,9 @@ _FEWEST_TRIALS, _MOST_TRIALS = 3, 30
 _PRODUCTS_IN_ALL_TRIALS = 1 << 29  # in one step of each: about a tenth of a second
 _PRODUCTS_PER_KERNEL_ENTRY = 8  # a pass over a kernel waits for memory
 _PRODUCTS_PER_PRICE = 32  # what choosing among prices costs, beside making them
-# Once so many trials have ended this close to the best, a better optimum is rare or barely better.
-_AGREEING, _CLOSE = 4, 1e-4
+# Once so many trials have ended this close to the best, a better optimum is rare. Trials that head
+# for one optimum stop about that far apart.
+_AGREEING, _CLOSE = 4, _TRIAL_TOL / 2
 # The trials take turns to trim these shares of the outliers that beta allows. Too little trimming
 # seeds outliers and too much misses clusters; the objective tells which was right.
 _TRIMMED = (0, 1, 1 / 3)

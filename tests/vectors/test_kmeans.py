@@ -6,6 +6,7 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from threadpoolctl import threadpool_info
 from nx_neo import NEOWarning, neo_kmeans
 from nx_neo._neo import assignment as selection
 from nx_neo._neo import distances
-from nx_neo._vectors import relaxing
+from nx_neo._vectors import relaxing, search
 
 
 def blobs(n=300, d=4, k=5, seed=0):
@@ -43,12 +44,13 @@ def requests(draw):
     X = np.reshape(draw(cells), (n, d)).astype(float)
     w = np.array(draw(st.lists(st.sampled_from([0, 0.3, 1, 1, 5]), min_size=n, max_size=n)), float)
     k = draw(st.integers(1, n))
+    X[: draw(st.integers(0, 3))] *= 1000
     beta = draw(st.sampled_from([0, 0.1, 0.29, 0.8, "auto"]))
     least = -0.5 if beta == "auto" else -beta
     alpha = draw(st.sampled_from([least, 0, k - 1, "auto"]) | st.floats(least, k - 1))
     assume(w.any())
     assume(alpha == "auto" or budgets(n, alpha, -least if beta != "auto" else 1)[0] >= k)
-    return X, w, k, alpha, beta
+    return X, w, draw(st.sampled_from([k, k, "auto"])), alpha, beta
 
 
 @pytest.mark.filterwarnings("ignore:X has only")
@@ -62,11 +64,11 @@ def test_contract(request, form):
     cover = neo_kmeans(data, k, alpha, beta, n_init=2, seed=0, **options)
     plain = neo_kmeans(data, k, alpha, beta, n_init=2, seed=0, init="k-means++", **options)
 
-    check_contract(cover, k, alpha, beta, w == 0)
+    check_contract(cover, len(cover) if k == "auto" else k, alpha, beta, w == 0)
     U = cover.membership.toarray()
     weighty = U[:, U.T @ w > 0]
     objective = (w[:, None] * weighty * squared_distances(X, means_of(X, weighty, w))).sum()
-    assert cover.objective == pytest.approx(objective, abs=1e-9)
+    assert cover.objective == pytest.approx(objective, abs=1e-6)
     assert (np.diff(cover.history) < 0).all()
     assert cover.objective <= plain.objective
     assert (cover.alpha, cover.beta) == (plain.alpha, plain.beta)
@@ -269,6 +271,19 @@ def test_ctrl_c_ends_the_threads_and_the_next_call_works(monkeypatch):
             neo_kmeans(X, 20, 0.1, 0, init=X[:20], n_jobs=1)
     assert threading.active_count() == threads
     assert neo_kmeans(X, 20, 0.1, 0, init=X[:20], max_iter=1).n_iter == 1
+
+
+def test_the_best_of_many_starts_beats_one():
+    X = 3 * blobs(1500, 5, 30)
+    one, many = (neo_kmeans(X, 30, 0, 0, init="k-means++", n_init=n, seed=0) for n in (1, "auto"))
+    assert many.objective < 0.995 * one.objective
+
+
+@pytest.mark.parametrize(("n_init", "starts"), [("auto", 4), (9, 9)])
+def test_starts_end_once_four_agree_unless_their_number_is_given(monkeypatch, n_init, starts):
+    monkeypatch.setattr(search, "kmeans_plus_plus", spy := Mock(wraps=search.kmeans_plus_plus))
+    neo_kmeans(blobs(k=1) + np.repeat([[0], [50]], 150, axis=0), 2, 0, 0, n_init=n_init, seed=0)
+    assert spy.call_count == starts
 
 
 def test_lrsdp_finds_lower_objectives():
