@@ -1,6 +1,7 @@
 """The numbers that steer the model. benchmarks/ablation.py measures what each stage gains."""
 
-# The prior, as pseudo-counts.
+# The prior, in nats or as pseudo-counts.
+COMMUNITY_COST = 3.0  # about that of stating a size and a density; it keeps chance triangles out
 PRIOR_MASS = 10.0  # edge ends at the typical cohesion, which steady that of a small community
 MOST_COHESION = 0.8  # or one edge that leaves a clique would count as a second membership
 PRIOR_NODES = 4.0  # spread over the numbers of memberships, so that none is impossible
@@ -17,7 +18,7 @@ OVERLAP_COST = 0.8
 
 # The search.
 START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
-LARGEST_SEED = 12  # sweeps grow it from there
+LARGEST_SEED = 24  # sweeps grow it from there
 SEED_TIE = 0.5  # the links that a seed's next node needs, as a share of a member's
 CLIQUE_TIE = 0.8  # the same for the first seeds, which must not cross from clique to clique
 PROGRESS = 0.003  # rounds of seeding and pruning go on while the posterior rises by this share
@@ -26,7 +27,8 @@ CALM = 0.03  # a node that is expected to make fewer changes is visited only now
 NESTED = 0.8  # a community with this share of its nodes in another is a part of that one
 SHRINKAGE = 0.25  # the share of the communities that may be forced out before nodes settle again
 SAMPLES = 16  # sweeps that are averaged
-MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
+MEMBER = 0.45  # the frequency from which a pair is a membership; F1 is highest just below a half
+PLACED = 0.4  # the same for being in any community at all
 MIN_SIZE = 3  # a single edge is no community
 
 # Up to this many edges a call takes well under a second, so it makes a second start, at least
@@ -34,8 +36,7 @@ MIN_SIZE = 3  # a single edge is no community
 SMALL_GRAPH = 60_000
 SMALL_ROUNDS = 4
 
-# Splits and levels.
-GROUP_COST = 3.0  # in nats, about that of stating a group's size and density
+# The hierarchy.
 RESOLUTION_STEP = 2**0.5  # between two groupings that are tried
 LEVEL_GROWTH = 1.5  # of k from a level to the next, at least; any less would look the same
 LARGEST_PARENT = 0.8  # as a share of the mass; beyond it a level is one giant with whiskers

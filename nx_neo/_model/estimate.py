@@ -130,7 +130,7 @@ def average(
     total, placed = total[edges.position] / samples, placed[edges.position] / samples
     pairs, frequency = Memberships.from_matrix(total), total.data.real
     # A node that is torn between communities is no outlier.
-    likeliest = pairs.best(frequency) & (placed >= constants.MEMBER)[pairs.points]
+    likeliest = pairs.best(frequency) & (placed >= constants.PLACED)[pairs.points]
     found = Estimate(pairs, frequency, total.data.imag, likeliest | (frequency >= constants.MEMBER))
     return found.keeping(sum_by(pairs.clusters[found.chosen], None, pairs.k) >= min_size)
 

@@ -13,15 +13,15 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import xlogy
 
-from nx_neo._core.graph import Graph, renumber
-from nx_neo._core.memberships import Memberships, pack, sum_by
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges, weight_classes
 from nx_neo._model.model import Model, Prior
-from nx_neo._model.splits import find_parts
+from nx_neo._model.splits import divide
 
 
 class Level(NamedTuple):
@@ -41,21 +41,11 @@ def levels_around(
     for parents in _groupings(_community_links(edges, cover, strength, workers), rng, workers):
         below = levels[0].cover
         levels[:1] = Level(_unite(graph, below, parents), None), Level(below, parents)
-    while (finer := _divide(edges, cover, rng, workers)).cover.k >= constants.LEVEL_GROWTH * cover.k:
-        levels.append(finer)
-        cover = finer.cover
-    return levels
-
-
-def _divide(edges: Edges, cover: Memberships, rng: np.random.Generator, workers: Workers) -> Level:
-    """Put the significant parts in place of their communities."""
-    parts = find_parts(edges, cover.points, cover.clusters, rng, workers)
-    divided = parts.significant[parts.labels]
-    kept = ~divided | (parts.sizes >= constants.MIN_SIZE)[parts.labels]
-    labels, k = renumber(np.where(divided, cover.k + parts.labels, cover.clusters)[kept])
-    parents = np.empty(k, np.int32)
-    parents[labels] = cover.clusters[kept]
-    return Level(Memberships.from_pairs(pack(cover.points[kept], labels), cover.n, k), parents)
+    while True:
+        finer, parents = divide(edges, cover, cover.sizes > 0, rng, workers)
+        if finer.k < constants.LEVEL_GROWTH * cover.k:
+            return levels
+        levels.append(Level(cover := finer, parents))
 
 
 def _community_links(edges: Edges, cover: Memberships, strength: Floats, workers: Workers) -> Graph:
@@ -123,7 +113,7 @@ def _saving(children: Graph, groups: Graph, parents: Indices) -> float:
     expected = total * pairs / pairs.sum()
     gain = xlogy(links, links / np.maximum(expected, 1e-12)).sum()
     sizes = np.bincount(parents)
-    cost = constants.GROUP_COST * np.count_nonzero(sizes > 1) - xlogy(sizes, sizes / children.n).sum()
+    cost = constants.COMMUNITY_COST * np.count_nonzero(sizes > 1) - xlogy(sizes, sizes / children.n).sum()
     return float(gain - cost)
 
 

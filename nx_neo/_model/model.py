@@ -162,7 +162,7 @@ class Model:
     def log_posterior(self, division: Division) -> float:
         """Return the log of the posterior over that of no communities."""
         cover = self.memberships
-        prior = self.log_prior[cover.counts].sum()
+        prior = self.log_prior[cover.counts].sum() - constants.COMMUNITY_COST * self.k
         prior += xlogy(cover.sizes, cover.sizes / max(cover.total, 1)).sum()
         likelihood = self.log_likelihood(division) - self.prior.overlap_cost * self.overlap
         return self.edges.weight * likelihood + float(prior)

@@ -71,7 +71,7 @@ def gains(model: Model, division: Division, changes: Indices, workers: Workers) 
     # A resolution changes the price of the detail that a merge loses: where each edge end is.
     detail = -xlogy(mass, mass / np.maximum(mass.sum(axis=1, keepdims=True), 1)).sum(axis=1)
     excess = math.sqrt(model.prior.resolution) - 1
-    return np.asarray(gain - excess * model.typical / 2 * detail)
+    return np.asarray(gain + constants.COMMUNITY_COST - excess * model.typical / 2 * detail)
 
 
 def _blocks(work: Floats) -> list[tuple[int, int]]:

@@ -17,6 +17,7 @@ from nx_neo._model.edges import Edges, weight_classes
 from nx_neo._model.model import Model, Prior, fit_lift
 from nx_neo._model.pruning import absorb, prune, without_empty, without_nested
 from nx_neo._model.seeds import add_seeds
+from nx_neo._model.splits import divide
 from nx_neo._model.sweeps import settle, sweep
 
 
@@ -33,32 +34,38 @@ def search(
     starts = [parts, parts.keeping(np.zeros(parts.k, bool))] if parts.edges.small else [parts]
     _, model = max((climb(start, rng, workers, bar) for start in starts), key=itemgetter(0))
     with bar.extra_phase("weigh overlap"):
-        return weigh_overlap(without_nested(model, workers), rng, workers)
+        model = split_small(without_nested(model, workers), rng, workers)
+        return weigh_overlap(model, rng, workers)
 
 
 def climb(
     model: Model, rng: np.random.Generator, workers: Workers, bar: Progress
 ) -> tuple[float, Model]:
-    """Add the graph's near cliques, then seed and prune while that pays.
-
-    Return the posterior and the model.
-    """
+    """Add the graph's near cliques, then more seeds while that pays; return the posterior too."""
     with bar.extra_phase("seed"):
         everywhere = np.ones(len(model.edges.indices), np.float32)
         model = add_seeds(model, everywhere, constants.CLIQUE_TIE, rng, workers)
         model = improve(improve(model, rng, workers), rng, workers)
-    division = model.divide(workers)
-    posterior = model.log_posterior(division)
+    posterior = model.log_posterior(division := model.divide(workers))
     for done in range(1, constants.MOST_ROUNDS + 1):
+        early = model.edges.small and done < constants.SMALL_ROUNDS
+        goal = -math.inf if early else posterior + constants.PROGRESS * abs(posterior)
         with bar.extra_phase("search"):
             model = add_seeds(model, division.shares, constants.SEED_TIE, rng, workers)
-            model = improve(model, rng, workers)
-        division = model.divide(workers)
-        before, posterior = posterior, model.log_posterior(division)
-        stalled = posterior - before <= constants.PROGRESS * abs(posterior)
-        if stalled and done >= model.edges.small * constants.SMALL_ROUNDS:
+            for _ in range(2):  # false seeds shelter one another, and may hide a gain at first
+                model = improve(model, rng, workers)
+                if (posterior := model.log_posterior(division := model.divide(workers))) > goal:
+                    break
+        if posterior <= goal:
             break
     return posterior, model
+
+
+def split_small(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
+    """Part the small communities that were merged early on; no seed grows where all is explained."""
+    cover = model.memberships
+    finer, _ = divide(model.edges, cover, cover.sizes <= constants.LARGEST_SEED, rng, workers)
+    return _guess(model.edges, finer, model.prior, workers) if finer.k > cover.k else model
 
 
 def resume(

@@ -10,8 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import xlogy
 
-from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import sum_by
+from nx_neo._core.graph import Graph, renumber
+from nx_neo._core.memberships import Memberships, pack, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._louvain.level import louvain_level
@@ -73,15 +73,32 @@ def _evidence(groups: Graph, parents: Indices, sizes: Offsets) -> tuple[Mask, Fl
     gain = _log_ratio(groups.loops, chance, groups.degree)
     sparsity = np.maximum(1 - volume / sizes**2, constants.LEAST_SPARSITY)
     saving = _log_ratio(by_parent(groups.loops), by_parent(chance), volume) / sparsity
-    cost = constants.GROUP_COST - xlogy(groups.sizes, groups.sizes / sizes[parents])
+    cost = constants.COMMUNITY_COST - xlogy(groups.sizes, groups.sizes / sizes[parents])
     several = by_parent(1.0 * (groups.sizes >= constants.MIN_SIZE)) > 1
-    return (several & (saving > by_parent(cost) - constants.GROUP_COST))[parents], gain
+    return (several & (saving > by_parent(cost) - constants.COMMUNITY_COST))[parents], gain
 
 
 def _log_ratio(inner: Floats, chance: Floats, volume: Floats) -> Floats:
     """Return the log-likelihood gained when `inner` of `volume` edge ends stay, not `chance`."""
     ends, expected = (np.maximum([stay, volume - stay], 1e-12) for stay in (inner, chance))
     return np.asarray(xlogy(ends, ends / expected).sum(axis=0) / 2)
+
+
+def divide(
+    edges: Edges, cover: Memberships, tried: Mask, rng: np.random.Generator, workers: Workers
+) -> tuple[Memberships, Indices]:
+    """Replace the `tried` communities by their significant parts; also return each one's parent."""
+    pairs, labels = np.flatnonzero(tried[cover.clusters]), cover.clusters.copy()
+    if not len(pairs):
+        return cover, np.arange(cover.k, dtype=np.int32)
+    parts = find_parts(edges, cover.points[pairs], renumber(labels[pairs])[0], rng, workers)
+    names = np.where(parts.sizes >= constants.MIN_SIZE, cover.k + np.arange(len(parts.sizes)), -1)
+    labels[pairs] = np.where(parts.significant[parts.labels], names[parts.labels], labels[pairs])
+    kept = labels >= 0
+    labels, k = renumber(labels[kept])
+    parents = np.empty(k, np.int32)
+    parents[labels] = cover.clusters[kept]
+    return Memberships.from_pairs(pack(cover.points[kept], labels), cover.n, k), parents
 
 
 def peel(
