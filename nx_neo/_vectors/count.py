@@ -5,20 +5,22 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._core.typing import Floats, Indices, Mask, Reals
 from nx_neo._neo.dense import DenseKernel
 from nx_neo._neo.distances import Geometry, between_means
-from nx_neo._neo.euclidean import Euclidean
+from nx_neo._neo.euclidean import Euclidean, euclidean
 from nx_neo._vectors.outliers import FEWEST_IN_A_GROUP, LARGE
 from nx_neo._vectors.search import refine
 from nx_neo._vectors.seeding import kmeans_plus_plus
 
 _SAMPLE = 4096  # 40 rows for each of 100 clusters, and a Gram matrix of 134 MB at most
 _ROWS_PER_PIECE = 3  # fewer have no spread to judge a gap by
+_FEWEST_LEVELS = 5  # a column with fewer values holds categories
 _BRIEF = Stopping(max_iter=5, tol=0.01)  # the next round of merging carries on
 _NEIGHBOURS = 3  # a cluster that is separate from so many is taken to be separate from all
 _VALLEY_ERRORS = 2  # standard errors below both peaks; at 1.5, uniform and normal data split
@@ -29,7 +31,7 @@ _GAP, _GAP_PER_ROW = 2.2, 8
 
 def count_clusters(geometry: Geometry[Any], among: Mask, rng: np.random.Generator) -> int:
     """Return the number of clusters `among` some rows, such that no two are one mode."""
-    sample = _unweighted(geometry, sample_of(among, rng, _SAMPLE))
+    sample = _unweighted(geometry, sample_of(among, rng, _SAMPLE), rng)
     n = len(sample.weights)
     most = max(n // _ROWS_PER_PIECE, min(n, 2))
     pieces = min(2 * math.isqrt(n), most)
@@ -47,13 +49,23 @@ def sample_of(among: Mask, rng: np.random.Generator, most: int) -> Indices:
     return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
 
 
-def _unweighted(geometry: Any, rows: Indices) -> Geometry[Any]:
+def _unweighted(geometry: Any, rows: Indices, rng: np.random.Generator) -> Geometry[Any]:
     """Return a few rows with equal weights, as vectors or as a Gram matrix: the smaller form."""
     part, weights = geometry.subset(rows), np.ones(len(rows))
     if isinstance(part, Euclidean) and part.X.shape[1] <= len(rows):
-        return replace(part, weights=weights)
+        X = part.X.toarray() if sp.issparse(part.X) else part.X
+        return euclidean(_dithered(X, rng), weights, part.workers)
     gram = part.to_points(np.arange(len(rows), dtype=np.int32)).products(0, len(rows))
     return DenseKernel(gram.astype(np.float64, copy=False), weights, part.workers)
+
+
+def _dithered(X: Reals, rng: np.random.Generator) -> Floats:
+    """Spread rounded values over their step, or each of them would be a mode."""
+    rises = np.diff(np.sort(X, axis=0), axis=0)
+    levels = 1 + np.count_nonzero(rises, axis=0)
+    rounded = (levels >= _FEWEST_LEVELS) & (_ROWS_PER_PIECE * levels <= len(X))
+    steps = np.where(rounded, rises.min(axis=0, where=rises > 0, initial=np.inf), 0)
+    return np.asarray(X + steps * rng.random(X.shape))
 
 
 def _merge_down(geometry: Geometry[Any], start: Memberships) -> int:

@@ -34,6 +34,17 @@ def test_a_stray_row_made_twice_is_not_counted():
     assert count(np.vstack([X, [[50, 50]] * 2])) == 2
 
 
+@pytest.mark.parametrize(("d", "spread"), [(1, 3), (2, 1), (3, 1)])
+def test_rounded_values_are_no_clusters(d, spread):
+    X = np.random.default_rng(0).normal(0, spread, (1000, d)).round()
+    assert count(X) == count(sp.csr_array(X / 10)) == 1
+    assert count(np.vstack([X, X + 10 * spread])) == 2
+
+
+def test_a_few_repeated_rows_are_clusters():
+    assert count(np.tile([[0, 0], [1, 0], [0, 1]], (20, 1))) == 3
+
+
 def test_digits_do_not_all_merge():
     assert 7 <= count(load_digits().data) <= 14
 
