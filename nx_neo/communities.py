@@ -1,45 +1,32 @@
 """Overlapping communities and outliers in graphs."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
 from functools import partial
 from operator import attrgetter
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask, Seed
-from nx_neo._core.warnings import warn
 from nx_neo._core.zero_weight import put_back, set_aside
-from nx_neo._cut import refinement
-from nx_neo._cut.confined import Confinement
-from nx_neo._cut.diagnostics import warn_of_degeneracy, warn_of_placed_isolates
-from nx_neo._cut.multilevel import multilevel
-from nx_neo._cut.objective import cut_kernel
-from nx_neo._cut.start import meet_budget
-from nx_neo._input.arguments import Request
+from nx_neo._cut.diagnostics import (
+    warn_of_degeneracy,
+    warn_of_no_communities,
+    warn_of_placed_isolates,
+)
+from nx_neo._cut.methods import guided_method, published_method
 from nx_neo._input.communities import Communities
 from nx_neo._input.graphs import read_graph
 from nx_neo._input.options import MAX_ITER, TOL, Options
 from nx_neo._input.seed import generator
-from nx_neo._model.constants import MIN_SIZE
-from nx_neo._model.estimate import Estimate, estimate, estimate_from
-from nx_neo._neo.assignment import listed_prices, select
+from nx_neo._model.estimate import Estimate, estimate
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo.cover import Cover
-
-# A start, and how to refine and to relax it.
-_Method: TypeAlias = tuple[
-    SparseClustering,
-    Callable[[SparseClustering], Fit[SparseClustering]],
-    Callable[[SparseClustering], SparseClustering],
-]
 
 
 def neo_communities(
@@ -239,113 +226,34 @@ def _find(
     given, new = given and set_aside(given, isolated), new[~isolated]
     complete = None not in (request.k, request.alpha, request.beta)
     guided = not complete if options.guided is None else options.guided
-    lrsdp = options.lrsdp and graph.n > 0
 
-    with Workers(options.threads) as workers, Progress(options.progress, 2 + 2 * lrsdp) as bar:
+    with Workers(options.threads) as workers, Progress(options.progress, 2) as bar:
         found = Estimate.nothing(graph.n)
         if graph.n and (guided or request.needs_estimate or request.k is None):
-            found = _estimate(graph, request, given, new, options, rng, workers, bar)
-        k, alpha, beta = _complete(request, found)
+            found = estimate(graph, request, given, new, options, rng, workers, bar)
+        k, alpha, beta = found.complete(request)
         budget = Budget.of(whole.n, k, alpha, beta).without(whole.n - graph.n)
+        guide = found if guided and found.k else None
 
         with bar.phase("start"):
-            if guided and found.k:
-                state, refine, relax = _confined(graph, found, budget, options, workers)
+            if guide:
+                method = guided_method(graph, guide, budget, options, workers)
             else:
-                state, refine, relax = _free(graph, given, budget, options, rng, workers)
+                method = published_method(graph, given, budget, options, rng, workers)
         with bar.phase("iterate"):
-            fit = refine(state) if graph.n else Fit(state, [0.0], converged=True)
-        if lrsdp:
-            with bar.phase("relax"):
-                rounded = relax(fit.state)
-            with bar.phase("refine"):
-                fit = min(fit, refine(rounded), key=attrgetter("objective"))
+            fit = method.refine(method.start)
+        if options.lrsdp:
+            with bar.extra_phase("relax"):
+                rounded = method.relax(fit.state)
+            with bar.extra_phase("refine"):
+                fit = min(fit, method.refine(rounded), key=attrgetter("objective"))
 
-        _warn(graph, fit.state, request, Budget.of(whole.n, k, alpha, beta), found, guided)
-        return _cover(nodes, isolated, graph, fit, found if guided else None, k, alpha, beta)
-
-
-def _estimate(
-    graph: Graph,
-    request: Request,
-    given: Memberships | None,
-    new: Mask,
-    options: Options,
-    rng: np.random.Generator,
-    workers: Workers,
-    bar: Progress,
-) -> Estimate:
-    """Fit the model, to as many communities as the request allows."""
-    if given:
-        most = min(replace(request, k=None).k_range()[1], graph.n)
-        return estimate_from(graph, given, new, most, rng, workers, bar)
-    least, most = (min(k, graph.n) for k in request.k_range())
-    return estimate(graph, least, most, options.resolution, options.min_size, rng, workers, bar)
-
-
-def _complete(request: Request, found: Estimate) -> tuple[int, float, float]:
-    """Return k, alpha and beta as given or estimated. With no community, all nodes are in one."""
-    cover = found.memberships
-    k, covered = max(found.k, request.k_range()[0]), int(np.count_nonzero(cover.counts))
-    outliers = request.n - (covered if found.k else cover.n)
-    return k, *request.complete(k, cover.total - covered, outliers)
-
-
-def _confined(
-    graph: Graph, found: Estimate, budget: Budget, options: Options, workers: Workers
-) -> _Method:
-    """Start from the model's likeliest pairs, and keep to those that it doubts."""
-    priority = found.priority
-    likeliest = select(listed_prices(found.pairs, -priority), replace(budget, k=found.k), workers)
-    state = meet_budget(graph, likeliest, budget, workers)
-    min_size = options.min_size or MIN_SIZE
-    within = Confinement.around(state.memberships, found.pairs, priority, budget, min_size)
-    refine = partial(within.refine, stopping=options.stopping, sigma=options.sigma)
-    return state, refine, within.relax
-
-
-def _free(
-    graph: Graph,
-    given: Memberships | None,
-    budget: Budget,
-    options: Options,
-    rng: np.random.Generator,
-    workers: Workers,
-) -> _Method:
-    """Start from the caller's communities or a multilevel partition, and allow every pair."""
-    if not graph.n:
-        state = cut_kernel(graph, workers).fit(Memberships.empty())
-    elif given and options.sigma is not None:  # the published steps meet the budget themselves
-        state = cut_kernel(graph, workers).fit(given.resized(budget.k))
-    else:
-        start = given or multilevel(graph, min(budget.k, graph.n), rng, workers)
-        state = meet_budget(graph, start, budget, workers)
-    limits = {"budget": budget, "stopping": options.stopping, "sigma": options.sigma}
-    return (
-        state,
-        partial(refinement.refine, graph, **limits),  # type: ignore[arg-type]
-        partial(refinement.relax, graph, budget=budget),
-    )
-
-
-def _warn(
-    graph: Graph,
-    state: SparseClustering,
-    request: Request,
-    budget: Budget,
-    found: Estimate,
-    guided: bool,
-) -> None:
-    """Warn of a graph without communities, and of what k, alpha and beta forced."""
-    warn_of_placed_isolates(state, budget)
-    if graph.n and request.k is None and not found.k:
-        warn(
-            "found no communities in G that chance does not explain, so it is returned as "
-            f"{'one community' if budget.k == 1 else 'the fewest that alpha allows'}: "
-            "give k to divide it anyway"
-        )
-    elif not (guided and budget.k == found.k and budget.without(budget.n - graph.n).kept_by(found.memberships)):
-        warn_of_degeneracy(graph, state, budget)
+        warn_of_placed_isolates(fit.state, Budget.of(whole.n, k, alpha, beta))
+        if graph.n and request.k is None and not found.k:
+            warn_of_no_communities(k)
+        elif not (guide and guide.k == k and budget.kept_by(guide.memberships)):
+            warn_of_degeneracy(graph, fit.state, Budget.of(whole.n, k, alpha, beta))
+        return _cover(nodes, isolated, graph, fit, guide, k, alpha, beta)
 
 
 def _cover(

@@ -1,6 +1,6 @@
 """Communities at every scale that a graph has."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,9 +8,11 @@ import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.order import largest_first
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Seed
+from nx_neo._core.typing import Mask, Seed
 from nx_neo._core.zero_weight import set_aside
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._input.graphs import read_graph
@@ -71,18 +73,24 @@ def neo_hierarchy(
     if len(default) == 1:
         return [default]
     graph, isolated = whole.without_isolated().without_unit(), whole.degree == 0
-    record, middle = default._record, set_aside(default._record.memberships, isolated)
-    covers, above = [], np.empty(0, np.int64)
+    middle = set_aside(default._record.memberships, isolated)
+    strength = np.asarray(default._record.strength, float)
+    covers, places = [], np.empty(0, np.int64)
     with Workers(options.threads) as workers:
-        for level, parents in levels_around(graph, middle, record.strength, rng, workers):
-            if level is not middle:
-                state, n = cut_kernel(graph, workers).fit(level), whole.n
-                fit = Fit(state, [state.objective], converged=True)
-                budget = Budget(n, level.k, level.total, int(np.count_nonzero(level.counts)))
-                cover = _cover(nodes, isolated, graph, fit, None, level.k, budget.alpha, budget.beta)
+        for level, parents in levels_around(graph, middle, strength, rng, workers):
+            cover = default if level is middle else _measure(nodes, isolated, graph, level, workers)
             order = largest_first(level.matrix())
-            places = None if parents is None else tuple(above[parents[order]].tolist())
-            kept = record if level is middle else cover._record
-            covers.append(Cover._of(replace(kept, parents=places)))
-            above = np.argsort(order)
+            above = None if parents is None else tuple(places[parents[order]].tolist())
+            covers.append(Cover._of(replace(cover._record, parents=above)))
+            places = np.argsort(order)
     return covers
+
+
+def _measure(
+    nodes: Sequence[Hashable], isolated: Mask, graph: Graph, level: Memberships, workers: Workers
+) -> Cover:
+    """Return a level as a cover, with its strengths, its cut, and the alpha and beta it has."""
+    state = cut_kernel(graph, workers).fit(level)
+    budget = Budget(len(nodes), level.k, level.total, int(np.count_nonzero(level.counts)))
+    fit = Fit(state, [state.objective], converged=True)
+    return _cover(nodes, isolated, graph, fit, None, level.k, budget.alpha, budget.beta)

@@ -20,6 +20,7 @@ from nx_neo._sdp.initialise import relax_on_support
 
 DOUBT = 0.1  # how near in priority a pair must be to the other side of the budget
 _RELAXATION_STEPS = 10
+_RIGID = 1e6  # a σ at which nothing moves, and a greater one could overflow
 _PINNED = -1e300
 
 
@@ -67,7 +68,7 @@ class Confinement:
         kernel, pairs = state.kernel, self.support
         links = kernel.links(state.memberships, pairs, np.where(self.pinned, 0, np.nan))
         sign = state.memberships.spread(np.full(state.memberships.total, -2.0), pairs) + 1
-        spread = (state.inner / state.volumes)[pairs.clusters] + sigma * sign
+        spread = (state.inner / state.volumes)[pairs.clusters] + min(sigma, _RIGID) * sign
         prices = (kernel.weights[pairs.points] * spread - 2 * links) / state.volumes[pairs.clusters]
         return self._cheapest(state, prices)
 

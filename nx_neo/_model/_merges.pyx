@@ -49,7 +49,7 @@ cdef class _Change:
     cdef const double[:, ::1] moments
     cdef const double[::1] lift, leak, rate, mass, cohesion, inner, log_count, log_prior
     cdef double background, background_edges, memberships, volume, density
-    cdef double typical, prior_mass, most_cohesion, dilution
+    cdef double typical, prior_mass, most_cohesion, dilution, weight
     cdef int32_t[::1] slot  # a node's position among the members, plus 1
     cdef Member* members
     cdef InnerEdge* edges
@@ -70,6 +70,7 @@ cdef class _Change:
         self.background_edges = division.by_mark.sum() / 2
         self.typical, self.dilution = model.typical, 1 + model.prior.overlap_cost
         self.prior_mass, self.most_cohesion = constants.PRIOR_MASS, constants.MOST_COHESION
+        self.weight = edges.weight_for_size  # `own_terms` allows for density
         self.slot, self.memory = np.zeros(cover.n, np.int32), []
         self.members = <Member*>allocate(self.memory, 2 * cover.sizes.max() * sizeof(Member))
         self.edges = <InnerEdge*>allocate(self.memory, len(edges.indices) // 2 * sizeof(InnerEdge))
@@ -101,7 +102,8 @@ cdef class _Change:
         """List the edges among the members, and return the background's part of them."""
         cdef int32_t p, slot, sides
         cdef int64_t entry, count = 0
-        cdef double q, background, rate, lift, lost, total = 0, per_background = 1 / self.background
+        cdef double q, background, rate, lift, lost, others, total = 0
+        cdef double per_background = 1 / self.background
         cdef Member* member
         cdef Member* other
         for p in range(self.size):
@@ -109,14 +111,16 @@ cdef class _Change:
             for entry in range(self.indptr[member.node], self.upper[member.node]):
                 if not (slot := self.slot[self.indices[entry]]):
                     continue
-                other, q, lift = &self.members[slot - 1], self.shares[entry], self.lift[self.marks[entry]]
+                other, q = &self.members[slot - 1], self.shares[entry]
+                lift = self.lift[self.marks[entry]]
                 count_share(&member.leaving, q, -1)
                 count_share(&other.leaving, q, -1)
                 total += q
                 background = self.leak[member.node] * self.leak[other.node] * per_background
                 rate, sides = background / q, member.sides & other.sides
                 lost = lift * (first_rate * (sides & 1) + second_rate * (sides >> 1))
-                self.edges[count] = InnerEdge(p, slot - 1, lift, max(rate - background - lost, 0.0), rate)
+                others = max(rate - background - lost, 0.0)
+                self.edges[count] = InnerEdge(p, slot - 1, lift, others, rate)
                 count += 1
         self.edge_count = count
         for p in range(self.size):
@@ -155,7 +159,7 @@ cdef class _Change:
     cdef double edge_gain(self, double rate, double background) noexcept nogil:
         """Return the change in the log-rates of the edges among the members."""
         cdef int64_t e
-        cdef double gain = 0, product = 1, chance, per_background = 1 / background
+        cdef double gain = 0, product = 1, chance, counts, per_background = 1 / background
         cdef InnerEdge* edge
         cdef Member* first
         cdef Member* second
@@ -165,7 +169,8 @@ cdef class _Change:
             chance = first.leak * second.leak * per_background
             if rate == 0:
                 # Or the background could stand in for one community, however real.
-                chance = min(chance, <double>max(first.count, 1) * max(second.count, 1) / self.volume)
+                counts = <double>max(first.count, 1) * max(second.count, 1)
+                chance = min(chance, counts / self.volume)
             product *= (chance + edge.other_rate + rate * edge.lift) / edge.old_rate
             if e % 16 == 15:
                 gain, product = gain + log(product), 1
@@ -201,7 +206,7 @@ cdef class _Change:
         """Return the gain in likelihood and prior, with the cohesion of a union fitted."""
         cdef double likelihood = 0, prior = x_log_x(self.memberships), total = self.memberships
         cdef double size, mass = 0, cohesion = 0, explained = 0, rate = 0, background, outside
-        cdef int32_t side, community, p
+        cdef int32_t side, community, p, _
         self.size = 0
         for side in range(1 + (second >= 0)):
             community = second if side else first
@@ -220,17 +225,19 @@ cdef class _Change:
                 self.members[p].count += 1
                 mass += <double>self.degree[self.members[p].node] / self.members[p].count
             mass = max(mass, 1.0)
-            for p in range(EM_STEPS):
+            for _ in range(EM_STEPS):
                 explained = self.explained_by(cohesion / mass, self.set_leaks(1 - cohesion))
-                cohesion = (2 * explained + self.prior_mass * self.typical) / (mass + self.prior_mass)
+                cohesion = 2 * explained + self.prior_mass * self.typical
+                cohesion /= mass + self.prior_mass
                 cohesion = min(cohesion, self.most_cohesion, (mass + 1) / (mass + 2))
             rate = cohesion / mass
             likelihood += self.own_terms(explained, self.size, cohesion * mass)
             prior, total = prior + x_log_x(self.size), total + self.size
         background = self.set_leaks(1 - cohesion if second >= 0 else 0)
         likelihood += self.edge_gain(rate, background) + self.member_gain()
-        likelihood += (background - self.background) / 2 - outside * log(background / self.background)
-        return likelihood + prior - x_log_x(total) + self.count_prior_gain()
+        likelihood += (background - self.background) / 2
+        likelihood -= outside * log(background / self.background)
+        return self.weight * likelihood + prior - x_log_x(total) + self.count_prior_gain()
 
 
 def fill_gains(

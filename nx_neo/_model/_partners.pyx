@@ -17,7 +17,9 @@ cdef inline void spread(
             add(sums, communities[p], amount / count)
 
 
-cdef inline int32_t closest(SparseAccumulator* sums, int32_t own, const double* mass) noexcept nogil:
+cdef inline int32_t closest(
+    SparseAccumulator* sums, int32_t own, const double* mass
+) noexcept nogil:
     """Return the other community with the greatest sum for its size, or −1; clear the sums."""
     cdef int32_t best = -1, other
     cdef double most = 0
@@ -36,13 +38,14 @@ def find_partners(model, const float[::1] shares, int32_t start, int32_t stop):
     The first shares most members with it, and the second most background edges.
     """
     cdef const int64_t[::1] indptr = model.edges.indptr, rows = model.memberships.indptr, offsets
-    cdef const int32_t[::1] indices = model.edges.indices, held = model.memberships.clusters, members
+    cdef const int32_t[::1] indices = model.edges.indices, held = model.memberships.clusters
+    cdef const int32_t[::1] members
     offsets, members = model.memberships.by_cluster
     cdef const double[::1] mass = model.mass
     cdef int32_t[:, ::1] partners = np.empty((stop - start, 2), np.int32)
     memory = np.zeros(2 * offsets.shape[0])
     cdef SparseAccumulator sums = open_accumulator(memory)
-    cdef int64_t p, entry, count
+    cdef int64_t p, entry, count, length
     cdef int32_t community, node, other
     with nogil:
         for community in range(start, stop):
@@ -59,6 +62,7 @@ def find_partners(model, const float[::1] shares, int32_t start, int32_t stop):
                 for entry in range(indptr[node], indptr[node + 1]):
                     if shares[entry] > 0.5:
                         other = indices[entry]
-                        spread(&sums, &held[0] + rows[other], rows[other + 1] - rows[other], 1.0 / count)
+                        length = rows[other + 1] - rows[other]
+                        spread(&sums, &held[0] + rows[other], length, 1.0 / count)
             partners[community - start, 1] = closest(&sums, community, &mass[0])
     return np.asarray(partners)

@@ -42,7 +42,8 @@ def fill_shares(
                 shares[entry] = background / (background + lift[marks[entry]] * shared)
                 by_mark[marks[entry]] += shares[entry]
                 count_share(&sums, shares[entry], 1)
-            moments[node, 0], moments[node, 1], moments[node, 2] = sums.whole, sums.total, sums.squares
+            moments[node, 0], moments[node, 1] = sums.whole, sums.total
+            moments[node, 2] = sums.squares
             for p in range(rows[node], rows[node + 1]):
                 own_rate[held[p]] = 0
     return np.asarray(by_mark)

@@ -15,7 +15,6 @@ import numpy as np
 
 from nx_neo._model import constants
 
-from nx_neo._core._prefetch cimport prefetch, prefetch_row
 from nx_neo._model._choice cimport (
     Candidate, Choice, Edge, Link, explained, flip, flip_gain, link_gain, open_choice
 )
@@ -101,7 +100,8 @@ cdef class _Sweep:
         cdef int64_t room = self.indptr[stop] - self.indptr[start], k = cover.k
         room += self.old_indptr[stop] - self.old_indptr[start]
         self.start = start
-        self.new_indptr, self.new_leak = np.zeros(stop - start + 1, np.int64), np.empty(stop - start)
+        self.new_indptr = np.zeros(stop - start + 1, np.int64)
+        self.new_leak = np.empty(stop - start)
         self.new_communities, self.new_explained = np.empty(room + 1, np.int32), np.empty(room + 1)
 
         self.memory = []
@@ -113,7 +113,8 @@ cdef class _Sweep:
         self.choice.edges = <Edge*>allocate(self.memory, edges.max_degree * sizeof(Edge))
         self.choice.links = <Link*>allocate(self.memory, (cover.total + room) * sizeof(Link))
         self.choice.weight, self.choice.log_count = edges.weight, &self.log_count[0]
-        self.choice.dilution, self.choice.log_prior = 1 + model.prior.overlap_cost, &self.log_prior[0]
+        self.choice.dilution = 1 + model.prior.overlap_cost
+        self.choice.log_prior = &self.log_prior[0]
         self.copy_communities(model.mass, model.cohesion, cover.sizes)
 
     cdef copy_communities(
@@ -137,7 +138,9 @@ cdef class _Sweep:
             )
         first = self.old_indptr[other]
         return Row(
-            &self.old_communities[0] + first, self.old_indptr[other + 1] - first, self.old_leak[other]
+            &self.old_communities[0] + first,
+            self.old_indptr[other + 1] - first,
+            self.old_leak[other],
         )
 
     cdef void gather(self, int32_t node, Row own) noexcept nogil:
@@ -229,7 +232,7 @@ cdef class _Sweep:
     cdef void swap(self) noexcept nogil:
         """Give up one community at random, and draw one in its place."""
         cdef int32_t p, rank = <int32_t>(uniform(&self.random) * self.choice.count), old = 0
-        cdef double top = -INFINITY, total = 0
+        cdef double top = -INFINITY, total = 0, gap
         for old in range(self.shortlisted):
             rank -= self.candidates[old].held
             if rank < 0:
@@ -247,7 +250,8 @@ cdef class _Sweep:
                 self.odds[p] = flip_gain(&self.choice, &self.candidates[p])
                 top = max(top, self.odds[p])
         for p in range(self.shortlisted):
-            self.odds[p] = exp((self.odds[p] - top) * self.sharpness) if self.odds[p] > top - CERTAIN else 0
+            gap = (top - self.odds[p]) * self.sharpness
+            self.odds[p] = exp(-gap) if gap < CERTAIN else 0
             total += self.odds[p]
         self.doubt += 1 - self.odds[old] / total
         total *= uniform(&self.random)
@@ -278,17 +282,18 @@ cdef class _Sweep:
                     flip(&self.choice, candidate)
 
     cdef void join_several(self) noexcept nogil:
-        """Offer an outlier its best-linked communities together: each alone may explain too little."""
+        """Offer an outlier its best-linked communities at once: each may explain too little."""
         cdef int32_t p, end = 0
-        cdef double gain = 0, best = -INFINITY
+        cdef double gain = 0, best = -INFINITY, links
         cdef Candidate* candidate
         qsort(self.candidates, self.shortlisted, sizeof(Candidate), by_falling_links)
         for p in range(self.shortlisted):
             candidate = &self.candidates[p]
             if self.choice.count == min(self.choice.degree, self.most):
                 break
-            if self.choice.count and link_gain(&self.choice, candidate, self.choice.leak) * self.choice.weight < -0.5 * candidate.log_size:
-                continue
+            links = self.choice.weight * link_gain(&self.choice, candidate, self.choice.leak)
+            if self.choice.count and links < -candidate.log_size / 2:
+                continue  # its edges do not pay even half the cost of naming it
             gain += flip_gain(&self.choice, candidate)
             flip(&self.choice, candidate)
             if self.choice.count > 1 and gain > best:
@@ -301,15 +306,15 @@ cdef class _Sweep:
 
     cdef inline void place(self, Row row, int32_t sign) noexcept nogil:
         cdef int64_t p
+        cdef float stubs = <float>self.choice.degree / max(row.count, 1)
         for p in range(row.count):
-            self.communities[row.communities[p]].mass += <float>(sign * self.choice.degree) / row.count
+            self.communities[row.communities[p]].mass += sign * stubs
             self.communities[row.communities[p]].size += sign
 
     cdef void record(self, int32_t node) noexcept nogil:
         """Write the node's new row, in order."""
         cdef int64_t first = self.new_indptr[node - self.start]
-        cdef int32_t p, q, held = 0
-        cdef Candidate candidate
+        cdef int32_t p, held = 0
         for p in range(self.shortlisted):
             if self.candidates[p].held:
                 self.candidates[held] = self.candidates[p]

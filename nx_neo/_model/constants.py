@@ -7,7 +7,7 @@ MOST_COHESION = 0.8  # or one edge that leaves a clique would count as a second 
 PRIOR_NODES = 4.0  # spread over the numbers of memberships, so that none is impossible
 PRIOR_OUTLIERS = 0.3  # against 1/m^2.5 for m memberships
 TAIL_RATIO = 0.7  # P(m + 1)/P(m) is at least this, so a lone hub can get all its communities
-FEW_NODES = 15.0  # the likelihood weighs 1 + this/n: few nodes cannot outweigh a prior
+FEW_NODES = 20.0  # the likelihood weighs 1 + (this/n)², or two 4-cliques could not outweigh a prior
 LEAST_SPARSITY = 0.3  # Poisson rates under-rate a dense graph by 1 − density, down to this
 
 # Overlap has a return: its gain for each nat that it takes to say which community made an edge end,

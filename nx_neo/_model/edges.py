@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import Self, TypeAlias
 
 import numpy as np
+import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from nx_neo._core.graph import Graph
@@ -19,6 +20,23 @@ _WEIGHT_CLASSES = 8
 _WEIGHTS_SAMPLED = 1 << 16
 # Blocks see each other's changes a sweep late, and each copies all communities: keep them few.
 _LEAST_BLOCK, _MOST_BLOCKS = 1 << 15, 32
+
+
+def without_light_edges(graph: Graph) -> Graph:
+    """Drop each edge that is in the lighter half of all pairs for both its ends.
+
+    Only nodes that are linked to most others have such edges, as in a matrix of similarities.
+    There a light edge says what a missing one says elsewhere.
+    """
+    full = np.flatnonzero(2 * np.diff(graph.indptr) > graph.n)
+    if len(full) < 2 or graph.edge_weight.min() == graph.edge_weight.max():
+        return graph
+    rows = graph.matrix()[full].toarray()
+    rows[np.arange(len(full)), full] = 0
+    light = (rows <= np.median(rows, axis=1)[:, None]) & (rows < rows.max(axis=1)[:, None])
+    first, second = np.nonzero(light[:, full] & light[:, full].T)
+    dropped = rows[first, full[second]], (full[first], full[second])
+    return Graph.from_matrix(graph.matrix() - sp.csr_array(dropped, shape=(graph.n, graph.n)))
 
 
 def weight_classes(weights: Floats) -> tuple[Marks, Floats]:
@@ -106,8 +124,12 @@ class Edges:
         """The share of pairs that have an edge, counting a light edge as part of one."""
         return len(self.indices) / max(self.n * (self.n - 1), 1) * 0.5 / float(self.ranks[-1])
 
-    @cached_property
+    @property
+    def weight_for_size(self) -> float:
+        """What the likelihood of so few nodes weighs against the prior."""
+        return 1 + (constants.FEW_NODES / self.n) ** 2
+
+    @property
     def weight(self) -> float:
-        """What a node's likelihood weighs against its prior."""
-        sparsity = max(1 - self.density, constants.LEAST_SPARSITY)
-        return (1 + constants.FEW_NODES / self.n) / sparsity
+        """The same, raised by what Poisson rates lose in a dense graph."""
+        return self.weight_for_size / max(1 - self.density, constants.LEAST_SPARSITY)

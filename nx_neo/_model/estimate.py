@@ -1,6 +1,6 @@
 """What the model believes about a graph: each pair's probability, and the likeliest cover."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,8 @@ from nx_neo._core.memberships import Memberships, pack, sum_by
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask
+from nx_neo._input.arguments import Request
+from nx_neo._input.options import Options
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges
 from nx_neo._model.model import Model, Prior
@@ -59,6 +61,13 @@ class Estimate:
         visits = constants.SAMPLES * self.pairs.spread(self.frequency, pairs)
         return (visits + 0.5) / (constants.SAMPLES + 1)
 
+    def complete(self, request: Request) -> tuple[int, float, float]:
+        """Return k, alpha and beta as given or estimated. With no community, all are in one."""
+        cover = self.memberships
+        k, covered = max(self.k, request.k_range()[0]), int(np.count_nonzero(cover.counts))
+        outliers = request.n - (covered if self.k else cover.n)
+        return k, *request.complete(k, cover.total - covered, outliers)
+
     def keeping(self, communities: Mask) -> Self:
         """Return the marked communities."""
         kept = communities[self.pairs.clusters]
@@ -69,25 +78,30 @@ class Estimate:
 
 def estimate(
     graph: Graph,
-    least: int,
-    most: int,
-    resolution: float,
-    min_size: int | None,
+    request: Request,
+    start: Memberships | None,
+    new: Mask,
+    options: Options,
     rng: np.random.Generator,
     workers: Workers,
     bar: Progress,
 ) -> Estimate:
-    """Fit the model freely, and then bring its number of communities within range.
+    """Fit the model freely or from `start`, then bring its number of communities within range.
 
     So a k that equals the free estimate gives the same cover. The result has no community if the
-    graph has none, and too few if they have too few parts.
+    graph has none, and too few if they have too few parts. `start` did not know the `new` nodes.
     """
-    min_size = min_size or constants.MIN_SIZE
-    model = search(graph, Prior(resolution), rng, workers, bar)
-    if not model.k or model.log_posterior(model.divide(workers)) <= 0:
-        return Estimate.nothing(graph.n)
-    if min_size > constants.MIN_SIZE:
-        model = enlarge(model, min_size, rng, workers)
+    least, most = (min(k, graph.n) for k in request.k_range())
+    if start:
+        with bar.extra_phase("search"):
+            model, min_size = resume(graph, start, new, rng, workers), 1
+        most = replace(request, k=None).k_range()[1]
+    else:
+        model = search(graph, Prior(options.resolution), rng, workers, bar)
+        if not model.k or model.log_posterior(model.divide(workers)) <= 0:
+            return Estimate.nothing(graph.n)
+        if (min_size := options.min_size or constants.MIN_SIZE) > constants.MIN_SIZE:
+            model = enlarge(model, min_size, rng, workers)
     found = average(model, min_size, rng, workers, bar)
     if found.k > most:
         with bar.extra_phase("merge"):
@@ -97,23 +111,6 @@ def estimate(
         with bar.extra_phase("split"):
             found = with_parts(found, model.edges, least, rng, workers)
     return found
-
-
-def estimate_from(
-    graph: Graph,
-    start: Memberships,
-    new: Mask,
-    most: int,
-    rng: np.random.Generator,
-    workers: Workers,
-    bar: Progress,
-) -> Estimate:
-    """Fit the model from the communities of `start`, which did not know the `new` nodes."""
-    with bar.extra_phase("search"):
-        model = resume(graph, start, new, rng, workers)
-        if model.k > most:
-            model = coarsen(model, most, rng, workers)
-    return average(model, 1, rng, workers, bar)
 
 
 def average(

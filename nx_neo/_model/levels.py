@@ -19,7 +19,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
-from nx_neo._model.edges import Edges, weight_classes
+from nx_neo._model.edges import Edges, weight_classes, without_light_edges
 from nx_neo._model.model import Model, Prior
 from nx_neo._model.splits import divide
 
@@ -35,7 +35,7 @@ def levels_around(
     graph: Graph, cover: Memberships, strength: Floats, rng: np.random.Generator, workers: Workers
 ) -> list[Level]:
     """Return the levels from coarse to fine. One of them holds `cover` itself."""
-    unmoved = np.arange(graph.n, dtype=np.int32)
+    graph, unmoved = without_light_edges(graph), np.arange(graph.n, dtype=np.int32)
     edges = Edges.of(graph, *weight_classes(graph.edge_weight), unmoved, workers)
     levels = [Level(cover, None)]
     for parents in _groupings(_community_links(edges, cover, strength, workers), rng, workers):
@@ -113,12 +113,15 @@ def _saving(children: Graph, groups: Graph, parents: Indices) -> float:
     expected = total * pairs / pairs.sum()
     gain = xlogy(links, links / np.maximum(expected, 1e-12)).sum()
     sizes = np.bincount(parents)
-    cost = constants.COMMUNITY_COST * np.count_nonzero(sizes > 1) - xlogy(sizes, sizes / children.n).sum()
+    cost = (
+        constants.COMMUNITY_COST * np.count_nonzero(sizes > 1)
+        - xlogy(sizes, sizes / children.n).sum()
+    )
     return float(gain - cost)
 
 
 def _unite(graph: Graph, cover: Memberships, parents: Indices) -> Memberships:
-    """Unite the communities of each parent, with the outliers that have most of their edges there."""
+    """Unite each parent's communities, and the outliers that have most of their edges there."""
     united = cover.matrix() @ Memberships.from_labels(parents, int(parents.max()) + 1).matrix()
     level, outliers = Memberships.from_matrix(united), np.flatnonzero(cover.counts == 0)
     links = graph.matrix()[outliers] @ level.matrix()

@@ -13,7 +13,7 @@ inside a community than outside. A node's prior is P(m)·m!·Π size/Σsize over
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -28,6 +28,8 @@ from nx_neo._model import constants
 from nx_neo._model._shares import fill_shares
 from nx_neo._model.edges import Edges
 
+Singles: TypeAlias = NDArray[np.float32]
+
 
 class Prior(NamedTuple):
     """What one search assumes beyond the constants."""
@@ -41,7 +43,7 @@ class Prior(NamedTuple):
 class Division(NamedTuple):
     """The background's share of each edge, with its moments by node and its sums by class."""
 
-    shares: NDArray[np.float32]
+    shares: Singles
     moments: Floats
     by_mark: Floats
 
@@ -58,7 +60,7 @@ class Model:
     explained: Floats
     lift: Floats
     prior: Prior
-    doubt: NDArray[np.float32]
+    doubt: Singles
 
     @classmethod
     def of(cls, edges: Edges, cover: Memberships, prior: Prior) -> Self:
@@ -118,7 +120,7 @@ class Model:
 
     @cached_property
     def log_count(self) -> Floats:
-        """log m, and 0 for none, up to the most memberships that one sweep can give a node."""
+        """Log m, and 0 for none, up to the most memberships that one sweep can give a node."""
         return np.log(np.maximum(np.arange(2 * self.memberships.counts.max() + 16), 1))
 
     @cached_property
@@ -156,7 +158,8 @@ class Model:
         total = (edges.degree * np.log(self.leak)).sum() - self.overlap
         total += volume / 2 * np.log(volume / self.background)
         total -= np.log(shares).sum(dtype=float) / 2
-        total -= (edges.mark_counts * np.log1p(self.typical * (self.lift - 1))).sum() / 2
+        inside = self.inner.sum() / volume
+        total -= (edges.mark_counts * np.log1p(inside * (self.lift - 1))).sum() / 2
         return float(total)
 
     def log_posterior(self, division: Division) -> float:
@@ -193,7 +196,9 @@ class Model:
         entries = self.explained[kept], clusters[kept], rows
         changed = (target < 0) | (np.bincount(labels) > 1)[labels]
         moved = self.memberships.points[changed[self.memberships.clusters]]
-        return self.with_explained(sp.csr_array(entries, (self.edges.n, len(names) - deleted)), moved)
+        return self.with_explained(
+            sp.csr_array(entries, (self.edges.n, len(names) - deleted)), moved
+        )
 
     def keeping(self, communities: Mask) -> Self:
         """Delete the communities that are not marked."""

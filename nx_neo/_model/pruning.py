@@ -54,7 +54,9 @@ def without_nested(model: Model, workers: Workers) -> Model:
     host = _partners(model, model.divide(workers), workers)[:, 0]
     pairs, wanted = cover.pairs, pack(cover.points, host[cover.clusters])
     hosted = pairs[np.searchsorted(pairs[:-1], wanted)] == wanted
-    inside = np.bincount(cover.clusters[hosted], minlength=cover.k) >= constants.NESTED * cover.sizes
+    inside = (
+        np.bincount(cover.clusters[hosted], minlength=cover.k) >= constants.NESTED * cover.sizes
+    )
     return model.keeping(~inside | (cover.sizes >= cover.sizes[host]))
 
 

@@ -13,7 +13,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
-from nx_neo._model.edges import Edges, weight_classes
+from nx_neo._model.edges import Edges, weight_classes, without_light_edges
 from nx_neo._model.model import Model, Prior, fit_lift
 from nx_neo._model.pruning import absorb, prune, without_empty, without_nested
 from nx_neo._model.seeds import add_seeds
@@ -62,7 +62,7 @@ def climb(
 
 
 def split_small(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
-    """Part the small communities that were merged early on; no seed grows where all is explained."""
+    """Part small communities that were merged early on: no seed grows where all is explained."""
     cover = model.memberships
     finer, _ = divide(model.edges, cover, cover.sizes <= constants.LARGEST_SEED, rng, workers)
     return _guess(model.edges, finer, model.prior, workers) if finer.k > cover.k else model
@@ -74,6 +74,7 @@ def resume(
     """Fit the model from `start`. It loses no community, and may gain some at `new` nodes."""
     labels = np.append(start.clusters, 0)[start.indptr[:-1]]
     order = np.argsort(labels, kind="stable").astype(np.int32)
+    graph = without_light_edges(graph)
     edges = Edges.of(graph, *weight_classes(graph.edge_weight), order, workers)
     cover = Memberships.from_matrix(start.matrix()[order])
     model = settle(_guess(edges, cover, Prior(fewest=start.k), workers), rng, workers)
@@ -86,11 +87,13 @@ def resume(
 
 def fine_partition(graph: Graph, prior: Prior, rng: np.random.Generator, workers: Workers) -> Model:
     """Start from one level of Louvain's method, which needs no triangles, on ranked weights."""
+    ranked = graph = without_light_edges(graph)
     marks, ranks = weight_classes(graph.edge_weight)
-    ranked = graph
     if len(ranks) > 1:
         ranked = Graph.from_csr(graph.indptr, graph.indices, (ranks + 0.5)[marks])
-    resolution = max(constants.START_RESOLUTION * math.sqrt(graph.n), 1) * max(prior.resolution, 1)
+    fine = constants.START_RESOLUTION * math.sqrt(graph.n) * max(prior.resolution, 1)
+    # Past 1/density not even two neighbours would form a group.
+    resolution = max(min(fine, graph.n**2 / len(graph.indices) / 2), 1)
     labels, k = louvain_level(ranked, resolution, rng, workers)
     order = np.argsort(labels, kind="stable").astype(np.int32)
     edges = Edges.of(graph, marks, ranks, order, workers)

@@ -4,17 +4,16 @@ from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import NDArray
 
 from nx_neo._core.threads import Workers
 from nx_neo._model import constants
 from nx_neo._model._seeds import grow_seeds, unexplained_rows
-from nx_neo._model.model import Model
+from nx_neo._model.model import Model, Singles
 
 
 def add_seeds(
     model: Model,
-    shares: NDArray[np.float32],
+    shares: Singles,
     tie: float,
     rng: np.random.Generator,
     workers: Workers,

@@ -74,7 +74,7 @@ def _evidence(groups: Graph, parents: Indices, sizes: Offsets) -> tuple[Mask, Fl
     sparsity = np.maximum(1 - volume / sizes**2, constants.LEAST_SPARSITY)
     saving = _log_ratio(by_parent(groups.loops), by_parent(chance), volume) / sparsity
     cost = constants.COMMUNITY_COST - xlogy(groups.sizes, groups.sizes / sizes[parents])
-    several = by_parent(1.0 * (groups.sizes >= constants.MIN_SIZE)) > 1
+    several = by_parent((groups.sizes >= constants.MIN_SIZE).astype(float)) > 1
     return (several & (saving > by_parent(cost) - constants.COMMUNITY_COST))[parents], gain
 
 
@@ -102,7 +102,12 @@ def divide(
 
 
 def peel(
-    edges: Edges, points: Indices, labels: Indices, k: int, rng: np.random.Generator, workers: Workers
+    edges: Edges,
+    points: Indices,
+    labels: Indices,
+    k: int,
+    rng: np.random.Generator,
+    workers: Workers,
 ) -> tuple[Indices, Mask]:
     """Give the best parts labels of their own, until there are `k` labels or no more parts.
 
