@@ -26,11 +26,6 @@ from nx_neo._core.threads import Workers
 from nx_neo._cut import guards
 from nx_neo._input.graphs import read_graph
 
-
-def _none_marked(*arguments: object) -> np.ndarray:
-    return np.zeros(next(a.k for a in arguments if isinstance(a, Memberships)), bool)
-
-
 # For each part, a name within nx_neo._cut, and what to put there to turn it off.
 PARTS: dict[str, tuple[str, object]] = {
     "whisker prior": ("limits.PRIOR_SHARE", 0),
@@ -40,15 +35,14 @@ PARTS: dict[str, tuple[str, object]] = {
     "small components": ("multilevel.count_small_components", lambda *_: 0),
     "level moves": ("multilevel.raise_score", lambda level, labels, order, inner, _: inner),
     "restarts": ("limits.RESTARTS", 0),
-    "reconnection": ("multilevel.reconnect", lambda graph, labels, *_: labels),
+    "reconnection": ("multilevel.reconnect", lambda graph, found, *_: found),
     "growth": ("start.grow", lambda graph, state, budget: state),
     "NEO step": ("moves.Moves.lowered_cut", lambda _: False),
     "exact moves": ("moves.Moves.improve", lambda *_: None),
     "LRSDP": ("refinement.relax_on_support", lambda kernel, start, *_: start),
-    "size floor": ("limits.WHISKER_RATIO", 0),
     "size cap": ("limits.size_cap", lambda budget: budget.n),
     "majority exception": ("limits.MAJORITY", 1),
-    "cohesion guard": ("moves.newly_disconnected", _none_marked),
+    "cohesion guard": ("moves.disconnected", lambda _, cover, *__: np.zeros(cover.k, bool)),
     "duplicate guard": ("guards.near_duplicates", lambda cover, _: np.full(cover.k, -1)),
 }
 

@@ -29,7 +29,7 @@ def sparse_blocks(indptr: Offsets, work: int = BLOCK_WORK) -> list[Block]:
     """Split the rows of a sparse matrix into runs of about `work` rows plus entries."""
     done = indptr + np.arange(len(indptr))
     cuts = np.searchsorted(done, np.arange(0, done[-1], work))
-    return list(pairwise(np.union1d(cuts, [len(indptr) - 1]).tolist()))
+    return list(pairwise(dict.fromkeys([*cuts.tolist(), len(indptr) - 1])))
 
 
 def even_blocks(n: int, rows: int) -> list[Block]:

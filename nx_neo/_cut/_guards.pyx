@@ -1,6 +1,6 @@
 """Finds communities that are near duplicates of others, or disconnected."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
@@ -49,38 +49,49 @@ def match_duplicates(
 
 
 def label_components(
-    graph, memberships, double enough, int32_t[::1] labels, int32_t start, int32_t stop
+    graph,
+    memberships,
+    const uint8_t[::1] chosen,
+    double enough,
+    int32_t[::1] labels,
+    int64_t[::1] largest,
+    int32_t start,
+    int32_t stop,
 ):
-    """Label the members of a block of communities by their connected component.
+    """Search the `chosen` of a block of communities, until a component holds the share `enough`.
 
-    `labels` runs in the order of `by_cluster`, and a label is the place of a first member
-    within the community. Once a component holds the share `enough`, the rest count as alone.
+    Write the size of the `largest` component found. Unless it is None, `labels` gets for each node
+    the first of its component.
     """
     cdef const int64_t[::1] indptr = graph.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] indices = graph.indices, members = memberships.by_cluster[1]
-    cdef int32_t[::1] unreached = np.zeros(graph.n, np.int32)  # places, counted from 1
-    cdef int32_t[::1] queue = np.empty(graph.n, np.int32)
-    cdef int32_t cluster, size, place, node, head, tail
-    cdef int64_t base, entry
+    cdef int32_t[::1] awaited = np.full(graph.n, -1, np.int32)  # by the search of which community
+    cdef int32_t[::1] queue = np.empty(graph.n + 1, np.int32)
+    cdef int32_t cluster, node, head, tail
+    cdef int64_t m, entry
+    cdef double goal
+    cdef bint fresh
     with nogil:
         for cluster in range(start, stop):
-            base, size = offsets[cluster], <int32_t>(offsets[cluster + 1] - offsets[cluster])
-            for place in range(size):
-                unreached[members[base + place]] = place + 1
-            head = tail = 0
-            for place in range(size):
-                node = members[base + place]
-                if not unreached[node]:
+            if not chosen[cluster]:
+                continue
+            goal = enough * (offsets[cluster + 1] - offsets[cluster])
+            for m in range(offsets[cluster], offsets[cluster + 1]):
+                awaited[members[m]] = cluster
+            for m in range(offsets[cluster], offsets[cluster + 1]):
+                if awaited[members[m]] != cluster or largest[cluster] >= goal:
                     continue
-                labels[base + place], unreached[node] = place, 0
-                if tail < enough * size:
-                    queue[0], head, tail = node, 0, 1
-                while head < tail < enough * size:
+                queue[0], awaited[members[m]], head, tail = members[m], -1, 0, 1
+                while head < tail < goal:
+                    if head + 4 < tail:
+                        prefetch(&indices[indptr[queue[head + 4]]])
                     for entry in range(indptr[queue[head]], indptr[queue[head] + 1]):
-                        node = indices[entry]
-                        if unreached[node]:
-                            labels[base + unreached[node] - 1], unreached[node] = place, 0
-                            queue[tail] = node
-                            prefetch(&indices[indptr[node]])
-                            tail += 1
+                        node = queue[tail] = indices[entry]
+                        fresh = awaited[node] == cluster  # too erratic to branch on
+                        awaited[node] = -1
+                        tail += fresh
                     head += 1
+                largest[cluster] = max(largest[cluster], tail)
+                if labels is not None:
+                    for head in range(tail):
+                        labels[queue[head]] = members[m]

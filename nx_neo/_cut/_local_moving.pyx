@@ -98,7 +98,7 @@ def raise_score(level, int32_t[::1] labels, order, double[::1] inner, Scoring sc
         while (node := walk.next_node()) >= 0:
             best = home = labels[node]
             degree, count, loop = degrees[node], counts[node], loops[node]
-            if sizes[home] == count:
+            if 2 * count > sizes[home]:  # the bulk would leave nothing but its whiskers behind
                 continue
             links = walk.links_of(node)
             left = score(

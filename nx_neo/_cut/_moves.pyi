@@ -17,7 +17,6 @@ class MoveState:
         frozen: NDArray[np.uint8],
         *,
         covered: int,
-        floor: int,
         cap: int,
         majority: float,
     ) -> None: ...

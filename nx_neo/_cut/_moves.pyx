@@ -15,21 +15,21 @@ cdef class MoveState:
     """A fixed set of candidate pairs, of which some are memberships.
 
     It keeps links(i, C) of every candidate up to date, so the worth of a pair costs O(1) and
-    flipping one costs the node's degree. No move takes a community's size past its limits.
+    flipping one costs the node's degree. No move leaves a community fewer than two members.
     """
 
     cdef const int64_t[::1] indptr, rows
     cdef const int32_t[::1] indices, points, clusters
     cdef const double[::1] weights, degrees, loops
     cdef const uint8_t[::1] frozen
-    cdef int64_t floor, cap
+    cdef int64_t cap
     cdef double majority
     cdef double[::1] links, volumes, inner
     cdef int64_t[::1] counts, sizes
     cdef uint8_t[::1] member
     cdef readonly int64_t slack  # how many more nodes may become outliers
 
-    def __init__(self, graph, candidates, member, links, frozen, *, covered, floor, cap, majority):
+    def __init__(self, graph, candidates, member, links, frozen, *, covered, cap, majority):
         state, pairs = candidates.state, candidates.pairs
         self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
         self.degrees, self.loops = graph.degree, graph.loops
@@ -37,7 +37,7 @@ cdef class MoveState:
         self.member, self.links = member, links
         self.volumes, self.inner = state.volumes.copy(), state.inner.copy()
         self.counts, self.sizes = state.memberships.counts.copy(), state.memberships.sizes.copy()
-        self.frozen, self.floor, self.cap, self.majority = frozen, floor, cap, majority
+        self.frozen, self.cap, self.majority = frozen, cap, majority
         self.slack = np.count_nonzero(state.memberships.counts) - covered
 
     cdef inline double worth(self, int64_t pair) noexcept nogil:
@@ -51,7 +51,7 @@ cdef class MoveState:
             if self.sizes[cluster] >= self.cap and not self.plainly_belongs(pair):
                 return -INFINITY
             return (excess + self.loops[node]) / (volume + degree)
-        if self.frozen[cluster] or self.sizes[cluster] <= self.floor or volume <= degree:
+        if self.frozen[cluster] or self.sizes[cluster] <= 2 or volume <= degree:
             return INFINITY
         return (excess - self.loops[node]) / (volume - degree)
 

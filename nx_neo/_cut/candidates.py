@@ -11,7 +11,7 @@ from nx_neo._core.typing import Floats, Mask
 from nx_neo._cut._candidates import list_candidates
 from nx_neo._neo.sparse import SparseClustering
 
-_SAMPLE = 1000  # nodes, which place a quantile of the prices to within a few percent
+_SAMPLE = 500  # nodes, which get the number of candidates right to within about a fifth
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples fall in step with no order of the nodes
 
 

@@ -63,6 +63,7 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
             "lower alpha or raise k"
         )
     weak = state.inner <= limits.MAJORITY * state.volumes
-    if count := np.count_nonzero(weak & (members.sizes < limits.size_floor(budget))):
+    tiny = members.sizes < max(limits.WHISKER_RATIO * min(budget.n, budget.total) / budget.k, 2)
+    if count := np.count_nonzero(weak & tiny):
         return f"some communities ({count:,}) are whiskers, tiny and mostly linked outward: lower k"
     return None

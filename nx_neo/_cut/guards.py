@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from nx_neo._core.graph import Graph
+from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
 from nx_neo._core.typing import Indices, Mask, Offsets
@@ -34,34 +34,34 @@ def new_duplicates(before: Memberships, after: Memberships, frozen: Mask, worker
     return marked
 
 
-def components(graph: Graph, memberships: Memberships, enough: float, workers: Workers) -> Offsets:
-    """Label the connected components within each community, in the order of `by_cluster`.
+def disconnected(
+    graph: Graph, memberships: Memberships, workers: Workers, suspects: Mask | None = None
+) -> Mask:
+    """Mark the communities, or `suspects`, that have too little of themselves in one component."""
+    suspects = np.ones(memberships.k, bool) if suspects is None else suspects
+    largest = _search(graph, memberships, suspects, limits.COHESION, None, workers)
+    return suspects & (largest < limits.COHESION * memberships.sizes)
 
-    The search of a community ends when one component holds the share `enough` of it.
-    """
-    offsets = memberships.by_cluster[0]
-    labels = np.empty(memberships.total, np.int32)
-    work = offsets * (len(graph.indices) // graph.n)
+
+def connected_pieces(graph: Graph, labels: Indices, workers: Workers) -> tuple[Indices, int]:
+    """Split each group of a partition into its components; return their labels and number."""
+    groups, firsts = Memberships.from_labels(labels, int(labels.max()) + 1), np.empty_like(labels)
+    _search(graph, groups, np.ones(groups.k, bool), 1, firsts, workers)
+    return renumber(firsts)
+
+
+def _search(
+    graph: Graph,
+    groups: Memberships,
+    chosen: Mask,
+    enough: float,
+    labels: Indices | None,
+    workers: Workers,
+) -> Offsets:
+    largest = np.zeros(groups.k, np.int64)
+    work = np.append(0, np.cumsum(groups.sizes * chosen)) * (len(graph.indices) // graph.n)
     workers.map(
-        partial(label_components, graph, memberships, enough, labels),
+        partial(label_components, graph, groups, chosen.view(np.uint8), enough, labels, largest),
         sparse_blocks(work, BLOCK_WORK + graph.n),
     )
-    return np.repeat(offsets[:-1], memberships.sizes) + labels
-
-
-def disconnected(graph: Graph, memberships: Memberships, workers: Workers) -> Mask:
-    """Mark the communities that have too little of themselves in one component."""
-    labels = components(graph, memberships, limits.COHESION, workers)
-    sizes = np.bincount(labels, minlength=memberships.total + 1)
-    largest = np.maximum.reduceat(sizes, memberships.by_cluster[0][:-1])
-    return np.asarray(largest < limits.COHESION * memberships.sizes)
-
-
-def newly_disconnected(
-    graph: Graph, before: Memberships, after: Memberships, suspects: Mask, workers: Workers
-) -> Mask:
-    """Mark those of the `suspects` that a change has disconnected."""
-    marked = disconnected(graph, after.subset(suspects[after.clusters]), workers)
-    if not marked.any():
-        return marked
-    return marked & ~disconnected(graph, before.subset(marked[before.clusters]), workers)
+    return largest

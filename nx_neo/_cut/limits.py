@@ -23,18 +23,15 @@ PRIOR_NODES, PRIOR_SHARE = 4, 0.03
 
 # How hard to search.
 GROUPS_PER_COMMUNITY = 3  # Louvain stops here, to leave the cut a choice of merges
+VISITS = 2  # to each node in a level of Louvain; the later refinement mends the rest
 STALLED = 0.8  # a round that leaves this share of its work undone has run out of good moves
-MERGED_PER_ROUND = 0.3  # of the merges still to make; more would act on stale losses
+MERGED_PER_ROUND = 0.5  # of the merges still to make; more would act on stale losses
 RESTARTS, RESTART_WORK = 4, 200_000  # so many nodes plus entries take hundredths of a second
 # Candidates for each membership. The relaxation gains from more, as it can reach further.
-STEP_CANDIDATES, RELAXATION_CANDIDATES = 0.5, 1.0
-RELAXATION_STEPS = 15  # a node's share has then moved far enough to round differently
+STEP_CANDIDATES, RELAXATION_CANDIDATES = 0.2, 1.0
+RELAXATION_STEPS = 12  # a node's share has then moved far enough to round differently
+ROUNDING_TOL = 1e-3  # ends the moves that repair its rounding; the refinement does the rest
 ROUNDS = 8  # of exact moves, or of a guard's repairs; by then fresh candidates are worth more
-
-
-def size_floor(budget: Budget) -> int:
-    """Return the size at which a community gives up no more members."""
-    return max(math.ceil(WHISKER_RATIO * min(budget.n, budget.total) / budget.k), 2)
 
 
 def size_cap(budget: Budget) -> int:

@@ -1,5 +1,7 @@
 """Guarded changes to a cover, made of single moves whose effect on the cut is exact."""
 
+import math
+
 import numpy as np
 
 from nx_neo._core.budget import Budget
@@ -9,7 +11,7 @@ from nx_neo._core.typing import Mask, Offsets
 from nx_neo._cut import limits
 from nx_neo._cut._moves import MoveState
 from nx_neo._cut.candidates import Candidates
-from nx_neo._cut.guards import new_duplicates, newly_disconnected
+from nx_neo._cut.guards import disconnected, new_duplicates
 from nx_neo._neo.sparse import SparseClustering
 
 _TRICKLE = 100  # a pass that gets under one in this many of its flips through is the last
@@ -27,6 +29,8 @@ class Moves:
         self._before, self._pairs, self._held = candidates.state, candidates.pairs, candidates.held
         self._member, self._links = candidates.held.copy(), candidates.links.copy()
         self._worths, self._frozen = np.empty(self._pairs.total), np.zeros(budget.k, bool)
+        # What `balance` last found best to add and to drop, which serves for its next call too.
+        self._entering = self._leaving = np.empty(0, np.int64)
         self._state = MoveState(
             graph,
             candidates,
@@ -34,14 +38,13 @@ class Moves:
             self._links,
             self._frozen.view(np.uint8),
             covered=budget.covered,
-            floor=limits.size_floor(budget),
             cap=limits.size_cap(budget),
             majority=limits.MAJORITY,
         )
 
-    def result(self) -> SparseClustering:
-        """Return the cover as it is now."""
-        members = self._pairs.subset(self._member)
+    def result(self, members: Memberships | None = None) -> SparseClustering:
+        """Return the cover as it is now, whose `members` may be at hand."""
+        members = members or self._pairs.subset(self._member)
         return self._before.kernel.fit(members, self._links.compress(self._member))
 
     def guarded_result(self) -> SparseClustering:
@@ -55,10 +58,12 @@ class Moves:
             after = self._pairs.subset(self._member)
             changed = np.zeros(after.k, bool)
             changed[self._pairs.clusters[checked != self._member]] = True
-            flawed = newly_disconnected(self._graph, before, after, changed, workers)
-            flawed = flawed | new_duplicates(before, after, self._frozen, workers)
+            flawed = disconnected(self._graph, after, workers, changed)
+            if flawed.any():
+                flawed &= ~disconnected(self._graph, before, workers, flawed)
+            flawed |= new_duplicates(before, after, self._frozen, workers)
             if not flawed.any():
-                return self.result() if self._budget.kept_by(after) else self._before
+                return self.result(after) if self._budget.kept_by(after) else self._before
             checked = self._member.copy()
             self._restore(flawed)
         return self._before
@@ -70,6 +75,7 @@ class Moves:
 
     def improve(self, least_fall: float) -> None:
         """Make rounds of moves that keep the budgets, until one lowers the cut by too little."""
+        self._entering = self._leaving = np.empty(0, np.int64)
         for _ in range(limits.ROUNDS):
             fall = self._state.relocate(self._worths)
             fall += self._exchange(*self._state.tradable(self._worths, outliers=False))
@@ -91,21 +97,21 @@ class Moves:
         """Add the best candidates or drop the worst members, towards the budget's total."""
         width = 0
         while excess := self._excess():
-            self._state.appraise(self._worths)
-            entering, leaving = self._state.tradable(self._worths, outliers=False)
-            pairs, sign = (leaving, 1) if excess > 0 else (entering, -1)
-            # Only the first few need sorting, unless the guards refuse those.
-            width = 4 * max(width, abs(excess))
-            if width < len(pairs):
-                keys = sign * self._worths[pairs]
-                self._state.toggle(
-                    self._by_worth(pairs[keys <= np.partition(keys, width)[width]], sign),
-                    abs(excess),
-                )
-            elif self._state.toggle(self._by_worth(pairs, sign), abs(excess)) <= (
-                abs(excess) // _TRICKLE
+            shortlist = self._leaving if excess > 0 else self._entering
+            shortlist = shortlist[self._member[shortlist] == (excess > 0)]
+            flipped = self._state.toggle(shortlist, abs(excess))
+            if flipped == abs(excess) or (
+                width >= len(self._worths) and flipped <= abs(excess) // _TRICKLE
             ):
                 return
+            # Only the first few need sorting, unless the guards refuse those.
+            width = 4 * max(width, abs(excess), len(self._worths) // 1000)
+            self._state.appraise(self._worths)
+            entering, leaving = self._state.tradable(self._worths, outliers=False)
+            if excess > 0:
+                self._leaving = self._by_worth(leaving, 1, width)
+            else:
+                self._entering = self._by_worth(entering, -1, width)
 
     def _excess(self) -> int:
         return int(np.count_nonzero(self._member)) - self._budget.total
@@ -134,5 +140,10 @@ class Moves:
             self._by_worth(leaving[losses <= level], 1),
         )
 
-    def _by_worth(self, pairs: Offsets, sign: int) -> Offsets:
-        return pairs[np.argsort(sign * self._worths[pairs], kind="stable")]
+    def _by_worth(self, pairs: Offsets, sign: int, most: float = math.inf) -> Offsets:
+        """Sort the pairs by rising or falling worth, and keep about the first `most`."""
+        keys = sign * self._worths[pairs]
+        if most < len(pairs):
+            first = np.flatnonzero(keys <= np.partition(keys, int(most))[int(most)])
+            pairs, keys = pairs[first], keys[first]
+        return pairs[np.argsort(keys, kind="stable")]

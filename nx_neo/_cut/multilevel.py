@@ -13,33 +13,38 @@ from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Indices, Offsets
+from nx_neo._core.typing import Indices
 from nx_neo._cut import limits
 from nx_neo._cut._contraction import best_partners, merge_partners
 from nx_neo._cut._local_moving import raise_score
-from nx_neo._cut.guards import components
+from nx_neo._cut.guards import connected_pieces, disconnected
 from nx_neo._louvain.level import louvain_level
 
 Scoring: TypeAlias = dict[str, float]  # the fields of the struct in _score.pxd
 # From the graph upwards, each level with the labels that contract it to the next.
 _Levels: TypeAlias = list[tuple[Graph, Indices]]
+_Scored: TypeAlias = tuple[float, Indices]  # a partition's score, and its labels
 
 
 def multilevel(graph: Graph, k: int, rng: np.random.Generator, workers: Workers) -> Memberships:
     """Return k disjoint communities. The nodes of small components may be in none."""
     scoring = _scoring(graph, k)
 
-    def partition(levels: _Levels, top: Graph) -> tuple[float, Indices]:
-        return refine_levels(merge(levels, top, k, scoring, workers), k, scoring, rng)
+    def partition(levels: _Levels, top: Graph) -> _Scored:
+        found = refine_levels(merge(levels, top, k, scoring, workers), k, scoring, rng)
+        return reconnect(graph, found, k, scoring, workers)
 
     best = partition(*coarsen(graph, k, scoring["prior"], rng, workers))
     for _ in range(min(limits.RESTART_WORK // (graph.n + len(graph.indices)), limits.RESTARTS)):
         rival = partition(*coarsen(graph, k, scoring["prior"], rng, workers))
         agreed = np.unique(best[1].astype(np.int64) * (k + 1) + rival[1], return_inverse=True)[1]
-        pieces, count = _pieces(graph, agreed, workers)
+        pieces, count = connected_pieces(graph, agreed.astype(np.int32), workers)
         child = partition([(graph, pieces)], graph.contract(pieces, count, workers))
         best = max(best, rival, child, key=itemgetter(0))
-    labels = reconnect(graph, best[1], k, scoring, workers)
+    return _communities(best[1], k)
+
+
+def _communities(labels: Indices, k: int) -> Memberships:
     return Memberships.from_labels(np.where(labels < k, labels, -1), k)
 
 
@@ -64,7 +69,7 @@ def coarsen(
     wanted = limits.GROUPS_PER_COMMUNITY * k
     while top.n > wanted + small:
         # At this resolution a community of up to twice the mean volume can still form whole.
-        labels, count = louvain_level(top, 1 + k / 3, rng, workers, wanted + small)
+        labels, count = louvain_level(top, 1 + k / 3, rng, workers, wanted + small, limits.VISITS)
         if count > limits.STALLED * top.n:  # it only joins what is too small for modularity
             break
         coarser = top.contract(labels, count, workers)
@@ -102,7 +107,7 @@ def merge(levels: _Levels, top: Graph, k: int, scoring: Scoring, workers: Worker
 
 def refine_levels(
     levels: _Levels, k: int, scoring: Scoring, rng: np.random.Generator
-) -> tuple[float, Indices]:
+) -> _Scored:
     """Carry the communities down to the graph, moving nodes at every level; return their score."""
     top, labels = levels[-1]
     inner = sum_by(labels, top.loops, k + 1)
@@ -112,21 +117,15 @@ def refine_levels(
     return float(scores[:k].sum()), labels
 
 
-def reconnect(graph: Graph, labels: Indices, k: int, scoring: Scoring, workers: Workers) -> Indices:
+def reconnect(graph: Graph, found: _Scored, k: int, scoring: Scoring, workers: Workers) -> _Scored:
     """Take apart the communities that moves have left in pieces, and merge down to k again."""
-    pieces, count = _pieces(graph, labels, workers)
-    if count == labels.max() + 1:
-        return labels
-    top = graph.contract(pieces, count, workers)
-    *levels, (_, labels) = merge([(graph, pieces)], top, k, scoring, workers)
+    if not disconnected(graph, _communities(found[1], k), workers).any():
+        return found
+    pieces, count = connected_pieces(graph, found[1], workers)
+    levels = merge([(graph, pieces)], graph.contract(pieces, count, workers), k, scoring, workers)
+    top, labels = levels.pop()
+    # Each community is one node here, so nothing moves.
+    scores = raise_score(top, labels, np.arange(top.n), sum_by(labels, top.loops, k + 1), scoring)
     for _, to_coarser in reversed(levels):
         labels = labels[to_coarser]
-    return labels
-
-
-def _pieces(graph: Graph, labels: Offsets | Indices, workers: Workers) -> tuple[Indices, int]:
-    """Split each group into its connected pieces, and return their labels and number."""
-    groups = Memberships.from_labels(labels, int(labels.max()) + 1)
-    firsts = np.empty(graph.n, np.int64)
-    firsts[groups.by_cluster[1]] = components(graph, groups, 1, workers)
-    return renumber(firsts)
+    return float(scores[:k].sum()), labels

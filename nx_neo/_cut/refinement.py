@@ -6,6 +6,8 @@ from functools import partial
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit, Stopping
 from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.order import largest_first
 from nx_neo._cut import limits
 from nx_neo._cut.candidates import find_candidates
 from nx_neo._cut.moves import Moves
@@ -30,12 +32,22 @@ def refine(
         kernel = replace(state.kernel, shift=sigma)
         fit = iterate(kernel.fit, state.memberships, budget, stopping, kernel.workers)
         return replace(fit, state=replace(fit.state, kernel=state.kernel))
-    return descend(state, [partial(step, graph, budget, stopping.tol)], stopping)
+    take = partial(step, graph, budget, stopping.tol)
+    if stopping.tol:
+        return descend(state, [take], stopping)
+    # Ties depend on how communities are numbered. A result that is passed back must meet the same.
+    return descend(_largest_first(state), [lambda state: _largest_first(take(state))], stopping)
+
+
+def _largest_first(state: SparseClustering) -> SparseClustering:
+    matrix = state.memberships.matrix()
+    return state.kernel.fit(Memberships.from_matrix(matrix[:, largest_first(matrix)]))
 
 
 def step(graph: Graph, budget: Budget, tol: float, state: SparseClustering) -> SparseClustering:
     """Take the step of NEO-K-Means with σ = 0 if that lowers the cut, and then exact moves."""
-    candidates = find_candidates(state, limits.STEP_CANDIDATES)
+    # With tol=0 no move at all may be left, whichever pairs a sample would have listed.
+    candidates = find_candidates(state, limits.STEP_CANDIDATES if tol else budget.k)
     prices = listed_prices(candidates.pairs, candidates.prices)
     moves = Moves(graph, candidates, budget)
     moves.approach(select(prices, budget, state.kernel.workers))
@@ -53,5 +65,5 @@ def relax(graph: Graph, state: SparseClustering, budget: Budget) -> SparseCluste
     )
     moves = Moves(graph, candidates, budget)
     moves.approach(rounded)
-    moves.improve(1e-3 * state.objective)
+    moves.improve(limits.ROUNDING_TOL * state.objective)
     return moves.guarded_result()

@@ -12,12 +12,16 @@ from nx_neo._core.typing import Indices
 from nx_neo._louvain._local_moving import LocalMoving
 
 _BATCHES = 16  # few of a node's neighbours then move at the same time as it does
-_VISITS_PER_NODE = 4  # ten changed no cut by 1%
 _SWEEPS = 10
 
 
 def louvain_level(
-    graph: Graph, resolution: float, rng: np.random.Generator, workers: Workers, fewest: int = 1
+    graph: Graph,
+    resolution: float,
+    rng: np.random.Generator,
+    workers: Workers,
+    fewest: int = 1,
+    visits_per_node: int = 4,
 ) -> tuple[Indices, int]:
     """Gather single nodes into at least `fewest` groups; return their labels and their number."""
     labels = np.arange(graph.n, dtype=np.int32)
@@ -33,6 +37,6 @@ def louvain_level(
                 workers.map(moving.propose, even_blocks(count, per_block))
                 moving.apply(count)
                 visits += count
-        if visits == before or visits >= _VISITS_PER_NODE * graph.n:
+        if visits == before or visits >= visits_per_node * graph.n:
             break
     return renumber(labels)

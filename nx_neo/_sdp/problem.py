@@ -105,9 +105,7 @@ class Problem:
 
     def embed(self, memberships: Memberships) -> Floats:
         """Return the u of a clustering within the support."""
-        chosen = np.zeros(self.support.total)
-        chosen[np.searchsorted(self.support.pairs, memberships.pairs)] = 1
-        u = chosen[self._places]
+        u = memberships.among(self.support)[self._places].astype(np.float64)
         return u / self.by_pair(np.sqrt(self.columns.inner(u, u)))
 
     def price_level(self, u: Floats, product: Floats) -> tuple[float, float]:
