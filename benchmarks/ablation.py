@@ -32,7 +32,6 @@ PARTS: dict[str, tuple[str, object]] = {
     "least prior": ("limits.PRIOR_NODES", 1e-9),
     "giant penalty": ("limits.TIE", 0),
     "tie exception": ("limits.TIE", np.inf),
-    "small components": ("multilevel.count_small_components", lambda *_: 0),
     "level moves": ("multilevel.raise_score", lambda level, labels, order, inner, _: inner),
     "restarts": ("limits.RESTARTS", 0),
     "reconnection": ("multilevel.reconnect", lambda graph, found, *_: found),

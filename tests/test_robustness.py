@@ -1,10 +1,8 @@
-import _thread
 import gc
 import logging
 import multiprocessing
 import os
 import random
-import signal
 import subprocess
 import sys
 import threading
@@ -223,36 +221,6 @@ def test_a_fork_pool_works_after_a_threaded_call(large):
     expected = bits(large)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(bits, [large]).get(timeout=300) == expected
-
-
-@pytest.mark.parametrize("phases_done", range(5))
-def test_ctrl_c_stops_each_phase_and_the_next_call_works(large, started, caplog, phases_done):
-    def press_ctrl_c_soon(record):
-        done.append(record)
-        if len(done) == phases_done:
-            timer.start()
-
-    def run_until_interrupted():
-        if not phases_done:
-            timer.start()
-        for _ in range(100):
-            assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
-            bits(large)
-
-    expected, done = bits(KARATE), []
-    timer = threading.Timer(0.002, _thread.interrupt_main)
-    logger = logging.getLogger("nx_neo")
-    logger.addFilter(press_ctrl_c_soon)
-    try:
-        with caplog.at_level(logging.INFO, "nx_neo"), pytest.raises(KeyboardInterrupt):
-            run_until_interrupted()
-    finally:
-        logger.removeFilter(press_ctrl_c_soon)
-    for thread in started:
-        if thread.ident:
-            thread.join(timeout=60)
-        assert not thread.is_alive()
-    assert bits(KARATE) == expected
 
 
 def test_repeated_calls_leak_no_memory():

@@ -34,9 +34,9 @@ def multilevel(graph: Graph, k: int, rng: np.random.Generator, workers: Workers)
         found = refine_levels(merge(levels, top, k, scoring, workers), k, scoring, rng)
         return reconnect(graph, found, k, scoring, workers)
 
-    best = partition(*coarsen(graph, k, scoring["prior"], rng, workers))
+    best = partition(*coarsen(graph, k, rng, workers))
     for _ in range(min(limits.RESTART_WORK // (graph.n + len(graph.indices)), limits.RESTARTS)):
-        rival = partition(*coarsen(graph, k, scoring["prior"], rng, workers))
+        rival = partition(*coarsen(graph, k, rng, workers))
         agreed = np.unique(best[1].astype(np.int64) * (k + 1) + rival[1], return_inverse=True)[1]
         pieces, count = connected_pieces(graph, agreed.astype(np.int32), workers)
         child = partition([(graph, pieces)], graph.contract(pieces, count, workers))
@@ -62,28 +62,18 @@ def _scoring(graph: Graph, k: int) -> Scoring:
 
 
 def coarsen(
-    graph: Graph, k: int, least_size: float, rng: np.random.Generator, workers: Workers
+    graph: Graph, k: int, rng: np.random.Generator, workers: Workers
 ) -> tuple[_Levels, Graph]:
-    """Contract by Louvain's method, to a few groups a community besides the small components."""
-    levels, top, small = [], graph, 0
-    wanted = limits.GROUPS_PER_COMMUNITY * k
-    while top.n > wanted + small:
+    """Contract by Louvain's method, to a few groups a community. Return the top level apart."""
+    levels, top, wanted = [], graph, limits.GROUPS_PER_COMMUNITY * k
+    while top.n > wanted:
         # At this resolution a community of up to twice the mean volume can still form whole.
-        labels, count = louvain_level(top, 1 + k / 3, rng, workers, wanted + small, limits.VISITS)
+        labels, count = louvain_level(top, 1 + k / 3, rng, workers, wanted, limits.VISITS)
         if count > limits.STALLED * top.n:  # it only joins what is too small for modularity
             break
-        coarser = top.contract(labels, count, workers)
-        small = max(small, count_small_components(coarser, least_size))
-        if count >= wanted + small:  # or else these took the places of the other groups
-            levels.append((top, labels))
-            top = coarser
+        levels.append((top, labels))
+        top = top.contract(labels, count, workers)
     return levels, top
-
-
-def count_small_components(level: Graph, least_size: float) -> int:
-    """Count the nodes that are whole components, and too small to be worth a community."""
-    whole = (np.diff(level.indptr) == 1) & (level.loops > 0)
-    return int(np.count_nonzero(whole & (level.sizes < least_size)))
 
 
 def merge(levels: _Levels, top: Graph, k: int, scoring: Scoring, workers: Workers) -> _Levels:
@@ -105,9 +95,7 @@ def merge(levels: _Levels, top: Graph, k: int, scoring: Scoring, workers: Worker
     return [*levels, (top, np.where(kept, np.cumsum(kept) - 1, k).astype(np.int32))]
 
 
-def refine_levels(
-    levels: _Levels, k: int, scoring: Scoring, rng: np.random.Generator
-) -> _Scored:
+def refine_levels(levels: _Levels, k: int, scoring: Scoring, rng: np.random.Generator) -> _Scored:
     """Carry the communities down to the graph, moving nodes at every level; return their score."""
     top, labels = levels[-1]
     inner = sum_by(labels, top.loops, k + 1)

@@ -1,0 +1,120 @@
+"""With k, alpha and beta given, the search finds what is plainly there."""
+
+import networkx as nx
+import numpy as np
+import oracle
+import pytest
+from test_parts import chain, with_whiskers
+
+from nx_neo import neo_cover
+from nx_neo._core.budget import Budget
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.threads import Workers
+from nx_neo._cut.candidates import find_candidates
+from nx_neo._cut.growth import grow
+from nx_neo._cut.moves import Moves
+from nx_neo._cut.objective import cut_kernel
+from nx_neo._input.graphs import read_graph
+from nx_neo.quality import average_f1
+
+seeds = pytest.mark.parametrize("seed", range(3))
+
+
+def runs(sizes):
+    parts = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+    return {frozenset(part.tolist()) for part in parts}
+
+
+def fitted(G, labels):
+    graph = read_graph(G, "weight")[1]
+    start = Memberships.from_labels(np.array(labels), max(labels) + 1)
+    return graph, cut_kernel(graph, Workers()).fit(start)
+
+
+@seeds
+@pytest.mark.parametrize(
+    "sizes",
+    [(15, 3), (8, 2), (200, 5), (30, 3, 3), (100, 50, 20, 10, 5), (20, 20, 20, 3, 3), (5,) * 300],
+    ids=lambda sizes: str(sizes[:5]),
+)
+def test_chained_cliques_of_any_sizes_stay_whole(sizes, seed):
+    assert oracle.groups(neo_cover(chain(*sizes), len(sizes), 0, 0, seed=seed)) == runs(sizes)
+
+
+@seeds
+@pytest.mark.parametrize(
+    ("k", "size", "contrast"), [(4, 10, 1.5), (20, 10, 1.5), (4, 25, 1.1), (3, 4, 1.5)]
+)
+def test_blocks_of_a_complete_graph_are_told_by_their_weights(k, size, contrast, seed):
+    block = np.arange(k * size) // size
+    A = np.where(block[:, None] == block, contrast, 1) * (1 - np.eye(k * size))
+    assert oracle.groups(neo_cover(A, k, 0, 0, seed=seed)) == runs([size] * k)
+
+
+@seeds
+@pytest.mark.parametrize("sizes", [[300, 50, 20, 10], [150, 150, 10, 10]], ids=str)
+def test_a_dense_block_is_not_split_to_be_rid_of_a_small_one(sizes, seed):
+    G = nx.random_partition_graph(sizes, 0.55, 0.01, seed=1)
+    assert average_f1(G.graph["partition"], neo_cover(G, 4, 0, 0, seed=seed)) > 0.97
+
+
+@seeds
+def test_a_bag_of_whiskers_does_not_displace_a_block(seed):
+    G = with_whiskers(4, 300, 0.04, 0.006, 8, 8)
+    assert average_f1(G.graph["partition"], neo_cover(G, 4, 0, 0, seed=seed)) > 0.95
+
+
+@seeds
+@pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
+@pytest.mark.parametrize("given", [(4, 0.2, 0), (6, 0.5, 0.05), (3, 0, 0), (8, 1, 0.1)], ids=str)
+def test_with_no_tolerance_a_result_passed_back_stays(given, seed):
+    G = nx.les_miserables_graph()
+    first = neo_cover(G, *given, tol=0, seed=seed)
+    again = neo_cover(G, *given, tol=0, init=first.communities)
+    assert again.communities == first.communities
+
+
+def test_candidates_have_the_links_and_prices_of_the_dense_formula():
+    G, labels = nx.les_miserables_graph(), [node % 5 for node in range(77)]
+    graph, state = fitted(G, labels)
+    A, U, found = graph.matrix().toarray(), np.eye(5)[labels], find_candidates(state, 5)
+    listed = found.pairs.matrix().toarray() > 0
+    links, volumes, degree = A @ U, A.sum(axis=1) @ U, A.sum(axis=1, keepdims=True)
+    prices = degree * (U * links).sum(axis=0) / volumes**2 - 2 * links / volumes
+    assert (listed == (links + U > 0)).all()
+    assert (found.held == U[listed]).all()
+    np.testing.assert_allclose(found.links, links[listed])
+    np.testing.assert_allclose(found.prices, prices[listed])
+
+
+@pytest.mark.parametrize("each", [2, 4])
+def test_a_sample_sets_the_number_of_candidates(each):
+    G = nx.gnm_random_graph(5000, 50_000, seed=0)
+    found = find_candidates(fitted(G, [node % 20 for node in G])[1], each)
+    assert np.count_nonzero(~found.held) == pytest.approx(each * 5000, rel=0.2)
+
+
+def test_moves_keep_exact_account_and_strand_no_member():
+    G = nx.barabasi_albert_graph(300, 1, seed=0)
+    G.add_edges_from((node, node) for node in range(0, 300, 10))
+    start = neo_cover(G, 12, 0, 0, init="multilevel", seed=0)
+    graph, state = fitted(G, start.membership.toarray().argmax(axis=1).tolist())
+    budget = Budget.of(300, 12, -0.3, 0.3)
+    moves = Moves(graph, find_candidates(state, 12), budget)
+    moves.balance()
+    moves.improve(0)
+    result, A = moves.result(), oracle.adjacency(G)
+    U = result.memberships.matrix().toarray() > 0
+    assert budget.kept_by(result.memberships)
+    assert result.objective == pytest.approx(oracle.cut(A, U))
+    assert ((A - np.diag(A.diagonal())) @ U)[U].all()
+
+
+def test_growth_takes_a_node_that_loses_for_the_sake_of_those_behind_it():
+    # Community 0 can take hub 8 and then its leaves. Community 1 can only creep along a path.
+    G = nx.disjoint_union(nx.complete_graph(4), nx.complete_graph(4))
+    nx.add_star(G, [8, 0, *range(9, 12)])
+    nx.add_path(G, [4, *range(12, 60)])
+    graph, state = fitted(G, [0] * 4 + [1] * 4 + [-1] * 52)
+    grown = grow(graph, state, Budget(60, 2, 12, 8)).memberships
+    assert grown.sizes.tolist() == [8, 4]
