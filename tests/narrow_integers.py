@@ -20,6 +20,8 @@ FUNCTIONS = {
 def is_wide(value):
     if isinstance(value, list | tuple):
         return any(map(is_wide, value))
+    if isinstance(value, str):
+        return value in ("i8", "int64")
     if isinstance(value, int):
         return abs(value) >= 2**31
     if isinstance(value, type | np.dtype):

@@ -72,6 +72,7 @@ def run(code, folder):
         ("np.concatenate([[0], np.ones(3, np.int32)])", 32),
         ("np.arange(3, dtype=np.int64).cumsum()", 64),
         ("np.array([2**40])", 64),
+        ("np.arange(3).astype('i8')", 64),
     ],
 )
 def test_the_simulation_narrows_default_integers_only(expression, bits):
