@@ -29,6 +29,7 @@ MERGED_PER_ROUND = 0.5  # of the merges still to make; more would act on stale l
 RESTARTS, RESTART_WORK = 4, 200_000  # so many nodes plus entries take hundredths of a second
 # Candidates for each membership. The relaxation gains from more, as it can reach further.
 STEP_CANDIDATES, RELAXATION_CANDIDATES = 0.2, 1.0
+SETTLING = 20  # times tol: after a smaller fall, exact moves alone find as much, in less time
 RELAXATION_STEPS = 12  # a node's share has then moved far enough to round differently
 ROUNDING_TOL = 1e-3  # ends the moves that repair its rounding; the refinement does the rest
 ROUNDS = 8  # of exact moves, or of a guard's repairs; by then fresh candidates are worth more

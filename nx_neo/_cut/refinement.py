@@ -1,7 +1,7 @@
 """Lowers the cut of a cover that keeps the budget."""
 
+import math
 from dataclasses import replace
-from functools import partial
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit, Stopping
@@ -32,7 +32,15 @@ def refine(
         kernel = replace(state.kernel, shift=sigma)
         fit = iterate(kernel.fit, state.memberships, budget, stopping, kernel.workers)
         return replace(fit, state=replace(fit.state, kernel=state.kernel))
-    take = partial(step, graph, budget, stopping.tol)
+    previous = math.inf
+
+    def take(state: SparseClustering) -> SparseClustering:
+        nonlocal previous
+        least_fall = stopping.tol * state.objective
+        settling = previous - state.objective < limits.SETTLING * least_fall
+        previous = state.objective
+        return step(graph, state, budget, least_fall, reassign=not settling)
+
     if stopping.tol:
         return descend(state, [take], stopping)
     # Ties depend on how communities are numbered. A result that is passed back must meet the same.
@@ -44,16 +52,19 @@ def _largest_first(state: SparseClustering) -> SparseClustering:
     return state.kernel.fit(Memberships.from_matrix(matrix[:, largest_first(matrix)]))
 
 
-def step(graph: Graph, budget: Budget, tol: float, state: SparseClustering) -> SparseClustering:
+def step(
+    graph: Graph, state: SparseClustering, budget: Budget, least_fall: float, *, reassign: bool
+) -> SparseClustering:
     """Take the step of NEO-K-Means with σ = 0 if that lowers the cut, and then exact moves."""
     # With tol=0 no move at all may be left, whichever pairs a sample would have listed.
-    candidates = find_candidates(state, limits.STEP_CANDIDATES if tol else budget.k)
-    prices = listed_prices(candidates.pairs, candidates.prices)
+    candidates = find_candidates(state, limits.STEP_CANDIDATES if least_fall > 0 else budget.k)
     moves = Moves(graph, candidates, budget)
-    moves.approach(select(prices, budget, state.kernel.workers))
-    if not moves.lowered_cut():
-        moves = Moves(graph, candidates, budget)
-    moves.improve(tol * state.objective)
+    if reassign:
+        prices = listed_prices(candidates.pairs, candidates.prices)
+        moves.approach(select(prices, budget, state.kernel.workers))
+        if not moves.lowered_cut():
+            moves = Moves(graph, candidates, budget)
+    moves.improve(least_fall)
     return moves.guarded_result()
 
 
