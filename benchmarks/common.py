@@ -21,7 +21,7 @@ from nx_neo._core.threads import usable_cpus
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_PACKAGES = "nx-neo", "numpy", "scipy", "networkx", "networkit", "pymetis", "scikit-learn"
+_PACKAGES = "nx-neo numpy scipy networkx networkit igraph infomap pymetis scikit-learn"
 
 
 @dataclass
@@ -98,7 +98,9 @@ def print_setup() -> None:
     """Print one line of hardware and versions."""
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
-    versions = [f"{d.name} {d.version}" for p in _PACKAGES for d in metadata.distributions(name=p)]
+    versions = [
+        f"{d.name} {d.version}" for p in _PACKAGES.split() for d in metadata.distributions(name=p)
+    ]
     print(
         f"{model[1] if model else platform.machine()}, {usable_cpus()} CPUs, {platform.system()}; "
         f"Python {platform.python_version()}, {', '.join(dict.fromkeys(versions))}."

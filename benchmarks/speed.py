@@ -1,15 +1,16 @@
 """Time nx_neo beside other tools and against size, and print Markdown tables.
 
     pip install ".[bench]"
-    python benchmarks/speed.py FOLDER [--sections peers growth threads phases shapes heavy]
+    python benchmarks/speed.py FOLDER [--sections default peers growth threads phases shapes heavy]
 
 FOLDER/graphs/NAME.edges.gz has each undirected edge once, as `u v` or `u v weight`, with no
 self-loops. `growth`, `shapes` and the vectors of `peers` make their own data.
 `heavy` runs only on request, on the largest graph chosen.
 
 Unless a table says otherwise, nx_neo gets a SciPy matrix, k=32, alpha=0.2 and beta=0, and every
-tool may use all CPUs (METIS and networkx use one). A time is the best of up to three runs.
-An SpMV is one SciPy product of the adjacency matrix with a vector: the floor for a pass over it.
+tool may use all CPUs (METIS, networkx, igraph and Infomap use one).
+A time is the best of up to three runs. An SpMV is one SciPy product of the adjacency matrix with
+a vector: the floor for a pass over it.
 """
 
 import argparse
@@ -23,26 +24,20 @@ from typing import Any, TypeAlias
 
 import networkx as nx
 import numpy as np
+import rivals
 from common import Graph, graph_names, load, print_setup, print_table, timed
 from scipy import sparse
 
 import nx_neo
-from nx_neo._core.budget import Budget
-from nx_neo._core.memberships import Memberships
-from nx_neo._core.threads import Workers
-from nx_neo._cut.candidates import find_candidates
-from nx_neo._input.graphs import read_graph
-from nx_neo._neo.assignment import Ceiling, select
-from nx_neo._neo.sparse import SparseKernel
-from nx_neo._sdp.problem import Problem
 from nx_neo.generators import _planted_cover_matrix
 
 Rows: TypeAlias = Iterator[list[object]]
 
 K, ALPHA, BETA = 32, 0.2, 0
 AUTO = {"k": "auto", "alpha": "auto", "beta": "auto"}
-SECTIONS = "peers", "growth", "threads", "phases", "shapes", "heavy"
-PHASES = "start", "iterate", "relax", "refine"
+SETTINGS = (f"k={K}", {}), ("all auto", AUTO)
+SECTIONS = "default", "peers", "growth", "threads", "phases", "shapes", "heavy"
+PHASES = "model", "start", "iterate", "relax", "refine"
 PATIENCE = 1.5  # seconds after which a measurement is not repeated
 
 
@@ -69,9 +64,16 @@ def against(seconds: float, reference: float) -> str:
     return f"{seconds:.3f} ({seconds / reference:.1f}×)"
 
 
-def peers(graphs: list[Graph], louvain_edges: int) -> Rows:
-    """Time graph tools, each from its own kind of graph. METIS ignores the weights."""
-    import networkit as nk
+def default(graphs: list[Graph], louvain_edges: int) -> Rows:
+    """Time the call that is told nothing beside other such tools."""
+    for graph in graphs:
+        for tool in rivals.TOOLS:
+            if tool != "networkx Louvain" or graph.edges <= louvain_edges:
+                yield [graph.name, tool, *rivals.measure(tool, graph)]
+
+
+def peers(graphs: list[Graph]) -> Rows:
+    """Time the call with k given beside METIS, which ignores the weights."""
     import pymetis
 
     for graph in graphs:
@@ -79,13 +81,9 @@ def peers(graphs: list[Graph], louvain_edges: int) -> Rows:
         adjacency = pymetis.CSRAdjacency(A.indptr.astype(np.int64), A.indices.astype(np.int64))
         metis = best(pymetis.part_graph, K, adjacency, recursive=False)
         times = [best(neo, A, init="multilevel"), best(neo, A)]
-        times.append(best(lambda G: nk.community.PLM(G, refine=True).run(), graph.networkit))
-        if graph.edges <= louvain_edges:
-            G = nx.from_scipy_sparse_array(A)
-            times += [best(neo, G), best(nx.community.louvain_communities, G, seed=0)]
-            del G  # or the garbage collector would walk it during later timings
-        cells = [against(seconds, metis) for seconds in times]
-        yield [graph.name, graph.edges, metis, *cells, *[None] * (5 - len(cells))]
+        # Not kept, or the garbage collector would walk it during later timings.
+        times.append(best(neo, nx.from_scipy_sparse_array(A)))
+        yield [graph.name, graph.edges, metis, *(against(seconds, metis) for seconds in times)]
 
 
 def vectors(size: int) -> Rows:
@@ -115,49 +113,29 @@ def growth(size: int) -> Rows:
         yield [varied, nodes, A.nnz // 2, k, seconds, 1000 * floor, round(seconds / floor)]
 
 
-def threaded_parts(graph: Graph, cover: nx_neo.Cover, count: int) -> list[float]:
-    """Time the whole call, a pricing pass and an LRSDP product near `cover`, on `count` threads."""
-    _, A = read_graph(graph.matrix, "weight")
-    degrees, members = A.matrix().sum(axis=1), Memberships.from_matrix(cover.membership.tocsr())
-    budget, ceiling = Budget.of(graph.n, K, ALPHA, BETA), Ceiling()
-    with Workers(count) as workers:
-        kernel = SparseKernel(
-            A.indptr, A.indices, A.edge_weight, degrees, np.zeros(graph.n), workers
-        )
-        state = kernel.fit(members)
-        problem = Problem.on_support(kernel, find_candidates(state, 1).pairs)
-        return [
-            best(neo, graph.matrix, n_jobs=count),
-            best(select, state.prices(), budget, workers, ceiling),
-            best(problem.multiply, problem.embed(members)),
-        ]
-
-
 def threads(graphs: list[Graph]) -> Rows:
-    """Compare one thread with two, and with an SpMV."""
-    parts = "Whole call", "Pricing and selection", "LRSDP product"
+    """Compare one thread with two."""
     for graph in graphs:
-        cover, floor = neo(graph.matrix), spmv(graph.matrix)
-        times = [threaded_parts(graph, cover, count) for count in (1, 2)]
-        for part, one, two in zip(parts, *times, strict=True):
-            yield [graph.name, part, 1000 * one, 1000 * two, f"{one / two:.2f}×", one / floor]
+        for setting, options in SETTINGS:
+            one, two = (best(neo, graph.matrix, n_jobs=count, **options) for count in (1, 2))
+            yield [graph.name, setting, one, two, f"{one / two:.2f}×"]
 
 
 def phases(graphs: list[Graph]) -> Rows:
     """Split one call by the phases that it logs. The rest is checking input and building output."""
-    logger, log = logging.getLogger("nx_neo"), BufferingHandler(capacity=100)
+    logger, log = logging.getLogger("nx_neo"), BufferingHandler(capacity=1000)
     level = logger.level
     logger.setLevel(logging.INFO)
     logger.addHandler(log)
     for graph in graphs:
-        for setting, options in (f"k={K}", {}), ("all auto", AUTO):
+        for setting, options in SETTINGS:
             log.flush()
             _, total = timed(neo, graph.matrix, **options)
-            logged = dict(
-                record.getMessage().removesuffix(" s").split(": ") for record in log.buffer
-            )
-            times = [float(logged[phase]) for phase in PHASES]
-            yield [graph.name, setting, *times, max(total - sum(times), 0.0), total]
+            times = dict.fromkeys(PHASES, 0.0)
+            for record in log.buffer:
+                phase, seconds = record.getMessage().removesuffix(" s").split(": ")
+                times[phase if phase in times else "model"] += float(seconds)
+            yield [graph.name, setting, *times.values(), total - sum(times.values()), total]
     logger.removeHandler(log)
     logger.setLevel(level)
 
@@ -187,7 +165,7 @@ def heavy(graph: Graph, k: int) -> Rows:
     """Run the papers' heaviest setting once. The peak is that of the process, loading included."""
     import resource
 
-    cover, seconds = timed(neo, graph.matrix, k=k, alpha=40, beta=0.0001, tol=0.01)
+    cover, seconds = timed(neo, graph.matrix, k=k, alpha=40, beta=0.0001)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
     yield [graph.name, k, cover.membership.nnz, seconds, gigabytes, cover.objective / k]
@@ -203,7 +181,7 @@ def main() -> None:
     add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS[:-1])
     add("--graphs", nargs="+", default=[], metavar="NAME", help="just these, whatever their size")
     add("--min-edges", type=int, default=100_000, help="skip smaller graphs (%(default)s)")
-    add("--louvain-edges", type=int, default=400_000, help="the most for networkx (%(default)s)")
+    add("--louvain-edges", type=int, default=2_000_000, help="the most for networkx (%(default)s)")
     add("--size", type=int, default=1_000_000, help="the most nodes to generate (%(default)s)")
     add("--heavy-k", type=int, default=25_000, help="k for `heavy` (%(default)s)")
     args = parser.parse_args()
@@ -224,16 +202,21 @@ def main() -> None:
     print_setup()
     show(  # first, so that the peak memory is its own
         "heavy",
-        "alpha=40, beta=0.0001, tol=0.01.",
+        "alpha=40, beta=0.0001.",
         "Graph | k | Memberships | Seconds | Peak GB | Mean cut",
         heavy(graphs[-1], args.heavy_k),
     )
     show(
+        "default",
+        "nothing given; one run, and the memory that it takes beyond the tool's own graph.",
+        "Graph | Tool | Communities | Seconds | Peak MB",
+        default(graphs, args.louvain_edges),
+    )
+    show(
         "peers",
         f"seconds, and as a multiple of a {K}-way METIS partition.",
-        'Graph | Edges | METIS | nx_neo, `init="multilevel"` | nx_neo | NetworKit PLM'
-        " | nx_neo from `nx.Graph` | networkx Louvain",
-        peers(graphs, args.louvain_edges),
+        'Graph | Edges | METIS | nx_neo, `init="multilevel"` | nx_neo | nx_neo from `nx.Graph`',
+        peers(graphs),
     )
     show(
         "peers",
@@ -249,8 +232,8 @@ def main() -> None:
     )
     show(
         "threads",
-        "milliseconds.",
-        "Graph | Part | 1 thread | 2 threads | Speed-up | 1 thread in SpMVs",
+        "seconds.",
+        "Graph | Setting | 1 thread | 2 threads | Speed-up",
         threads(graphs),
     )
     show(

@@ -30,4 +30,8 @@ def test_benchmarks_print_tables(tmp_path, monkeypatch, capsys):
     assert one[1] == f"{(2 / 11 + 2 / 13) / 2:.3f}"
 
     table = rows("speed.py", "--sections threads phases --graphs ring-12")
-    assert [len(row) for row in table] == [6] * 4 + [8] * 3
+    assert [len(row) for row in table] == [5] * 3 + [9] * 3
+
+    _, full, without = rows("ablation.py", "--graphs ring-12 --parts growth --seeds 1")
+    assert full[:2] == ["nothing", "1.000"]
+    assert float(without[1]) > 1

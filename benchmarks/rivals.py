@@ -1,0 +1,82 @@
+"""Tools that are told nothing about a graph, each measured in a process of its own."""
+
+import ctypes
+import multiprocessing
+import platform
+import re
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import networkx as nx
+from common import Graph, timed
+from scipy import sparse
+
+import nx_neo
+
+Call = Callable[[], int]  # runs a tool on its own kind of graph, and counts the communities
+
+
+def _neo(graph: Graph) -> Call:
+    return lambda: len(nx_neo.neo_communities(graph.matrix, seed=0))
+
+
+def _louvain(graph: Graph) -> Call:
+    G = graph.networkx
+    return lambda: len(nx.community.louvain_communities(G, seed=0))
+
+
+def _leiden(graph: Graph) -> Call:
+    import igraph
+
+    upper = sparse.triu(graph.matrix)
+    G = igraph.Graph(graph.n, list(zip(upper.row.tolist(), upper.col.tolist(), strict=True)))
+    G.es["weight"] = upper.data.tolist()
+    return lambda: len(G.community_leiden("modularity", weights="weight"))
+
+
+def _plm(graph: Graph) -> Call:
+    from networkit.community import PLM
+
+    G = graph.networkit
+    return lambda: PLM(G, refine=True).run().getPartition().numberOfSubsets()
+
+
+def _infomap(graph: Graph) -> Call:
+    from infomap import Infomap
+
+    upper, tool = sparse.triu(graph.matrix), Infomap("--two-level --silent --seed 1")
+    tool.add_links(zip(upper.row.tolist(), upper.col.tolist(), upper.data.tolist(), strict=True))
+    return lambda: tool.run().num_top_modules
+
+
+TOOLS = {
+    "nx_neo": _neo,
+    "networkx Louvain": _louvain,
+    "igraph Leiden": _leiden,
+    "NetworKit PLM": _plm,
+    "Infomap": _infomap,
+}
+
+
+def measure(tool: str, graph: Graph) -> tuple[int, float, float | None]:
+    """Return the communities and seconds of one call, and with glibc the MB that it adds at most."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_measure, tool, graph.matrix).result()
+
+
+def _measure(tool: str, matrix: sparse.csr_array) -> tuple[int, float, float | None]:
+    warnings.simplefilter("ignore", nx_neo.NEOWarning)
+    TOOLS[tool](Graph("warm-up", nx.to_scipy_sparse_array(nx.karate_club_graph()), []))()
+    call, reset = TOOLS[tool](Graph("", matrix, [])), Path("/proc/self/clear_refs")
+    if platform.libc_ver()[0] != "glibc":
+        return *timed(call), None
+    ctypes.CDLL(None).malloc_trim(0)  # or the tool would reuse freed memory unseen
+    reset.write_text("5")  # the peak so far is that of building the graph
+    before = _peak()
+    return *timed(call), _peak() - before
+
+
+def _peak() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1.024e-3
