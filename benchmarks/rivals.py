@@ -61,7 +61,7 @@ TOOLS = {
 
 
 def measure(tool: str, graph: Graph) -> tuple[int, float, float | None]:
-    """Return the communities and seconds of one call, and with glibc the MB that it adds at most."""
+    """Return the communities and seconds of one call, and with glibc its peak extra MB."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_measure, tool, graph.matrix).result()
 
