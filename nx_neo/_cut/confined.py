@@ -52,7 +52,7 @@ class Confinement:
         self, state: SparseClustering, stopping: Stopping, sigma: float | None = None
     ) -> Fit[SparseClustering]:
         """Take the steps of NEO-K-Means, by default with σ = 0."""
-        return descend(state, [lambda state: self._step(state, sigma or 0.0)], stopping)
+        return descend(state, lambda state: self._step(state, sigma or 0.0), stopping)
 
     def relax(self, state: SparseClustering) -> SparseClustering:
         """Solve the low-rank relaxation from `state`, and round it."""

@@ -42,9 +42,9 @@ def refine(
         return step(graph, state, budget, least_fall, reassign=not settling)
 
     if stopping.tol:
-        return descend(state, [take], stopping)
+        return descend(state, take, stopping)
     # Ties depend on how communities are numbered. A result that is passed back must meet the same.
-    return descend(_largest_first(state), [lambda state: _largest_first(take(state))], stopping)
+    return descend(_largest_first(state), lambda state: _largest_first(take(state)), stopping)
 
 
 def _largest_first(state: SparseClustering) -> SparseClustering:

@@ -1,7 +1,7 @@
 """The loop: take steps while they lower the objective."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from nx_neo._core.budget import Budget
@@ -31,25 +31,22 @@ class Clustering(Protocol):
 State = TypeVar("State", bound=Clustering)
 
 
-def descend(
-    state: State, steps: Sequence[Callable[[State], State]], stopping: Stopping
-) -> Fit[State]:
-    """Repeat each kind of step until it stalls, then go on to the next.
+def descend(state: State, step: Callable[[State], State], stopping: Stopping) -> Fit[State]:
+    """Repeat a step until it stalls.
 
     `state` keeps the budgets, and so must every step. One that does not lower the objective is
     discarded, so no kernel can make the loop cycle.
     """
     history = [state.objective]
-    for step in steps:
-        while (candidate := step(state)).objective < state.objective:
-            enough = state.objective - candidate.objective >= stopping.tol * abs(state.objective)
-            state = candidate
-            history.append(state.objective)
-            logger.debug("iteration %d: objective %.10g", len(history) - 1, state.objective)
-            if len(history) > stopping.max_iter:
-                return Fit(state, history, converged=False)
-            if not enough:
-                break
+    while (candidate := step(state)).objective < state.objective:
+        enough = state.objective - candidate.objective >= stopping.tol * abs(state.objective)
+        state = candidate
+        history.append(state.objective)
+        logger.debug("iteration %d: objective %.10g", len(history) - 1, state.objective)
+        if len(history) > stopping.max_iter:
+            return Fit(state, history, converged=False)
+        if not enough:
+            break
     return Fit(state, history, converged=True)
 
 
@@ -72,4 +69,4 @@ def iterate(
         first = fit(start.resized(budget.k))
         if not budget.kept_by(first.memberships):
             first = assign(first.prices())
-    return descend(first, [lambda state: assign(state.prices())], stopping)
+    return descend(first, lambda state: assign(state.prices()), stopping)

@@ -110,6 +110,14 @@ def test_moves_keep_exact_account_and_strand_no_member():
     assert ((A - np.diag(A.diagonal())) @ U)[U].all()
 
 
+@pytest.mark.parametrize(("leaving", "stays"), [(4, True), (5, False)])
+def test_a_member_stays_while_it_is_the_only_link_of_another(leaving, stays):
+    graph, state = fitted(nx.lollipop_graph(4, 2), [0] * 6)
+    moves = Moves(graph, find_candidates(state, 1), Budget(6, 1, 5, 5))
+    moves.approach(state.memberships.subset(np.arange(6) != leaving))
+    assert moves.result().memberships.counts[leaving] == stays
+
+
 def test_growth_takes_a_node_that_loses_for_the_sake_of_those_behind_it():
     # Community 0 can take hub 8 and then its leaves. Community 1 can only creep along a path.
     G = nx.disjoint_union(nx.complete_graph(4), nx.complete_graph(4))
