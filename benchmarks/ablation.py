@@ -97,6 +97,7 @@ def main() -> None:
     warnings.simplefilter("ignore", nx_neo.NEOWarning)
     names = graph_names(parser, args.folder, args.graphs)
     matrices = [load(args.folder, name).matrix for name in names]
+    measure(None, matrices[:1], 1)  # the first call pays for imports
     full = measure(None, matrices, args.seeds)
 
     def row(part: str | None) -> list[object]:
