@@ -14,7 +14,7 @@ from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Geometry
 from nx_neo._neo.euclidean import Euclidean
 from nx_neo._neo.iteration import iterate
-from nx_neo._vectors.seeding import kmeans_plus_plus
+from nx_neo._vectors.seeding import kmeans_plus_plus, reseeded
 
 # Most steps of a run only creep, so many short trials cost less than a few whole runs.
 _TRIAL_TOL = 0.001
@@ -47,7 +47,8 @@ def best_start(
 ) -> Memberships:
     """Return the best of short runs from k-means++, which avoids the `far` rows that beta allows.
 
-    For None, there are as many `trials` as are cheap, or as it takes for several to agree.
+    For None, there are as many `trials` as are cheap, or as it takes for several to agree. The
+    best then moves one centre at a time, while that pays.
     """
     outliers = budget.n - budget.covered
     far, k = far[:outliers], min(budget.k, budget.n)
@@ -57,15 +58,23 @@ def best_start(
     )
     if trials == 1:
         return next(starts)
-    best, objectives = None, []
-    for start in islice(starts, trials or _cheap_trials(geometry, budget.k)):
-        fit = refine(geometry, start, budget, Stopping(max_iter, _TRIAL_TOL))
+    best, objectives, brief = None, [], Stopping(max_iter, _TRIAL_TOL)
+    most = trials or _cheap_trials(geometry, budget.k)
+    for start in islice(starts, most):
+        fit = refine(geometry, start, budget, brief)
         best = min(best or fit, fit, key=attrgetter("objective"))
         objectives.append(fit.objective)
         close = best.objective + _CLOSE * abs(best.objective)
         if trials is None and sum(objective <= close for objective in objectives) >= _AGREEING:
             break
     assert best
+    for _ in range(most):
+        if (moved := reseeded(geometry, best.state, rng)) is None:
+            break
+        fit = refine(geometry, moved, budget, brief)
+        if fit.objective >= best.objective - _CLOSE * abs(best.objective):
+            break
+        best = fit
     clusters: Memberships = best.state.memberships
     return clusters
 

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._neo._distances import sum_nearer
-from nx_neo._neo.distances import Geometry
+from nx_neo._neo.distances import Geometry, between_means, member_distances
 from nx_neo._neo.kernel import kernel_geometry
 
+_CANDIDATES = 7  # for a new seed, beside the dearest point
+_MOST_TO_MERGE = 2048  # clusters, for a table of 34 MB
 _PROBES = 32  # the shift need only be about right
 
 
@@ -51,6 +53,30 @@ def kmeans_plus_plus(
         prices[:] = scratch[best]
         prices[candidates[best]] = 0
     return Memberships.from_labels(labels, k)
+
+
+def reseeded(geometry: Geometry[Any], state: Any, rng: np.random.Generator) -> Memberships | None:
+    """Merge the two closest clusters and seed a new one, if that promises a lower objective.
+
+    k-means++ tends to put two seeds in a large cluster and none in a small one.
+    """
+    old: Memberships = state.memberships
+    weights, prices = geometry.weights, np.where(old.counts > 0, np.inf, 0)
+    np.minimum.at(prices, old.points, weights[old.points] * member_distances(geometry, state))
+    if not (1 < old.k <= _MOST_TO_MERGE and prices.any()):
+        return None
+    candidates = np.append(_draw(prices, _CANDIDATES, rng), np.int32(prices.argmax()))
+    scratch = np.empty((len(candidates), old.n))
+    gains = prices.sum() - _totals(geometry, candidates, weights, prices, math.inf, scratch)
+    volumes = np.bincount(old.clusters, weights[old.points])
+    ward = between_means(geometry, state) / (1 / volumes + 1 / volumes[:, None])
+    np.fill_diagonal(ward, np.inf)
+    kept, freed = divmod(int(ward.argmin()), old.k)
+    if gains.max() <= ward[kept, freed]:
+        return None
+    merged = pack(old.points, np.where(old.clusters == freed, kept, old.clusters))
+    seed = pack(candidates[[gains.argmax()]], np.array([freed]))
+    return Memberships.from_pairs(np.union1d(merged, seed), old.n, old.k)
 
 
 def shifted(kernel: Any, rng: np.random.Generator) -> Any:

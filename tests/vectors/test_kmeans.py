@@ -16,6 +16,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from oracle import as_sets, assign, budgets, check_contract, groups
 from sklearn.cluster import KMeans
+from sklearn.datasets import make_blobs
 from threadpoolctl import threadpool_info
 
 from nx_neo import NEOWarning, neo_kmeans
@@ -277,6 +278,14 @@ def test_the_best_of_many_starts_beats_one():
     X = 3 * blobs(1500, 5, 30)
     one, many = (neo_kmeans(X, 30, 0, 0, init="k-means++", n_init=n, seed=0) for n in (1, "auto"))
     assert many.objective < 0.995 * one.objective
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_cluster_beside_large_ones_gets_a_centre(seed):
+    X, labels = make_blobs([10_000, 10_000, 10_000, 25], 8, random_state=seed)
+    cover = neo_kmeans(X, 4, 0, 0, init="k-means++", seed=seed)
+    planted = sum((labels == j).sum() * X[labels == j].var(axis=0).sum() for j in range(4))
+    assert cover.objective <= 1.001 * planted
 
 
 @pytest.mark.parametrize(("n_init", "starts"), [("auto", 4), (9, 9)])
