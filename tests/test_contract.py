@@ -66,6 +66,7 @@ def calls(draw, palettes=WEIGHTS, auto=True, sets=True):
         "max_iter": draw(st.sampled_from([100, 1, 2])),
         "tol": draw(st.sampled_from([1e-3, 0, 0.5])),
         "seed": draw(st.integers(0, 9)),
+        "guided": draw(st.sampled_from(["auto", "auto", True, False])),
     }
 
 
@@ -144,12 +145,20 @@ def test_estimates_passed_back_give_the_same_budgets(call):
     assert checked_cover(G, options | used).membership.sum() == first.membership.sum()
 
 
+@given(calls(sets=False))
+def test_guided_estimates_passed_back_give_the_same_communities(call):
+    G, options = call
+    first = neo_cover(G, **options | {"guided": True})
+    used = {"k": len(first), "alpha": first.alpha, "beta": first.beta, "guided": True}
+    assert neo_cover(G, **options | used) == first
+
+
 @given(calls(auto=False, sets=False))
 def test_history_starts_at_a_start_that_keeps_the_budgets(call):
     G, options = call
     assume(not isolated(G).any())
     first = neo_cover(G, **options)
-    again = checked_cover(G, options | {"init": first.communities})
+    again = checked_cover(G, options | {"init": first.communities, "guided": False})
     assert again.history[0] == pytest.approx(first.objective, abs=1e-9)
 
 

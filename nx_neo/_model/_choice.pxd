@@ -39,6 +39,7 @@ cdef struct Choice:
     double reference, level
     double weight  # of the likelihood against the prior
     double dilution  # 1, plus the cost of overlap
+    double prominence  # what the node's degree says against its being an outlier
     const double* log_prior  # by the number of communities
     const double* log_count
 
@@ -104,6 +105,7 @@ cdef inline double flip_gain(const Choice* choice, const Candidate* candidate) n
             choice.log_count[count] - choice.log_count[choice.count]
         )
     gain *= choice.weight
+    gain += choice.prominence * ((choice.count == 0) - (count == 0))
     gain += choice.log_prior[count] - choice.log_prior[choice.count]
     return gain + sign * candidate.log_size
 

@@ -75,7 +75,7 @@ cdef class _Sweep:
     cdef double[::1] new_leak, new_explained
     cdef int32_t start, listed, shortlisted
     cdef double background, per_membership, doubt
-    cdef double sharpness
+    cdef double sharpness, mean_degree, per_degree
     cdef int32_t most, least_size
     cdef uint64_t random
     cdef Community* communities
@@ -93,6 +93,8 @@ cdef class _Sweep:
         self.old_leak, self.old_explained, self.lift = model.leak, model.explained, model.lift
         self.log_prior, self.log_count = model.log_prior, model.log_count
         self.background, self.per_membership = model.background, 1.0 / max(cover.total, 1)
+        self.mean_degree = <double>max(len(edges.indices), 1) / edges.n
+        self.per_degree = constants.HUB_EVIDENCE / self.mean_degree
         self.sharpness = GREEDY if greedy else 1
         self.most = 1 if model.prior.disjoint else self.log_count.shape[0] - 1
         self.least_size = 3 if model.prior.fewest >= cover.k else 0
@@ -334,6 +336,7 @@ cdef class _Sweep:
         cdef int32_t _
         self.random, self.doubt = seed + <uint64_t>node * 0xD1342543DE82EF95ULL, 0
         self.choice.degree = <int32_t>(self.indptr[node + 1] - self.indptr[node])
+        self.choice.prominence = self.per_degree * max(self.choice.degree - self.mean_degree, 0.0)
         self.place(own, -1)
         self.gather(node, own)
         self.shortlist(<int32_t>own.count)

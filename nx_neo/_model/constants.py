@@ -1,12 +1,15 @@
 """The numbers that steer the model. benchmarks/ablation.py measures what each stage gains."""
 
 # The prior, in nats or as pseudo-counts.
-COMMUNITY_COST = 3.0  # about that of stating a size and a density; it keeps chance triangles out
+COMMUNITY_COST = 2.0  # about that of stating a size and a density; it keeps chance triangles out
 PRIOR_MASS = 10.0  # edge ends at the typical cohesion, which steady that of a small community
 MOST_COHESION = 0.8  # or one edge that leaves a clique would count as a second membership
 PRIOR_NODES = 4.0  # spread over the numbers of memberships, so that none is impossible
 PRIOR_OUTLIERS = 0.3  # against 1/m^2.5 for m memberships
-TAIL_RATIO = 0.7  # P(m + 1)/P(m) is at least this, so a lone hub can get all its communities
+# P(m + j) is at least TAIL_SHARE·P(m)·TAIL_RATIO^j, so that a lone hub can get all its communities.
+TAIL_SHARE, TAIL_RATIO = 0.2, 0.7
+LEAST_OUTLIERS = 0.15  # P(0), or a cover that has placed every node would never let one go
+HUB_EVIDENCE = 2.0  # nats against being an outlier, for each mean degree above the mean
 FEW_NODES = 20.0  # the likelihood weighs 1 + (this/n)², or two 4-cliques could not outweigh a prior
 LEAST_SPARSITY = 0.3  # Poisson rates under-rate a dense graph by 1 − density, down to this
 
@@ -15,6 +18,11 @@ LEAST_SPARSITY = 0.3  # Poisson rates under-rate a dense graph by 1 − density,
 # Less is what a partition leaves over in a social graph, and is charged up to OVERLAP_COST a nat.
 FAIR_RETURN = 1.2
 OVERLAP_COST = 0.8
+
+# A node may be in its communities by chance if they hold more than WIDE of all memberships, and it
+# gives them less than THIN of the edges that their other members do.
+WIDE = 0.1
+THIN = 0.6
 
 # The search.
 START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
@@ -27,8 +35,8 @@ CALM = 0.03  # a node that is expected to make fewer changes is visited only now
 NESTED = 0.8  # a community with this share of its nodes in another is a part of that one
 SHRINKAGE = 0.25  # the share of the communities that may be forced out before nodes settle again
 SAMPLES = 16  # sweeps that are averaged
-MEMBER = 0.45  # the frequency from which a pair is a membership; F1 is highest just below a half
-PLACED = 0.4  # the same for being in any community at all
+MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
+PLACED = 0.5  # the frequency from which a node is in some community
 MIN_SIZE = 3  # a single edge is no community
 
 # Up to this many edges a call takes well under a second, so it makes a second start, at least

@@ -16,6 +16,7 @@ from nx_neo._input.options import Options
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges
 from nx_neo._model.model import Model, Prior
+from nx_neo._model.outliers import by_chance
 from nx_neo._model.search import coarsen, enlarge, resume, search
 from nx_neo._model.splits import peel
 from nx_neo._model.sweeps import chain
@@ -95,7 +96,7 @@ def estimate(
     if start:
         with bar.extra_phase("search"):
             model, min_size = resume(graph, start, new, rng, workers), 1
-        most = replace(request, k=None).k_range()[1]
+        most = min(replace(request, k=None).k_range()[1], graph.n)
     else:
         model = search(graph, Prior(options.resolution), rng, workers, bar)
         if not model.k or model.log_posterior(model.divide(workers)) <= 0:
@@ -122,8 +123,10 @@ def average(
     total, placed = sp.csr_array((edges.n, model.k), dtype=complex), np.zeros(edges.n)
     with bar.extra_phase("sample"):
         for sample in chain(model, samples, rng, workers):
-            total += sample.memberships.matrix(1 + 1j * sample.explained)
-            placed += sample.memberships.counts > 0
+            cover = sample.memberships
+            member = (cover.counts > 0) & ~by_chance(sample, workers)
+            total += cover.matrix(member[cover.points] * (1 + 1j * sample.explained))
+            placed += member
     total, placed = total[edges.position] / samples, placed[edges.position] / samples
     pairs, frequency = Memberships.from_matrix(total), total.data.real
     # A node that is torn between communities is no outlier.

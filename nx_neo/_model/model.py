@@ -131,8 +131,10 @@ class Model:
         nodes = np.bincount(self.memberships.counts, minlength=len(m))
         smoothed = nodes + constants.PRIOR_NODES * base / base.sum()
         log_p = np.log(smoothed / smoothed.sum())
+        log_p[0] = max(log_p[0], np.log(constants.LEAST_OUTLIERS))
         slope = np.log(constants.TAIL_RATIO) * m[2:]
-        log_p[2:] = np.maximum.accumulate(log_p[2:] - slope) + slope
+        tail = np.maximum.accumulate(log_p[2:] - slope) + slope + np.log(constants.TAIL_SHARE)
+        log_p[2:] = np.maximum(log_p[2:], tail)
         return np.asarray(log_p + gammaln(m + 1))
 
     @property
