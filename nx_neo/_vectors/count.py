@@ -1,7 +1,6 @@
 """How many clusters there are: cut the rows into many, and merge those with no valley between."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ _ROWS_PER_PIECE = 3  # fewer have no spread to judge a gap by
 _FEWEST_LEVELS = 5  # a column with fewer values holds categories
 _BRIEF = Stopping(max_iter=5, tol=0.01)  # the next round of merging carries on
 _NEIGHBOURS = 3  # a cluster that is separate from so many is taken to be separate from all
-_VALLEY_ERRORS = 2  # standard errors below both peaks; at 1.5, uniform and normal data split
+_VALLEY_ERRORS = 2.5  # standard errors below both peaks; at 2, blobs split by chance twice as often
 # The gap between two means over the sum of their standard deviations. The halves of a uniform
 # distribution have √3, and those of a normal one 1.3. Few rows reach more by chance.
 _GAP, _GAP_PER_ROW = 2.2, 8

@@ -12,6 +12,7 @@ from nx_neo._core.typing import Floats, Indices
 from nx_neo._neo._distances import sum_nearer
 from nx_neo._neo.distances import Geometry, between_means, member_distances
 from nx_neo._neo.kernel import kernel_geometry
+from nx_neo._vectors.outliers import FEWEST_IN_A_GROUP
 
 _CANDIDATES = 7  # for a new seed, beside the dearest point
 _MOST_TO_MERGE = 2048  # clusters, for a table of 34 MB
@@ -56,9 +57,10 @@ def kmeans_plus_plus(
 
 
 def reseeded(geometry: Geometry[Any], state: Any, rng: np.random.Generator) -> Memberships | None:
-    """Merge the two closest clusters and seed a new one, if that promises a lower objective.
+    """Free the centre of a stray row, or of one of the two closest clusters, and seed it anew.
 
-    k-means++ tends to put two seeds in a large cluster and none in a small one.
+    k-means++ tends to put two seeds in a large cluster and none in a small one. Return None if no
+    move promises a lower objective.
     """
     old: Memberships = state.memberships
     weights, prices = geometry.weights, np.where(old.counts > 0, np.inf, 0)
@@ -72,9 +74,13 @@ def reseeded(geometry: Geometry[Any], state: Any, rng: np.random.Generator) -> M
     ward = between_means(geometry, state) / (1 / volumes + 1 / volumes[:, None])
     np.fill_diagonal(ward, np.inf)
     kept, freed = divmod(int(ward.argmin()), old.k)
-    if gains.max() <= ward[kept, freed]:
+    if old.sizes.min() < FEWEST_IN_A_GROUP and not old.counts.all():
+        freed = int(old.sizes.argmin())  # its rows can join the outliers
+        merged = old.pairs[old.clusters != freed]
+    elif gains.max() > ward[kept, freed]:
+        merged = pack(old.points, np.where(old.clusters == freed, kept, old.clusters))
+    else:
         return None
-    merged = pack(old.points, np.where(old.clusters == freed, kept, old.clusters))
     seed = pack(candidates[[gains.argmax()]], np.array([freed]))
     return Memberships.from_pairs(np.union1d(merged, seed), old.n, old.k)
 

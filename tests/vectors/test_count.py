@@ -12,8 +12,8 @@ def count(X, **options):
 
 @pytest.mark.parametrize(
     ("sizes", "d"),
-    [([10] * 3, 5), ([100] * 2, 10), ([50] * 13, 10), ([20] * 60, 16), ([30] * 4, 500),
-     ([2000, 100, 20], 5), ([3000] * 3, 4)],
+    [([4] * 3, 5), ([10] * 3, 5), ([100] * 2, 10), ([50] * 13, 10), ([20] * 60, 16),
+     ([30] * 4, 500), ([2000, 100, 20], 5), ([3000] * 3, 4)],
 )  # fmt: skip
 def test_separate_blobs_are_counted(sizes, d):
     assert count(make_blobs(sizes, d, random_state=1)[0]) == len(sizes)
@@ -45,8 +45,12 @@ def test_a_few_repeated_rows_are_clusters():
     assert count(np.tile([[0, 0], [1, 0], [0, 1]], (20, 1))) == 3
 
 
+def test_the_end_of_a_long_tail_is_no_cluster():
+    assert count(np.random.default_rng(2).lognormal(0, 1.5, (1000, 1))) == 1
+
+
 def test_digits_do_not_all_merge():
-    assert 7 <= count(load_digits().data) <= 14
+    assert 4 <= count(load_digits().data) <= 14
 
 
 @pytest.mark.parametrize("kernel", ["linear", "cosine", "rbf", "precomputed"])

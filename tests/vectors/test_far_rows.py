@@ -114,8 +114,14 @@ def test_rows_between_distant_clusters_cannot_hide_behind_each_other(count):
 
 def test_a_given_beta_keeps_seeds_off_rows_that_are_not_far_from_the_majority():
     X = make_blobs(300, centers=[[0, 0], [12, 0], [2000, 0]], shuffle=False, random_state=0)[0]
-    X = np.vstack([X, X[-1] + scattered(120, 300, 900)])
-    assert found(X, 3, -2 / 7, 2 / 7) == THIRDS
+    X = np.vstack([X, X[-1] + scattered(30, 300, 900)])
+    assert all(found(X, 3, -1 / 11, 1 / 11, seed=seed) == THIRDS for seed in range(4))
+
+
+def test_a_given_beta_keeps_seeds_off_noise_among_many_clusters():
+    X = make_blobs(600, 5, centers=20, center_box=(-100, 100), random_state=0)[0]
+    X = np.vstack([X, np.random.default_rng(0).uniform(-200, 200, (200, 5))])
+    assert neo_kmeans(X, 20, -1 / 4, 1 / 4, seed=0).outliers == set(range(600, 800))
 
 
 @pytest.mark.parametrize(("size", "width"), [(4, 1), (10, 1), (30, 20)])
@@ -128,6 +134,10 @@ def test_a_far_group_is_a_cluster_if_k_has_room(size, width):
         assert found(X, 4) == found(X) == with_group
 
 
+def test_two_far_rows_of_six_are_a_large_group():
+    assert found([[0], [1], [2], [3], [100], [101]], 2) == [{0, 1, 2, 3}, {4, 5}]
+
+
 def test_a_large_far_group_is_a_cluster_even_if_others_must_share_one():
     cover = neo_kmeans(np.vstack([BLOBS, 1000 + noise(150, 2)]), 2, seed=0)
     assert cover.communities == [set(range(300)), set(range(300, 450))]
@@ -137,6 +147,11 @@ def test_a_large_far_group_is_a_cluster_even_if_others_must_share_one():
 def test_wide_clusters_beside_a_tight_majority_are_no_outliers(d):
     X, _ = make_blobs([600, 60, 60], d, cluster_std=[0.05, 1, 1], random_state=4)
     assert len(neo_kmeans(X, 3, seed=0).outliers) < 10
+
+
+def test_wide_clusters_that_touch_a_tight_majority_are_no_outliers():
+    X, _ = make_blobs([600, 60, 60], cluster_std=[1, 3, 3], random_state=37)
+    assert estimate_alpha_beta(X, 3, seed=0)[1] == 0
 
 
 def test_rows_that_mostly_repeat_do_not_make_outliers_of_the_rest():
