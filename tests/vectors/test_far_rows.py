@@ -118,10 +118,12 @@ def test_a_given_beta_keeps_seeds_off_rows_that_are_not_far_from_the_majority():
     assert all(found(X, 3, -1 / 11, 1 / 11, seed=seed) == THIRDS for seed in range(4))
 
 
-def test_a_given_beta_keeps_seeds_off_noise_among_many_clusters():
+@pytest.mark.parametrize("count", [200, 400])
+def test_a_given_beta_keeps_seeds_off_noise_among_many_clusters(count):
     X = make_blobs(600, 5, centers=20, center_box=(-100, 100), random_state=0)[0]
-    X = np.vstack([X, np.random.default_rng(0).uniform(-200, 200, (200, 5))])
-    assert neo_kmeans(X, 20, -1 / 4, 1 / 4, seed=0).outliers == set(range(600, 800))
+    X = np.vstack([X, np.random.default_rng(0).uniform(-200, 200, (count, 5))])
+    beta = count / len(X)
+    assert neo_kmeans(X, 20, -beta, beta, seed=0).outliers == set(range(600, len(X)))
 
 
 @pytest.mark.parametrize(("size", "width"), [(4, 1), (10, 1), (30, 20)])
