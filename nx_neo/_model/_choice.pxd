@@ -38,7 +38,7 @@ cdef struct Choice:
     Shares shares
     double reference, level
     double weight  # of the likelihood against the prior
-    double dilution  # 1, plus the cost of overlap
+    double dilution  # the degree, plus the cost of overlap
     double prominence  # what the node's degree says against its being an outlier
     const double* log_prior  # by the number of communities
     const double* log_count
@@ -101,9 +101,7 @@ cdef inline double flip_gain(const Choice* choice, const Candidate* candidate) n
     else:
         gain = link_gain(choice, candidate, leak)
         gain += leak_gain(&choice.shares, leak / choice.reference) - choice.level
-        gain -= choice.dilution * choice.degree * (
-            choice.log_count[count] - choice.log_count[choice.count]
-        )
+        gain -= choice.dilution * (choice.log_count[count] - choice.log_count[choice.count])
     gain *= choice.weight
     gain += choice.prominence * ((choice.count == 0) - (count == 0))
     gain += choice.log_prior[count] - choice.log_prior[choice.count]

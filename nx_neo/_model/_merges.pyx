@@ -48,8 +48,9 @@ cdef class _Change:
     cdef const float[::1] shares
     cdef const double[:, ::1] moments
     cdef const double[::1] lift, leak, rate, mass, cohesion, inner, log_count, log_prior
+    cdef const double[::1] dilution
     cdef double background, background_edges, memberships, volume, density
-    cdef double typical, prior_mass, most_cohesion, dilution, weight
+    cdef double typical, prior_mass, most_cohesion, weight
     cdef int32_t[::1] slot  # a node's position among the members, plus 1
     cdef Member* members
     cdef InnerEdge* edges
@@ -68,9 +69,9 @@ cdef class _Change:
         self.background, self.memberships = model.background, cover.total
         self.shares, self.moments = division.shares, division.moments
         self.background_edges = division.by_mark.sum() / 2
-        self.typical, self.dilution = model.typical, 1 + model.prior.overlap_cost
+        self.typical, self.dilution = model.typical, model.dilution
         self.prior_mass, self.most_cohesion = constants.PRIOR_MASS, constants.MOST_COHESION
-        self.weight = edges.weight_for_size  # `own_terms` allows for density
+        self.weight = model.leniency  # `own_terms` allows for density
         self.slot, self.memory = np.zeros(cover.n, np.int32), []
         self.members = <Member*>allocate(self.memory, 2 * cover.sizes.max() * sizeof(Member))
         self.edges = <InnerEdge*>allocate(self.memory, len(edges.indices) // 2 * sizeof(InnerEdge))
@@ -184,7 +185,7 @@ cdef class _Change:
         for p in range(self.size):
             member = &self.members[p]
             gain += leak_gain(&member.leaving, member.leak / self.leak[member.node])
-            gain -= self.dilution * self.degree[member.node] * (
+            gain -= self.dilution[member.node] * (
                 self.log_count[member.count] - self.log_count[self.old_count(member)]
             )
         return gain

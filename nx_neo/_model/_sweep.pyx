@@ -69,7 +69,7 @@ cdef class _Sweep:
     cdef const int64_t[::1] indptr, old_indptr
     cdef const int32_t[::1] indices, old_communities
     cdef const uint8_t[::1] marks
-    cdef const double[::1] lift, old_leak, old_explained, log_count, log_prior
+    cdef const double[::1] lift, old_leak, old_explained, log_count, log_prior, dilution
     cdef int64_t[::1] new_indptr
     cdef int32_t[::1] new_communities
     cdef double[::1] new_leak, new_explained
@@ -114,8 +114,8 @@ cdef class _Sweep:
         self.hubs = <int32_t*>allocate(self.memory, edges.max_degree * sizeof(int32_t))
         self.choice.edges = <Edge*>allocate(self.memory, edges.max_degree * sizeof(Edge))
         self.choice.links = <Link*>allocate(self.memory, (cover.total + room) * sizeof(Link))
-        self.choice.weight, self.choice.log_count = edges.weight, &self.log_count[0]
-        self.choice.dilution = 1 + model.prior.overlap_cost
+        self.choice.weight, self.choice.log_count = model.weight, &self.log_count[0]
+        self.dilution = model.dilution
         self.choice.log_prior = &self.log_prior[0]
         self.copy_communities(model.mass, model.cohesion, cover.sizes)
 
@@ -336,6 +336,7 @@ cdef class _Sweep:
         cdef int32_t _
         self.random, self.doubt = seed + <uint64_t>node * 0xD1342543DE82EF95ULL, 0
         self.choice.degree = <int32_t>(self.indptr[node + 1] - self.indptr[node])
+        self.choice.dilution = self.dilution[node]
         self.choice.prominence = self.per_degree * max(self.choice.degree - self.mean_degree, 0.0)
         self.place(own, -1)
         self.gather(node, own)

@@ -18,6 +18,7 @@ LEAST_SPARSITY = 0.3  # Poisson rates under-rate a dense graph by 1 − density,
 # Less is what a partition leaves over in a social graph, and is charged up to OVERLAP_COST a nat.
 FAIR_RETURN = 1.2
 OVERLAP_COST = 0.8
+HUB_DEGREE = 2.0  # in mean degrees; edges beyond it are not charged
 
 # A node may be in its communities by chance if they hold more than WIDE of all memberships, and it
 # gives them less than THIN of the edges that their other members do.

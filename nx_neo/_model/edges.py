@@ -123,13 +123,3 @@ class Edges:
     def density(self) -> float:
         """The share of pairs that have an edge, counting a light edge as part of one."""
         return len(self.indices) / max(self.n * (self.n - 1), 1) * 0.5 / float(self.ranks[-1])
-
-    @property
-    def weight_for_size(self) -> float:
-        """What the likelihood of so few nodes weighs against the prior."""
-        return 1 + (constants.FEW_NODES / self.n) ** 2
-
-    @property
-    def weight(self) -> float:
-        """The same, raised by what Poisson rates lose in a dense graph."""
-        return self.weight_for_size / max(1 - self.density, constants.LEAST_SPARSITY)

@@ -99,7 +99,7 @@ def estimate(
         most = min(replace(request, k=None).k_range()[1], graph.n)
     else:
         model = search(graph, Prior(options.resolution), rng, workers, bar)
-        if not model.k or model.log_posterior(model.divide(workers)) <= 0:
+        if not model.k:
             return Estimate.nothing(graph.n)
         if (min_size := options.min_size or constants.MIN_SIZE) > constants.MIN_SIZE:
             model = enlarge(model, min_size, rng, workers)

@@ -11,6 +11,7 @@ with the sum over the communities of both. `lift` is how much likelier the edge'
 inside a community than outside. A node's prior is P(m)·m!·Π size/Σsize over its communities.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple, Self, TypeAlias
@@ -72,6 +73,17 @@ class Model:
     def k(self) -> int:
         """The number of communities."""
         return self.memberships.k
+
+    @property
+    def leniency(self) -> float:
+        """What the likelihood weighs against the prior: more for few nodes or a high resolution."""
+        few = 1 + (constants.FEW_NODES / self.edges.n) ** 2
+        return few * math.pow(max(self.prior.resolution, 1), 0.25)
+
+    @property
+    def weight(self) -> float:
+        """The same, raised by what Poisson rates lose in a dense graph."""
+        return self.leniency / max(1 - self.edges.density, constants.LEAST_SPARSITY)
 
     @cached_property
     def stubs(self) -> Floats:
@@ -137,6 +149,16 @@ class Model:
         log_p[2:] = np.maximum(log_p[2:], tail)
         return np.asarray(log_p + gammaln(m + 1))
 
+    @cached_property
+    def dilution(self) -> Floats:
+        """By node, what log m is multiplied by: the degree, and the cost of overlap.
+
+        A hub pays as a node of a few mean degrees, since hubs do bridge.
+        """
+        degree = self.edges.degree
+        charged = np.minimum(degree, constants.HUB_DEGREE * degree.mean())
+        return np.asarray(degree + self.prior.overlap_cost * charged)
+
     @property
     def overlap(self) -> float:
         """The nats that it takes to say which of a node's communities has each edge end."""
@@ -144,7 +166,8 @@ class Model:
 
     def prepared(self) -> Self:
         """Compute the terms now, so that threads do not each compute them."""
-        _ = self.leak, self.rate, self.background, self.log_prior, self.memberships.sizes
+        _ = self.leak, self.rate, self.background, self.log_prior, self.dilution
+        _ = self.memberships.sizes
         return self
 
     def divide(self, workers: Workers) -> Division:
@@ -165,12 +188,11 @@ class Model:
         return float(total)
 
     def log_posterior(self, division: Division) -> float:
-        """Return the log of the posterior over that of no communities."""
+        """Return the log of the posterior over that of no communities, at no cost of overlap."""
         cover = self.memberships
         prior = self.log_prior[cover.counts].sum() - constants.COMMUNITY_COST * self.k
         prior += xlogy(cover.sizes, cover.sizes / max(cover.total, 1)).sum()
-        likelihood = self.log_likelihood(division) - self.prior.overlap_cost * self.overlap
-        return self.edges.weight * likelihood + float(prior)
+        return self.weight * self.log_likelihood(division) + float(prior)
 
     def with_explained(self, explained: sp.csr_array, moved: Indices) -> Self:
         """Return the model whose memberships are the entries of an n×k matrix.

@@ -31,4 +31,4 @@ def by_chance(model: Model, workers: Workers) -> Mask:
     gain = np.add.reduceat(surprise, edges.indptr[:-1])
     gain += edges.degree * (np.log(model.leak) - model.log_count[cover.counts])
     prior = gammaln(cover.counts + 1) + by_node(np.log(np.maximum(share, 1e-300)))
-    return np.asarray(suspect & (edges.weight * gain + prior < 0))
+    return np.asarray(suspect & (model.weight * gain + prior < 0))

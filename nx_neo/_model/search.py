@@ -27,15 +27,19 @@ def search(
     """Fit the model from a fine partition, and on a small graph also from no communities.
 
     The partition finds communities that have few triangles. But it also ties loose nodes to
-    communities, which the prior then learns to expect.
+    communities, which the prior then learns to expect. The result has no communities if chance
+    explains the graph better.
     """
     with bar.extra_phase("partition"):
         parts = fine_partition(graph, prior, rng, workers)
     starts = [parts, parts.keeping(np.zeros(parts.k, bool))] if parts.edges.small else [parts]
-    _, model = max((climb(start, rng, workers, bar) for start in starts), key=itemgetter(0))
+    posterior, model = max((climb(start, rng, workers, bar) for start in starts), key=itemgetter(0))
+    if posterior <= 0:
+        return parts.keeping(np.zeros(parts.k, bool))
     with bar.extra_phase("weigh overlap"):
-        model = split_small(without_nested(model, workers), rng, workers)
-        return weigh_overlap(model, rng, workers)
+        model = weigh_overlap(model, rng, workers)
+    with bar.extra_phase("split"):
+        return split(without_nested(model, workers), rng, workers)
 
 
 def climb(
@@ -61,11 +65,18 @@ def climb(
     return posterior, model
 
 
-def split_small(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
-    """Part small communities that were merged early on: no seed grows where all is explained."""
-    cover = model.memberships
-    finer, _ = divide(model.edges, cover, cover.sizes <= constants.LARGEST_SEED, rng, workers)
-    return _guess(model.edges, finer, model.prior, workers) if finer.k > cover.k else model
+def split(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
+    """Part the communities that were merged early on: no seed grows where all is explained.
+
+    In a large graph, only those of a seed's size are worth the time. If many would part, their
+    parts are a finer level.
+    """
+    cover, resolution = model.memberships, model.prior.resolution
+    tried = (cover.sizes <= constants.LARGEST_SEED) | (model.edges.small or resolution > 1)
+    finer, _ = divide(model.edges, cover, tried, rng, workers, resolution)
+    if finer.k == cover.k or (finer.k >= constants.LEVEL_GROWTH * cover.k and resolution <= 1):
+        return model
+    return _guess(model.edges, finer, model.prior, workers)
 
 
 def resume(

@@ -35,9 +35,14 @@ class Parts(NamedTuple):
 
 
 def find_parts(
-    edges: Edges, points: Indices, labels: Indices, rng: np.random.Generator, workers: Workers
+    edges: Edges,
+    points: Indices,
+    labels: Indices,
+    rng: np.random.Generator,
+    workers: Workers,
+    resolution: float = 1.0,
 ) -> Parts:
-    """Run Louvain's method inside each community."""
+    """Run Louvain's method inside each community. `resolution` multiplies the evidence."""
     order, sizes = np.lexsort((points, labels)), np.bincount(labels)
     inside, owner = _induced(edges, points[order], sizes, workers), labels[order]
     volume = sum_by(owner, inside.degree, len(sizes))
@@ -52,7 +57,12 @@ def find_parts(
         part, level = merged[part], level.contract(merged, count, workers)
     groups, parents = inside.contract(part, level.n, workers), np.empty(level.n, np.int32)
     parents[part] = owner
-    return Parts(part[np.argsort(order)], parents, groups.sizes, *_evidence(groups, parents, sizes))
+    return Parts(
+        part[np.argsort(order)],
+        parents,
+        groups.sizes,
+        *_evidence(groups, parents, sizes, resolution),
+    )
 
 
 def _induced(edges: Edges, members: Indices, sizes: Offsets, workers: Workers) -> Graph:
@@ -65,14 +75,16 @@ def _induced(edges: Edges, members: Indices, sizes: Offsets, workers: Workers) -
     return Graph.from_matrix(half + half.T)
 
 
-def _evidence(groups: Graph, parents: Indices, sizes: Offsets) -> tuple[Mask, Floats]:
+def _evidence(
+    groups: Graph, parents: Indices, sizes: Offsets, resolution: float
+) -> tuple[Mask, Floats]:
     """Compare one rate inside the parts and one between them with a single rate for all pairs."""
     by_parent = partial(sum_by, parents, count=len(sizes))
     volume = np.maximum(by_parent(groups.degree), 1e-12)
     chance = groups.degree**2 / volume[parents]
     gain = _log_ratio(groups.loops, chance, groups.degree)
     sparsity = np.maximum(1 - volume / sizes**2, constants.LEAST_SPARSITY)
-    saving = _log_ratio(by_parent(groups.loops), by_parent(chance), volume) / sparsity
+    saving = resolution * _log_ratio(by_parent(groups.loops), by_parent(chance), volume) / sparsity
     cost = constants.COMMUNITY_COST - xlogy(groups.sizes, groups.sizes / sizes[parents])
     several = by_parent((groups.sizes >= constants.MIN_SIZE).astype(float)) > 1
     return (several & (saving > by_parent(cost) - constants.COMMUNITY_COST))[parents], gain
@@ -85,13 +97,20 @@ def _log_ratio(inner: Floats, chance: Floats, volume: Floats) -> Floats:
 
 
 def divide(
-    edges: Edges, cover: Memberships, tried: Mask, rng: np.random.Generator, workers: Workers
+    edges: Edges,
+    cover: Memberships,
+    tried: Mask,
+    rng: np.random.Generator,
+    workers: Workers,
+    resolution: float = 1.0,
 ) -> tuple[Memberships, Indices]:
     """Replace the `tried` communities by their significant parts; also return each one's parent."""
     pairs, labels = np.flatnonzero(tried[cover.clusters]), cover.clusters.copy()
     if not len(pairs):
         return cover, np.arange(cover.k, dtype=np.int32)
-    parts = find_parts(edges, cover.points[pairs], renumber(labels[pairs])[0], rng, workers)
+    parts = find_parts(
+        edges, cover.points[pairs], renumber(labels[pairs])[0], rng, workers, resolution
+    )
     names = np.where(parts.sizes >= constants.MIN_SIZE, cover.k + np.arange(len(parts.sizes)), -1)
     labels[pairs] = np.where(parts.significant[parts.labels], names[parts.labels], labels[pairs])
     kept = labels >= 0
