@@ -21,7 +21,8 @@ from nx_neo._core.threads import usable_cpus
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_PACKAGES = "nx-neo numpy scipy networkx networkit igraph infomap pymetis scikit-learn"
+PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+_PACKAGES = "nx-neo numpy scipy networkx networkit igraph infomap cdlib pymetis scikit-learn"
 
 
 @dataclass
@@ -107,11 +108,24 @@ def print_setup() -> None:
     )
 
 
-def print_table(caption: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print a Markdown table, each row as soon as it is known. None stands for not measured."""
-    print(f"\n{caption}\n\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}")
+def print_table(
+    caption: str, header: Sequence[str], rows: Iterable[Sequence[object]], marker: str | None = None
+) -> None:
+    """Print a Markdown table, each row as soon as it is known. None stands for not measured.
+
+    With a `marker`, also put it in `PAGE`, between `<!-- marker -->` and `<!-- end -->`.
+    """
+    place = re.compile(f"(?<=<!-- {marker} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    if marker and not place.search(PAGE.read_text("utf-8")):
+        raise SystemExit(f"{PAGE} has no place for the table {marker!r}")
+    lines = [f"| {' | '.join(header)} |", f"|---|{'--:|' * (len(header) - 1)}"]
+    print(f"\n{caption}\n", *lines, sep="\n")
     for row in rows:
-        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+        lines.append(f"| {' | '.join(map(_cell, row))} |")
+        print(lines[-1], flush=True)
+    if marker:
+        table = "\n".join(["", *lines, "", ""])
+        PAGE.write_text(place.sub(lambda _: table, PAGE.read_text("utf-8")), "utf-8")
 
 
 def _cell(value: object) -> str:

@@ -1,152 +1,164 @@
-"""Score the communities of nx_neo, networkx and NetworKit, and print Markdown tables.
+"""Score the default call and its peers against known communities, and print a Markdown table.
 
     pip install ".[bench]"
-    python benchmarks/quality.py FOLDER
+    python benchmarks/quality.py FOLDER [--cache DIR] [--write]
 
 FOLDER/graphs/NAME.edges.gz has each undirected edge once, as `u v` or `u v weight`, with no
-self-loops. NAME.cmty.gz, if present, has one true community a line; those of fewer than three
-nodes are dropped. Graphs whose names differ only by a trailing -NUMBER are averaged into one
-table, and planted covers make another.
-
-F1 is two-sided, NMI is McDaid's, and the mean cut is cut/volume over the communities, which
-favours having few. Each tool runs on one thread, and is timed from its own kind of graph.
+self-loops. NAME.cmty.gz has one true community a line. A row is the mean over the graphs whose
+names match one pattern. A dash means that the method ran out of time on one of them, and
+"error" that it failed. Every run has a process of its own, so this needs `fork`.
 """
 
 import argparse
-import re
+import contextlib
+import fnmatch
+import hashlib
+import importlib
+import json
+import multiprocessing
+import signal
+import sys
+import tempfile
 import warnings
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Any, TypeAlias
 
-import networkx as nx
-from common import Graph, graph_names, load, print_setup, print_table, timed
+import numpy as np
+from common import Graph, graph_names, load, print_setup, print_table
+from methods import METHODS, Found
+from scipy import sparse
 
-import nx_neo
 from nx_neo import quality
 
-Found: TypeAlias = tuple[list[set[int]], float]  # communities and seconds
-
-
-def neo(graph: Graph, seed: int, *, true_k: bool = False, **options: Any) -> Found:
-    """Run nx_neo, which estimates whatever it is not told."""
-    if true_k:
-        options["k"] = min(len(graph.truth), graph.n)
-    return timed(nx_neo.neo_communities, graph.networkx, seed=seed, n_jobs=1, **options)
-
-
-def louvain(graph: Graph, seed: int) -> Found:
-    """Run networkx's Louvain."""
-    return timed(nx.community.louvain_communities, graph.networkx, seed=seed)
-
-
-def networkit(graph: Graph, seed: int, *, overlapping: bool) -> Found:
-    """Run NetworKit's LFM, which overlaps, or its PLM with refinement."""
-    import networkit as nk
-
-    nk.setNumberOfThreads(1)
-    nk.setSeed(seed, False)
-    G, communities = graph.networkit, defaultdict(set)
-    if overlapping:
-        local = nk.scd.LFMLocal(G)  # named, because LFM does not keep it alive
-        detector = nk.community.LFM(G, local)
-    else:
-        detector = nk.community.PLM(G, refine=True)
-    _, seconds = timed(detector.run)
-    result = detector.getCover() if overlapping else detector.getPartition()
-    for node in range(graph.n):
-        for label in result.subsetsOf(node) if overlapping else [result[node]]:
-            communities[label].add(node)
-    return list(communities.values()), seconds
-
-
-METHODS: dict[str, tuple[str, Callable[[Graph, int], Found]]] = {
-    "auto": ("nx_neo, all auto", neo),
-    "true-k": ("nx_neo, true k", partial(neo, true_k=True)),
-    "true-k-multilevel": (
-        'nx_neo, true k, `init="multilevel"`',
-        partial(neo, true_k=True, init="multilevel"),
-    ),
-    "louvain": ("networkx Louvain", louvain),
-    "plm": ("NetworKit PLM", partial(networkit, overlapping=False)),
-    "lfm": ("NetworKit LFM", partial(networkit, overlapping=True)),
-    "one": ("One community", lambda graph, _: timed(lambda: [set(range(graph.n))])),
+COLUMNS = "nx_neo", "Infomap", "Leiden", "Louvain", "LFM", "One"
+ROWS = {
+    "Facebook circles": "facebook-*[0-9]",
+    "email-Eu-core": "email-Eu-core",
+    "Proteins, Collins": "ppi-collins",
+    "Proteins, Krogan": "ppi-krogan-core",
+    "Football": "football",
+    "Dolphins": "dolphins",
+    "com-dblp": "com-dblp",
+    "Planted covers": "planted-*",
+    "LFR, 10% overlap": "lfr-sparse-*-on10-*",
+    "LFR, 50% overlap": "lfr-sparse-*-on50-*",
+    "LFR, all overlap": "lfr-everyone-*",
+    "LFR, noisy": "lfr-mixed-*",
+    "LFR, wide sizes": "lfr-wide",
+    "LFR, weighted": "lfr-weighted",
+    "*Held out:* Cora": "cora",
+    "*Held out:* BlogCatalog": "blogcatalog",
+    "*Held out:* mouse brain": "mouse",
+    "*Held out:* LFR, no overlap": "disjoint-*",
+    "*Held out:* LFR, two layers": "layers-*",
+    "*Held out:* ABCD, outliers": "abcd-*",
 }
-HEADER = "Method", "F1 ↑", "NMI ↑", "Mean cut ↓", "Conductance AUC ↓", "Communities", "Seconds"
+NEAR_COPY = 0.9  # the Jaccard similarity above which two communities are the same one
+LATE, FAILED = "–", "error"
 
 
-def planted() -> Iterator[Graph]:
-    """Yield planted covers with little and much overlap, and with little and much noise."""
-    for seed, (alpha, mixing) in enumerate(product((0.1, 0.5), (0.1, 0.3))):
-        G = nx_neo.planted_cover_graph(
-            2000, 20, alpha, 0.02, mixing=mixing, average_degree=15, seed=seed
+def distinct(found: Found, n: int) -> list[set[int]]:
+    """Drop the communities of under three nodes, and the near copies of a larger one."""
+    kept = sorted((sorted(c) for c in map(set, found) if len(c) >= 3), key=lambda c: (-len(c), c))
+    if not kept:
+        return []
+    sizes = np.array([len(c) for c in kept])
+    parts = np.ones(sizes.sum()), np.concatenate(kept), np.append(0, sizes.cumsum())
+    M = sparse.csr_array(parts, shape=(len(kept), n))
+    shared = sparse.tril(M @ M.T, k=-1)
+    jaccard = shared.data / (sizes[shared.row] + sizes[shared.col] - shared.data)
+    copies = set(shared.row[jaccard > NEAR_COPY].tolist())
+    return [set(c) for i, c in enumerate(kept) if i not in copies]
+
+
+def run(method: str, graph: Graph, seed: int, limit: int, cache: Path) -> Found | str:
+    """Return a method's communities, from the cache if they are there, or why there are none."""
+    A = graph.matrix
+    digest = hashlib.sha256(b"".join(map(bytes, (A.indptr, A.indices, A.data)))).hexdigest()[:12]
+    path = cache / f"{graph.name}-{digest}-{method}-{seed}.json"
+    late = path.with_suffix(f".over-{limit}-s")
+    if not (path.exists() or late.exists()):
+        child = multiprocessing.get_context("fork").Process(
+            target=_save, args=(method, graph, seed, limit, path)
         )
-        matrix = nx.to_scipy_sparse_array(G, dtype=float)
-        yield Graph(f"planted-{seed}", matrix, G.graph["communities"])
+        child.start()
+        child.join()
+        if child.exitcode == -signal.SIGPROF:
+            late.touch()
+        elif child.exitcode:
+            return FAILED
+    return json.loads(path.read_text()) if path.exists() else LATE
 
 
-def scores(graph: Graph, found: list[set[int]], seconds: float) -> list[float | None]:
-    """Return the numbers of one run, in the order of `HEADER`."""
-    truth = graph.truth
-    return [
-        quality.average_f1(truth, found) if truth else None,
-        quality.overlapping_nmi(truth, found, nodes=range(graph.n)) if truth else None,
-        quality.normalized_cut(graph.matrix, found) / len(found),
-        quality.conductance_auc(graph.matrix, found),
-        len(found),
-        seconds,
-    ]
+def _save(method: str, graph: Graph, seed: int, limit: int, path: Path) -> None:
+    warnings.simplefilter("ignore")
+    signal.setitimer(signal.ITIMER_PROF, limit)  # CPU time, so a busy machine costs no result
+    with contextlib.redirect_stdout(sys.stderr):
+        found = [list(map(int, c)) for c in METHODS[method](graph, seed)]
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    path.write_text(json.dumps(found))
 
 
-def rows(graphs: list[Graph], methods: list[str], seeds: int) -> Iterator[list[object]]:
-    """Yield each method's means over graphs and seeds."""
-    for method in methods:
-        if method.startswith("true-k") and not all(graph.truth for graph in graphs):
-            continue
-        label, run = METHODS[method]
-        runs = [scores(graph, *run(graph, seed)) for graph in graphs for seed in range(seeds)]
-        *means, count, seconds = (None if None in c else fmean(c) for c in zip(*runs, strict=True))
-        yield [label, *means, f"{count:,.1f}", seconds]
+def score(method: str, graphs: list[Graph], args: argparse.Namespace, cache: Path) -> float | str:
+    """Return a method's mean score over graphs and seeds, or why there is none."""
+    measure = {"f1": quality.average_f1, "nmi": quality.overlapping_nmi}[args.score]
+    values = []
+    for graph in graphs:
+        truth = distinct(graph.truth, graph.n)
+        for seed in range(args.seeds):
+            found = run(method, graph, seed, args.limit, cache)
+            if isinstance(found, str):
+                return found
+            values.append(measure(truth, distinct(found, graph.n), nodes=range(graph.n)))
+    return fmean(values)
+
+
+def best_in_bold(scores: list[float | str]) -> list[str]:
+    """Write a row's scores, and mark all that are best as written."""
+    best = max((f"{s:.3f}" for s in scores if not isinstance(s, str)), default=None)
+    cells = [s if isinstance(s, str) else f"{s:.3f}" for s in scores]
+    return [f"**{cell}**" if cell == best else cell for cell in cells]
 
 
 def main() -> None:
-    """Print a table for each group of graphs."""
+    """Print a row for each group of graphs, and a column for each method."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
     add("folder", type=Path)
-    add("--graphs", nargs="+", default=[], metavar="NAME", help="just these, whatever their size")
-    add("--max-edges", type=int, default=100_000, help="skip larger graphs (%(default)s)")
-    add("--methods", nargs="+", choices=METHODS, default=list(METHODS))
-    add("--seeds", type=int, default=3, help="runs on each graph (%(default)s)")
-    add("--no-planted", action="store_true", help="skip the planted covers")
+    add("--graphs", nargs="+", metavar="PATTERN", help="a row for each, such as 'lfr-*'")
+    add("--methods", nargs="+", choices=METHODS, default=COLUMNS)
+    add("--score", choices=("f1", "nmi"), default="f1", help="two-sided F1, or McDaid's NMI")
+    add("--seeds", type=int, default=1, help="runs on each graph (%(default)s)")
+    add("--limit", type=int, default=60, help="CPU seconds for a run (%(default)s)")
+    add("--cache", type=Path, help="keep the peers' communities here; nx_neo always runs anew")
+    add("--write", action="store_true", help="put the table in docs/benchmarks.md")
     args = parser.parse_args()
-    if args.seeds < 1:
-        parser.error(f"--seeds must be at least 1, not {args.seeds}")
-    warnings.simplefilter("ignore", nx_neo.NEOWarning)
+    if min(args.seeds, args.limit) < 1:
+        parser.error("--seeds and --limit must be at least 1")
 
-    groups, skipped = defaultdict(list), []
-    for name in graph_names(parser, args.folder, args.graphs):
-        graph = load(args.folder, name)
-        if args.graphs or graph.edges <= args.max_edges:
-            groups[re.sub(r"-\d+$", "", name)].append(graph)
-        else:
-            skipped.append(name)
-    if not args.no_planted:
-        groups["Planted covers"] = list(planted())
+    names, groups = graph_names(parser, args.folder, []), {}
+    for label, pattern in ({p: p for p in args.graphs} if args.graphs else ROWS).items():
+        graphs = [load(args.folder, name) for name in fnmatch.filter(names, pattern)]
+        if not (graphs and all(graph.truth for graph in graphs)):
+            parser.error(f"{pattern!r} must match graphs with true communities; see --graphs")
+        groups[label + (f" ({len(graphs)})" if len(graphs) > 1 else "")] = graphs
+    if any(method.islower() and method != "nx_neo" for method in args.methods):
+        with contextlib.redirect_stdout(sys.stderr):
+            importlib.import_module("cdlib.algorithms")  # once, and outside the time limit
 
     print_setup()
-    for name, graphs in groups.items():
-        size = f"{graphs[0].n:,} nodes" if len(graphs) == 1 else f"{len(graphs)} graphs"
-        caption = f"**{name}** ({size}), mean of {args.seeds} seeds:"
-        print_table(caption, HEADER, rows(graphs, args.methods, args.seeds))
-    if skipped:
-        print(f"\nSkipped, with over {args.max_edges:,} edges: {', '.join(skipped)}.")
+    with tempfile.TemporaryDirectory() as scratch:
+        caches = dict.fromkeys(args.methods, args.cache or Path(scratch))
+        caches["nx_neo"] = Path(scratch)
+        (args.cache or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        rows = (
+            [label, *best_in_bold([score(m, graphs, args, caches[m]) for m in args.methods])]
+            for label, graphs in groups.items()
+        )
+        marker = args.score if args.write else None
+        print_table(f"{args.score.upper()}:", ["Graphs", *args.methods], rows, marker)
 
 
 if __name__ == "__main__":
