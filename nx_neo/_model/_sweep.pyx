@@ -331,10 +331,9 @@ cdef class _Sweep:
         self.new_indptr[node - self.start + 1] = first + held
         self.new_leak[node - self.start] = self.choice.leak
 
-    cdef void visit(self, int32_t node, uint64_t seed) noexcept nogil:
+    cdef void lift_out(self, int32_t node) noexcept nogil:
+        """Take the node out of its communities' masses, and set out its choice."""
         cdef Row own = self.row(node, node)
-        cdef int32_t _
-        self.random, self.doubt = seed + <uint64_t>node * 0xD1342543DE82EF95ULL, 0
         self.choice.degree = <int32_t>(self.indptr[node + 1] - self.indptr[node])
         self.choice.dilution = self.dilution[node]
         self.choice.prominence = self.per_degree * max(self.choice.degree - self.mean_degree, 0.0)
@@ -342,8 +341,13 @@ cdef class _Sweep:
         self.gather(node, own)
         self.shortlist(<int32_t>own.count)
         open_choice(&self.choice, self.candidates, <int32_t>own.count)
-        if self.shortlisted > own.count:
-            for _ in range(min(own.count, SWAPS)):
+
+    cdef void visit(self, int32_t node, uint64_t seed) noexcept nogil:
+        cdef int32_t _
+        self.random, self.doubt = seed + <uint64_t>node * 0xD1342543DE82EF95ULL, 0
+        self.lift_out(node)
+        if self.shortlisted > self.choice.count:
+            for _ in range(min(self.choice.count, SWAPS)):
                 self.swap()
         self.toggle()
         if self.choice.count == 0 and self.shortlisted > 1:
@@ -359,6 +363,16 @@ cdef class _Sweep:
             filled += 1
         self.new_indptr[node - self.start + 1] = filled
         self.new_leak[node - self.start] = self.old_leak[node]
+
+
+def flip_gains(model, int32_t node):
+    """Return the gain from joining or leaving each community that a sweep would try."""
+    cdef _Sweep sweep = _Sweep(model, node, node + 1, False)
+    sweep.lift_out(node)
+    return {
+        sweep.candidates[p].community: flip_gain(&sweep.choice, &sweep.candidates[p])
+        for p in range(sweep.shortlisted)
+    }
 
 
 def sweep_block(

@@ -1,4 +1,4 @@
-"""The numbers that steer the model. benchmarks/ablation.py measures what each stage gains."""
+"""The numbers that steer the model. benchmarks/model_ablation.py measures what each stage gains."""
 
 # The prior, in nats or as pseudo-counts.
 COMMUNITY_COST = 2.0  # about that of stating a size and a density; it keeps chance triangles out
@@ -32,6 +32,7 @@ SEED_TIE = 0.5  # the links that a seed's next node needs, as a share of a membe
 CLIQUE_TIE = 0.8  # the same for the first seeds, which must not cross from clique to clique
 PROGRESS = 0.003  # rounds of seeding and pruning go on while the posterior rises by this share
 MOST_ROUNDS = 12
+MOST_SPECTRAL = 64  # eigenvectors; more communities are small enough for seeds
 CALM = 0.03  # a node that is expected to make fewer changes is visited only now and then
 NESTED = 0.8  # a community with this share of its nodes in another is a part of that one
 SHRINKAGE = 0.25  # the share of the communities that may be forced out before nodes settle again

@@ -17,6 +17,7 @@ from nx_neo._model.edges import Edges, weight_classes, without_light_edges
 from nx_neo._model.model import Model, Prior, fit_lift
 from nx_neo._model.pruning import absorb, prune, without_empty, without_nested
 from nx_neo._model.seeds import add_seeds
+from nx_neo._model.spectral import spectral_partition
 from nx_neo._model.splits import divide
 from nx_neo._model.sweeps import settle, sweep
 
@@ -27,15 +28,16 @@ def search(
     """Fit the model from a fine partition, and on a small graph also from no communities.
 
     The partition finds communities that have few triangles. But it also ties loose nodes to
-    communities, which the prior then learns to expect. The result has no communities if chance
-    explains the graph better.
+    communities, which the prior then learns to expect. If chance explains the graph better than
+    either, its spectrum has the last word.
     """
     with bar.extra_phase("partition"):
         parts = fine_partition(graph, prior, rng, workers)
     starts = [parts, parts.keeping(np.zeros(parts.k, bool))] if parts.edges.small else [parts]
     posterior, model = max((climb(start, rng, workers, bar) for start in starts), key=itemgetter(0))
     if posterior <= 0:
-        return parts.keeping(np.zeros(parts.k, bool))
+        with bar.extra_phase("spectrum"):
+            return faint_communities(model, rng, workers)
     with bar.extra_phase("weigh overlap"):
         model = weigh_overlap(model, rng, workers)
     with bar.extra_phase("split"):
@@ -63,6 +65,19 @@ def climb(
         if posterior <= goal:
             break
     return posterior, model
+
+
+def faint_communities(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
+    """Fit the communities that the spectrum shows, if any, unless `model` has them already."""
+    cover = spectral_partition(model.edges, rng)
+    if cover is None:
+        return model.keeping(np.zeros(model.k, bool))
+    if model.k >= cover.k and 2 * np.count_nonzero(model.memberships.counts) > cover.n:
+        return model
+    model = _guess(model.edges, cover, model.prior, workers)
+    for _ in range(constants.SMALL_ROUNDS):
+        model = settle(model, rng, workers)
+    return without_empty(model)
 
 
 def split(model: Model, rng: np.random.Generator, workers: Workers) -> Model:

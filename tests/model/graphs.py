@@ -1,0 +1,69 @@
+"""Graphs whose communities are known."""
+
+from itertools import combinations, pairwise
+
+import networkx as nx
+import numpy as np
+
+from nx_neo import neo_cover, planted_cover_graph
+from nx_neo.quality import average_f1
+
+
+def blocks(*sizes):
+    return [set(range(a, b)) for a, b in pairwise(np.cumsum([0, *sizes]).tolist())]
+
+
+def cliques(*members, chained=False):
+    G = nx.Graph(edge for nodes in members for edge in combinations(sorted(nodes), 2))
+    if chained:
+        G.add_edges_from((max(a), min(b)) for a, b in pairwise(members))
+    return G, [set(nodes) for nodes in members]
+
+
+def windmill(blades, size):
+    return cliques(*[{-1, *blade} for blade in blocks(*[size - 1] * blades)])
+
+
+def planted(*args, **options):
+    G = planted_cover_graph(*args, seed=1, **options)
+    return G, G.graph["communities"]
+
+
+def from_chances(chances, truth, seed=0):
+    drawn = np.random.default_rng(seed).random(chances.shape) < chances
+    return nx.from_numpy_array(np.triu(drawn, 1), edge_attr=None), truth
+
+
+def same_block(n, size):
+    return np.arange(n)[:, None] // size == np.arange(n) // size
+
+
+def nested(inner=0.5, outer=0.1, seed=0):
+    """Sixteen groups of 32, in four groups of four."""
+    chances = np.select([same_block(512, 32), same_block(512, 128)], [inner, outer], 0.005)
+    return from_chances(chances, blocks(*[32] * 16), seed)
+
+
+def bipartite():
+    sides = np.arange(400)[:, None] % 2 != np.arange(400) % 2
+    return from_chances(sides * np.where(same_block(400, 40), 0.4, 0.01), blocks(*[40] * 10))
+
+
+def similarities(n, k):
+    """A complete graph of the correlations of noisy signals."""
+    rng = np.random.default_rng(0)
+    signals = np.repeat(0.6 * rng.normal(size=(k, 200)), n // k, axis=0) + rng.normal(size=(n, 200))
+    return np.abs(np.corrcoef(signals)) * (1 - np.eye(n)), blocks(*[n // k] * k)
+
+
+def covers(G, *given, seeds=3, **options):
+    return [neo_cover(G, *given, seed=seed, **options) for seed in range(seeds)]
+
+
+def f1(case, *given, **options):
+    return np.mean([average_f1(case[1], cover) for cover in covers(case[0], *given, **options)])
+
+
+def exact(case, *given, **options):
+    truth = set(map(frozenset, case[1]))
+    return all(set(map(frozenset, cover)) == truth for cover in covers(case[0], *given, **options))
