@@ -28,7 +28,7 @@ def _leiden(graph: Graph, seed: int) -> Found:
 
     random.seed(seed)
     G = igraph.Graph.from_networkx(graph.networkx)
-    return G.community_leiden("modularity", weights="weight", n_iterations=-1)
+    return G.community_leiden("modularity", weights="weight")
 
 
 def _infomap(graph: Graph, seed: int) -> Found:
@@ -87,7 +87,7 @@ _CDLIB: dict[str, dict[str, Any]] = {
     "umstmo": {},
     "walkscan": {},
     "wCommunity": {},
-    "wmw": {"weight": "weight"},
+    "wmw": {},
 }
 
 METHODS: dict[str, Callable[[Graph, int], Found]] = {
