@@ -18,6 +18,7 @@ from nx_neo._cut.diagnostics import (
     warn_of_degeneracy,
     warn_of_no_communities,
     warn_of_placed_isolates,
+    warn_of_small_communities,
 )
 from nx_neo._cut.methods import guided_method, published_method
 from nx_neo._input.communities import Communities
@@ -75,8 +76,9 @@ def neo_communities(
         ``"multilevel"`` refines the first cover: a multilevel partition, or the model's.
         ``"lrsdp"`` then solves a low-rank semidefinite relaxation from that result and refines
         again; it never ends at a higher cut. Sets are k communities to continue from, and need not
-        keep the budgets. A `Cover` may be of an earlier state of the graph; unless `k` is given,
-        new nodes can then form new communities.
+        keep the budgets. A `Cover` may be of an earlier state of the graph. Unless `k`, or
+        both `alpha` and `beta`, are given, its outliers and new nodes can then form communities,
+        and communities can die if nodes have gone.
     sigma : float or "auto", default "auto"
         A number takes just the published steps with the kernel σD⁻¹ + D⁻¹AD⁻¹, until one fails to
         lower the cut. ``"auto"`` is 0, and in an unguided call adds exact single moves and guards
@@ -253,6 +255,7 @@ def _find(
             warn_of_no_communities(k)
         elif not (guide and guide.k == k and budget.kept_by(guide.memberships)):
             warn_of_degeneracy(graph, fit.state, Budget.of(whole.n, k, alpha, beta))
+        warn_of_small_communities(fit.state, options.min_size or 0)
         return _cover(nodes, isolated, graph, fit, guide, k, alpha, beta)
 
 

@@ -41,6 +41,7 @@ def test_what_is_not_given_is_estimated(given, seed):
     assert cover.beta == pytest.approx(0.03, abs=0.025)
     assert average_f1(G.graph["communities"], cover) > 0.9
 
+    assert neo_cover(G, len(cover), cover.alpha, cover.beta, guided=True, seed=seed) == cover
     again = neo_cover(G, len(cover.communities), cover.alpha, cover.beta, seed=seed)
     assert again.membership.sum() == cover.membership.sum()
     assert average_f1(cover, again) > 0.9

@@ -32,6 +32,15 @@ def warn_of_no_communities(k: int) -> None:
     )
 
 
+def warn_of_small_communities(state: SparseClustering, min_size: int) -> None:
+    """Warn if the cut has undone `min_size`."""
+    if count := np.count_nonzero(state.memberships.sizes < min_size):
+        warn(
+            f"some communities ({count:,}) are below min_size={min_size}: "
+            'leave alpha, beta and guided at "auto"'
+        )
+
+
 def warn_of_degeneracy(graph: Graph, state: SparseClustering, budget: Budget) -> None:
     """Warn of the gravest flaw of a cover, if it has one. `budget` is that of all nodes."""
     if graph.n and (flaw := _gravest_flaw(graph, state, budget.without(budget.n - graph.n))):

@@ -143,10 +143,10 @@ def read_start(
 
 
 def new_nodes(init: Communities, nodes: Sequence[Hashable]) -> Mask:
-    """Mark the `nodes` that a `Cover` did not know, unlike its outliers. Plain sets know all."""
+    """Mark the `nodes` that are in no community of a `Cover`. Plain sets have no such nodes."""
     if not is_cover(init):
         return np.zeros(len(nodes), bool)
-    known = set(init.nodes)
+    known = set(init.nodes) - init.outliers
     return np.array([node not in known for node in nodes], bool)
 
 

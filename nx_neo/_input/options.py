@@ -94,4 +94,7 @@ class Options:
             return request, None, np.zeros(n, bool)
         given = read_start(self.init, nodes, request.k, "G")
         new = new_nodes(self.init, nodes) & (request.k is None)
+        estimated = request.alpha is None or request.beta is None
+        if estimated and is_cover(self.init) and not set(self.init.nodes) <= set(nodes):
+            return request, given, new  # communities that lost nodes may have died
         return Request.checked(n, given.k, alpha, beta), given, new

@@ -89,7 +89,8 @@ cdef class _Sweep:
     def __init__(self, model, int32_t start, int32_t stop, bint greedy):
         edges, cover = model.edges, model.memberships
         self.indptr, self.indices, self.marks = edges.indptr, edges.indices, edges.marks
-        self.old_indptr, self.old_communities = cover.indptr, cover.clusters
+        self.old_indptr = cover.indptr
+        self.old_communities = cover.clusters if cover.total else np.zeros(1, np.int32)
         self.old_leak, self.old_explained, self.lift = model.leak, model.explained, model.lift
         self.log_prior, self.log_count = model.log_prior, model.log_count
         self.background, self.per_membership = model.background, 1.0 / max(cover.total, 1)
@@ -97,7 +98,7 @@ cdef class _Sweep:
         self.per_degree = constants.HUB_EVIDENCE / self.mean_degree
         self.sharpness = GREEDY if greedy else 1
         self.most = 1 if model.prior.disjoint else self.log_count.shape[0] - 1
-        self.least_size = 3 if model.prior.fewest >= cover.k else 0
+        self.least_size = 3 if model.prior.fewest >= cover.k else model.prior.smallest
 
         cdef int64_t room = self.indptr[stop] - self.indptr[start], k = cover.k
         room += self.old_indptr[stop] - self.old_indptr[start]

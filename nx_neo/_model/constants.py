@@ -11,6 +11,7 @@ TAIL_SHARE, TAIL_RATIO = 0.2, 0.7
 LEAST_OUTLIERS = 0.15  # P(0), or a cover that has placed every node would never let one go
 HUB_EVIDENCE = 2.0  # nats against being an outlier, for each mean degree above the mean
 FEW_NODES = 20.0  # the likelihood weighs 1 + (this/n)², or two 4-cliques could not outweigh a prior
+MOST_WEIGHT = 3.0  # in a node's choice; with more, the end of a bridge would join both sides
 LEAST_SPARSITY = 0.3  # Poisson rates under-rate a dense graph by 1 − density, down to this
 
 # Overlap has a return: its gain for each nat that it takes to say which community made an edge end,
@@ -24,6 +25,7 @@ HUB_DEGREE = 2.0  # in mean degrees; edges beyond it are not charged
 # gives them less than THIN of the edges that their other members do.
 WIDE = 0.1
 THIN = 0.6
+DENSE = 0.25  # outliers of which this share of pairs is linked are no noise
 
 # The search.
 START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not

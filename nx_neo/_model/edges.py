@@ -123,3 +123,8 @@ class Edges:
     def density(self) -> float:
         """The share of pairs that have an edge, counting a light edge as part of one."""
         return len(self.indices) / max(self.n * (self.n - 1), 1) * 0.5 / float(self.ranks[-1])
+
+    @property
+    def sparsity(self) -> float:
+        """The factor by which Poisson rates under-rate the evidence in a dense graph."""
+        return max(1 - self.density, constants.LEAST_SPARSITY)

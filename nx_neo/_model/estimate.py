@@ -16,7 +16,7 @@ from nx_neo._input.options import Options
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges
 from nx_neo._model.model import Model, Prior
-from nx_neo._model.outliers import by_chance
+from nx_neo._model.outliers import by_chance, dense_core
 from nx_neo._model.search import coarsen, enlarge, resume, search
 from nx_neo._model.splits import peel
 from nx_neo._model.sweeps import chain
@@ -90,12 +90,13 @@ def estimate(
     """Fit the model freely or from `start`, then bring its number of communities within range.
 
     So a k that equals the free estimate gives the same cover. The result has no community if the
-    graph has none, and too few if they have too few parts. `start` did not know the `new` nodes.
+    graph has none or k is far too low, and too few if they have too few parts. `start` did not know the `new` nodes.
     """
     least, most = (min(k, graph.n) for k in request.k_range())
     if start:
         with bar.extra_phase("search"):
-            model, min_size = resume(graph, start, new, rng, workers), 1
+            model = resume(graph, start, new, Prior(fewest=request.k or 0), rng, workers)
+        min_size = 1 if request.k else constants.MIN_SIZE
         most = min(replace(request, k=None).k_range()[1], graph.n)
     else:
         model = search(graph, Prior(options.resolution), rng, workers, bar)
@@ -104,10 +105,16 @@ def estimate(
         if (min_size := options.min_size or constants.MIN_SIZE) > constants.MIN_SIZE:
             model = enlarge(model, min_size, rng, workers)
     found = average(model, min_size, rng, workers, bar)
+    if 0 < found.k < most and (not start or new.any()):
+        found = with_dense_core(found, model.edges, min_size)
     if found.k > most:
         with bar.extra_phase("merge"):
             model = coarsen(model, most, rng, workers)
+        placed = np.count_nonzero(found.memberships.counts)
         found, least = average(model, 1, rng, workers, bar), most
+        lost = 2 * np.count_nonzero(found.memberships.counts) < placed
+        if lost and request.beta is None and (request.alpha or 0) >= 0:
+            return Estimate.nothing(graph.n)  # most members as outliers would be no estimate
     if 0 < found.k < least:
         with bar.extra_phase("split"):
             found = with_parts(found, model.edges, least, rng, workers)
@@ -122,7 +129,7 @@ def average(
     # One complex matrix adds up both the visits and the edges explained.
     total, placed = sp.csr_array((edges.n, model.k), dtype=complex), np.zeros(edges.n)
     with bar.extra_phase("sample"):
-        for sample in chain(model, samples, rng, workers):
+        for sample in chain(model.assuming(smallest=2), samples, rng, workers):
             cover = sample.memberships
             member = (cover.counts > 0) & ~by_chance(sample, workers)
             total += cover.matrix(member[cover.points] * (1 + 1j * sample.explained))
@@ -133,6 +140,21 @@ def average(
     likeliest = pairs.best(frequency) & (placed >= constants.PLACED)[pairs.points]
     found = Estimate(pairs, frequency, total.data.imag, likeliest | (frequency >= constants.MEMBER))
     return found.keeping(sum_by(pairs.clusters[found.chosen], None, pairs.k) >= min_size)
+
+
+def with_dense_core(found: Estimate, edges: Edges, min_size: int) -> Estimate:
+    """Make a community of the outliers that plainly are one."""
+    core = dense_core(edges, found.memberships.counts[edges.order] == 0)[edges.position]
+    if np.count_nonzero(core) < max(min_size, constants.MIN_SIZE):
+        return found
+    added = Memberships.from_labels(np.where(core, found.k, -1), found.k + 1)
+    pairs, old = added.union(found.pairs), found.pairs
+    new = added.among(pairs)
+    frequency, explained, chosen = (
+        old.spread(values.astype(float), pairs) + new
+        for values in (found.frequency, found.explained, found.chosen)
+    )
+    return Estimate(pairs, frequency, explained, chosen > 0)
 
 
 def with_parts(

@@ -5,8 +5,8 @@ becomes a level if it shortens the description of the links between the communit
 finer level divides the communities whose own edges that describes more briefly.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -64,22 +64,21 @@ def _community_links(edges: Edges, cover: Memberships, strength: Floats, workers
     return replace(links, degree=np.maximum(model.mass, 1))
 
 
-def _groupings(links: Graph, rng: np.random.Generator, workers: Workers) -> Iterator[Indices]:
-    """Yield the parents of the communities, and then those of each new level in turn."""
+def _groupings(links: Graph, rng: np.random.Generator, workers: Workers) -> list[Indices]:
+    """Return the parents of the communities, and of each level above, for the greatest saving."""
     merges, graphs = _dendrogram(links, rng, workers)
-    below = 0
-    while True:
-        parents, best, most = np.arange(graphs[below].n, dtype=np.int32), None, 0.0
-        for above in range(below + 1, len(graphs)):
+    # For each step that can be a level: the most that is saved up to it, and by which groupings.
+    best: dict[int, tuple[float, list[Indices]]] = {0: (0.0, [])}
+    for below, children in enumerate(graphs):
+        parents = np.arange(children.n, dtype=np.int32)
+        for above in range(below + 1, len(graphs) if below in best else 0):
             parents = merges[above - 1][parents]
-            if constants.LEVEL_GROWTH * graphs[above].n > graphs[below].n:
+            if constants.LEVEL_GROWTH * graphs[above].n > children.n:
                 continue
-            if (saved := _saving(graphs[below], graphs[above], parents)) > most:
-                best, most = (above, parents), saved
-        if best is None:
-            return
-        below, parents = best
-        yield parents
+            saved, (so_far, chosen) = _saving(children, graphs[above], parents), best[below]
+            if saved > 0 and so_far + saved > best.get(above, best[0])[0]:
+                best[above] = so_far + saved, [*chosen, parents]
+    return max(best.values(), key=itemgetter(0))[1]
 
 
 def _dendrogram(

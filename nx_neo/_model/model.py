@@ -37,6 +37,7 @@ class Prior(NamedTuple):
 
     resolution: float = 1.0
     fewest: int = 0  # communities
+    smallest: int = 0  # nodes that a community keeps, so that a sweep cannot end it by chance
     overlap_cost: float = 0.0
     disjoint: bool = False
 
@@ -82,8 +83,8 @@ class Model:
 
     @property
     def weight(self) -> float:
-        """The same, raised by what Poisson rates lose in a dense graph."""
-        return self.leniency / max(1 - self.edges.density, constants.LEAST_SPARSITY)
+        """The same for one node, raised by what Poisson rates lose in a dense graph."""
+        return min(self.leniency, constants.MOST_WEIGHT) / self.edges.sparsity
 
     @cached_property
     def stubs(self) -> Floats:
@@ -192,7 +193,7 @@ class Model:
         cover = self.memberships
         prior = self.log_prior[cover.counts].sum() - constants.COMMUNITY_COST * self.k
         prior += xlogy(cover.sizes, cover.sizes / max(cover.total, 1)).sum()
-        return self.weight * self.log_likelihood(division) + float(prior)
+        return self.leniency / self.edges.sparsity * self.log_likelihood(division) + float(prior)
 
     def with_explained(self, explained: sp.csr_array, moved: Indices) -> Self:
         """Return the model whose memberships are the entries of an n×k matrix.

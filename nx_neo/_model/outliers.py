@@ -1,8 +1,4 @@
-"""Finds the nodes whose many memberships only mimic the background.
-
-Among few communities, a node that links at random fits about as well in a third of them as in
-none, and no single step of a sweep leads from there to none.
-"""
+"""Two cases in which communities and the background fit equally well."""
 
 import numpy as np
 from scipy.special import gammaln
@@ -11,11 +7,28 @@ from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask
 from nx_neo._model import constants
+from nx_neo._model.edges import Edges
 from nx_neo._model.model import Model
 
 
+def dense_core(edges: Edges, outliers: Mask) -> Mask:
+    """Mark the best-linked outliers, if they are dense and keep to themselves.
+
+    Where one community has most of the edges, the background can stand in for it.
+    """
+    degree = edges.degree
+    core = outliers & (2 * degree > degree[outliers].max(initial=0))
+    size, volume = np.count_nonzero(core), degree[core].sum()
+    inner = np.count_nonzero(core[edges.indices[np.repeat(core, degree)]])
+    return np.asarray(core & (inner > max(volume / 2, constants.DENSE * size**2)))
+
+
 def by_chance(model: Model, workers: Workers) -> Mask:
-    """Mark the thinly spread nodes whose communities explain less than it costs to name them."""
+    """Mark the thinly spread nodes whose communities explain less than it costs to name them.
+
+    Among few communities, a node that links at random fits about as well in a third of them as in
+    none, and no single step of a sweep leads from there to none.
+    """
     edges, cover = model.edges, model.memberships
 
     def by_node(values: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from operator import itemgetter
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
@@ -35,7 +36,7 @@ def search(
         parts = fine_partition(graph, prior, rng, workers)
     starts = [parts, parts.keeping(np.zeros(parts.k, bool))] if parts.edges.small else [parts]
     posterior, model = max((climb(start, rng, workers, bar) for start in starts), key=itemgetter(0))
-    if posterior <= 0:
+    if posterior + math.lgamma(model.k + 1) <= 0 or not model.k:  # in any of k! orders
         with bar.extra_phase("spectrum"):
             return faint_communities(model, rng, workers)
     with bar.extra_phase("weigh overlap"):
@@ -95,19 +96,25 @@ def split(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
 
 
 def resume(
-    graph: Graph, start: Memberships, new: Mask, rng: np.random.Generator, workers: Workers
+    graph: Graph,
+    start: Memberships,
+    new: Mask,
+    prior: Prior,
+    rng: np.random.Generator,
+    workers: Workers,
 ) -> Model:
-    """Fit the model from `start`. It loses no community, and may gain some at `new` nodes."""
-    labels = np.append(start.clusters, 0)[start.indptr[:-1]]
-    order = np.argsort(labels, kind="stable").astype(np.int32)
-    graph = without_light_edges(graph)
-    edges = Edges.of(graph, *weight_classes(graph.edge_weight), order, workers)
-    cover = Memberships.from_matrix(start.matrix()[order])
-    model = settle(_guess(edges, cover, Prior(fewest=start.k), workers), rng, workers)
-    touching = np.repeat(new[order], edges.degree) | new[order][edges.indices]
+    """Fit the model from `start`. It may gain communities at the `new` nodes."""
+    parts = fine_partition(graph, prior, rng, workers)
+    edges, new = parts.edges, new[parts.edges.order]
+    groups = parts.memberships.subset(new[parts.memberships.points]).matrix()
+    groups = groups[:, np.flatnonzero(groups.sum(axis=0) > 1)]
+    cover = Memberships.from_matrix(sp.hstack([start.matrix()[edges.order], groups], "csr"))
+    model = improve(_guess(edges, cover, prior, workers), rng, workers)
+    touching = np.repeat(new, edges.degree) | new[edges.indices]
     for _ in range(constants.SMALL_ROUNDS if new.any() else 0):
         shares = model.divide(workers).shares * touching
-        model = improve(add_seeds(model, shares, constants.SEED_TIE, rng, workers), rng, workers)
+        model = add_seeds(model, shares, constants.SEED_TIE, rng, workers)
+        model = improve(improve(model, rng, workers), rng, workers)
     return weigh_overlap(model, rng, workers)
 
 

@@ -86,7 +86,7 @@ def rows_of(start):
 
 def test_a_cover_starts_a_graph_whose_nodes_have_changed(earlier):
     assert rows_of(read_start(earlier, "xhabj", None, "G")) == [[0, 0, 1, 1, 0], [0, 1, 0, 0, 0]]
-    assert new_nodes(earlier, "xhabj").tolist() == [True, False, False, False, False]
+    assert new_nodes(earlier, "xhabj").tolist() == [True, False, False, False, True]
     assert not new_nodes([{"a"}], "xa").any()
 
 

@@ -133,4 +133,5 @@ def test_the_gain_of_merging(model):
     expected = list(map(after_merging, others)) - log_posterior(model, U, model.cohesion)
     assert expected[-1] > 0 > expected[:-1].max()
     found = gains(model, model.divide(WORKERS), changes, WORKERS)
-    np.testing.assert_allclose(found, expected, rtol=0.15, atol=5)
+    # The kernel also charges for lost density, as Bernoulli edges would: about ten nats here.
+    np.testing.assert_allclose(found, expected, rtol=0.05, atol=13)
