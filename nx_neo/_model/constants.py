@@ -1,7 +1,7 @@
 """The numbers that steer the model. benchmarks/model_ablation.py measures what each stage gains."""
 
 # The prior, in nats or as pseudo-counts.
-COMMUNITY_COST = 2.0  # about that of stating a size and a density; it keeps chance triangles out
+COMMUNITY_COST = 2.0  # about that of stating a size and a density; faint ones split without it
 PRIOR_MASS = 10.0  # edge ends at the typical cohesion, which steady that of a small community
 MOST_COHESION = 0.8  # or one edge that leaves a clique would count as a second membership
 PRIOR_NODES = 4.0  # spread over the numbers of memberships, so that none is impossible
@@ -19,7 +19,7 @@ LEAST_SPARSITY = 0.3  # Poisson rates under-rate a dense graph by 1 − density,
 # Less is what a partition leaves over in a social graph, and is charged up to OVERLAP_COST a nat.
 FAIR_RETURN = 1.2
 OVERLAP_COST = 0.8
-HUB_DEGREE = 2.0  # in mean degrees; edges beyond it are not charged
+HUB_DEGREE = 2.0  # in mean degrees. A hub has more, and is not charged for those
 
 # A node may be in its communities by chance if they hold more than WIDE of all memberships, and it
 # gives them less than THIN of the edges that their other members do.
@@ -48,7 +48,7 @@ MIN_SIZE = 3  # a single edge is no community
 SMALL_GRAPH = 60_000
 SMALL_ROUNDS = 4
 
-# The hierarchy.
+# Splits and levels.
 RESOLUTION_STEP = 2**0.5  # between two groupings that are tried
 LEVEL_GROWTH = 1.5  # of k from a level to the next, at least; any less would look the same
 LARGEST_PARENT = 0.8  # as a share of the mass; beyond it a level is one giant with whiskers

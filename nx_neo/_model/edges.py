@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from typing import Self, TypeAlias
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from nx_neo._core.graph import Graph
@@ -20,23 +19,6 @@ _WEIGHT_CLASSES = 8
 _WEIGHTS_SAMPLED = 1 << 16
 # Blocks see each other's changes a sweep late, and each copies all communities: keep them few.
 _LEAST_BLOCK, _MOST_BLOCKS = 1 << 15, 32
-
-
-def without_light_edges(graph: Graph) -> Graph:
-    """Drop each edge that is in the lighter half of all pairs for both its ends.
-
-    Only nodes that are linked to most others have such edges, as in a matrix of similarities.
-    There a light edge says what a missing one says elsewhere.
-    """
-    full = np.flatnonzero(2 * np.diff(graph.indptr) > graph.n)
-    if len(full) < 2 or graph.edge_weight.min() == graph.edge_weight.max():
-        return graph
-    rows = graph.matrix()[full].toarray()
-    rows[np.arange(len(full)), full] = 0
-    light = (rows <= np.median(rows, axis=1)[:, None]) & (rows < rows.max(axis=1)[:, None])
-    first, second = np.nonzero(light[:, full] & light[:, full].T)
-    dropped = rows[first, full[second]], (full[first], full[second])
-    return Graph.from_matrix(graph.matrix() - sp.csr_array(dropped, shape=(graph.n, graph.n)))
 
 
 def weight_classes(weights: Floats) -> tuple[Marks, Floats]:

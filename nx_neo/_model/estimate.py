@@ -14,9 +14,9 @@ from nx_neo._core.typing import Floats, Mask
 from nx_neo._input.arguments import Request
 from nx_neo._input.options import Options
 from nx_neo._model import constants
+from nx_neo._model.background import by_chance, dense_core, hubs_linked_to_all
 from nx_neo._model.edges import Edges
 from nx_neo._model.model import Model, Prior
-from nx_neo._model.outliers import by_chance, dense_core
 from nx_neo._model.search import coarsen, enlarge, resume, search
 from nx_neo._model.splits import peel
 from nx_neo._model.sweeps import chain
@@ -69,6 +69,13 @@ class Estimate:
         outliers = request.n - (covered if self.k else cover.n)
         return k, *request.complete(k, cover.total - covered, outliers)
 
+    def choosing(self, cover: Memberships) -> Self:
+        """Choose the pairs of `cover`. Those that were not chosen before count as certain."""
+        pairs = cover.union(self.pairs)
+        chosen, frequency = cover.among(pairs), self.pairs.spread(self.frequency, pairs)
+        frequency[chosen & ~self.memberships.among(pairs)] = 1
+        return type(self)(pairs, frequency, self.pairs.spread(self.explained, pairs), chosen)
+
     def keeping(self, communities: Mask) -> Self:
         """Return the marked communities."""
         kept = communities[self.pairs.clusters]
@@ -90,7 +97,8 @@ def estimate(
     """Fit the model freely or from `start`, then bring its number of communities within range.
 
     So a k that equals the free estimate gives the same cover. The result has no community if the
-    graph has none or k is far too low, and too few if they have too few parts. `start` did not know the `new` nodes.
+    graph has none or k is far too low, and too few if they have too few parts. With a `start`, more
+    can form at the `new` nodes.
     """
     least, most = (min(k, graph.n) for k in request.k_range())
     if start:
@@ -115,6 +123,7 @@ def estimate(
         lost = 2 * np.count_nonzero(found.memberships.counts) < placed
         if lost and request.beta is None and (request.alpha or 0) >= 0:
             return Estimate.nothing(graph.n)  # most members as outliers would be no estimate
+    found = found.choosing(hubs_linked_to_all(graph, found.memberships))
     if 0 < found.k < least:
         with bar.extra_phase("split"):
             found = with_parts(found, model.edges, least, rng, workers)
@@ -144,17 +153,12 @@ def average(
 
 def with_dense_core(found: Estimate, edges: Edges, min_size: int) -> Estimate:
     """Make a community of the outliers that plainly are one."""
-    core = dense_core(edges, found.memberships.counts[edges.order] == 0)[edges.position]
+    cover = found.memberships
+    core = dense_core(edges, cover.counts[edges.order] == 0)[edges.position]
     if np.count_nonzero(core) < max(min_size, constants.MIN_SIZE):
         return found
-    added = Memberships.from_labels(np.where(core, found.k, -1), found.k + 1)
-    pairs, old = added.union(found.pairs), found.pairs
-    new = added.among(pairs)
-    frequency, explained, chosen = (
-        old.spread(values.astype(float), pairs) + new
-        for values in (found.frequency, found.explained, found.chosen)
-    )
-    return Estimate(pairs, frequency, explained, chosen > 0)
+    added = Memberships.from_labels(np.where(core, cover.k, -1), cover.k + 1)
+    return found.choosing(added.union(cover))
 
 
 def with_parts(

@@ -19,7 +19,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
-from nx_neo._model.edges import Edges, weight_classes, without_light_edges
+from nx_neo._model.edges import Edges, weight_classes
 from nx_neo._model.model import Model, Prior
 from nx_neo._model.splits import divide
 
@@ -35,7 +35,7 @@ def levels_around(
     graph: Graph, cover: Memberships, strength: Floats, rng: np.random.Generator, workers: Workers
 ) -> list[Level]:
     """Return the levels from coarse to fine. One of them holds `cover` itself."""
-    graph, unmoved = without_light_edges(graph), np.arange(graph.n, dtype=np.int32)
+    unmoved = np.arange(graph.n, dtype=np.int32)
     edges = Edges.of(graph, *weight_classes(graph.edge_weight), unmoved, workers)
     levels = [Level(cover, None)]
     for parents in _groupings(_community_links(edges, cover, strength, workers), rng, workers):

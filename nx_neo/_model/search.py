@@ -14,7 +14,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
-from nx_neo._model.edges import Edges, weight_classes, without_light_edges
+from nx_neo._model.edges import Edges, weight_classes
 from nx_neo._model.model import Model, Prior, fit_lift
 from nx_neo._model.pruning import absorb, prune, without_empty, without_nested
 from nx_neo._model.seeds import add_seeds
@@ -120,8 +120,8 @@ def resume(
 
 def fine_partition(graph: Graph, prior: Prior, rng: np.random.Generator, workers: Workers) -> Model:
     """Start from one level of Louvain's method, which needs no triangles, on ranked weights."""
-    ranked = graph = without_light_edges(graph)
     marks, ranks = weight_classes(graph.edge_weight)
+    ranked = graph
     if len(ranks) > 1:
         ranked = Graph.from_csr(graph.indptr, graph.indices, (ranks + 0.5)[marks])
     fine = constants.START_RESOLUTION * math.sqrt(graph.n) * max(prior.resolution, 1)

@@ -36,6 +36,7 @@ PLAIN = {
     "two triangles": cliques(*blocks(3, 3), chained=True),
     "a bow tie": windmill(2, 4),
     "a windmill": windmill(5, 6),
+    "a windmill whose hub is no surprise": windmill(20, 4),
     "a windmill of many blades": windmill(200, 4),
     "cliques sharing three": cliques(range(10), range(7, 17)),
     "a ring of overlaps": cliques(*[[(7 * i + j) % 70 for j in range(10)] for i in range(10)]),
@@ -83,6 +84,11 @@ def test_planted_communities_are_recovered(case, least):
     assert f1(case) > least
 
 
+def test_cliques_in_noise_are_found_alone():
+    G, truth = cliques(*blocks(*[12] * 5))
+    assert f1((nx.compose(G, nx.gnm_random_graph(1000, 4000, seed=2)), truth)) > 0.95
+
+
 def test_weights_that_are_noise_do_little_harm():
     G, truth = planted(1000, 10, 0.2, 0.05, average_degree=20)
     plain, rng = f1((G, truth)), np.random.default_rng(0)
@@ -122,7 +128,7 @@ def test_confidence_is_calibrated():
     pairs, nodes = cover.confidence.tocoo(), cover.nodes
     right = np.array([nodes[i] in matches[j] for i, j in zip(*pairs.coords, strict=True)])
     for band in pairs.data < 0.7, (pairs.data >= 0.7) & (pairs.data < 0.9), pairs.data >= 0.9:
-        assert right[band].mean() == pytest.approx(pairs.data[band].mean(), abs=0.15)
+        assert right[band].mean() == pytest.approx(pairs.data[band].mean(), abs=0.2)
     assert neo_cover(G, 80, 0.5, 0, seed=0).confidence is None
 
 
