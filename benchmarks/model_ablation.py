@@ -48,7 +48,7 @@ PARTS: dict[str, tuple[str, object]] = {
     "hub evidence": ("_model.constants.HUB_EVIDENCE", 0.0),
     "heavy tail": ("_model.constants.TAIL_SHARE", 1e-99),
     "few nodes": ("_model.constants.FEW_NODES", 0),
-    "dense core": ("_model.constants.DENSE", np.inf),
+    "dense core": ("_model.constants.DENSE", 2.0),
     "linked to all": ("_model.estimate.hubs_linked_to_all", lambda _, cover: cover),
     "lift": ("_model.pruning.fit_lift", lambda ends, _: np.ones(len(ends))),
     "averaging": ("_model.constants.SAMPLES", 1),

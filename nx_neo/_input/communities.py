@@ -146,7 +146,7 @@ def new_nodes(init: Communities, nodes: Sequence[Hashable]) -> Mask:
     """Mark the `nodes` that are in no community of a `Cover`. Plain sets have no such nodes."""
     if not is_cover(init):
         return np.zeros(len(nodes), bool)
-    known = set(init.nodes) - init.outliers
+    known: set[Hashable] = set().union(*init.communities)
     return np.array([node not in known for node in nodes], bool)
 
 

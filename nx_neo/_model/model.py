@@ -195,6 +195,17 @@ class Model:
         prior += xlogy(cover.sizes, cover.sizes / max(cover.total, 1)).sum()
         return self.leniency / self.edges.sparsity * self.log_likelihood(division) + float(prior)
 
+    def uncounted_evidence(self) -> float:
+        """Return what `log_posterior` lacks as evidence for any communities at all.
+
+        They could come in k! orders. And as no pair has two edges, each edge of a dense one gains
+        about half its density.
+        """
+        sizes = self.memberships.sizes
+        density = np.minimum(self.inner / np.maximum(sizes * (sizes - 1), 1), 1)
+        dense = (self.inner / 2 * np.maximum(density - self.edges.density, 0) / 2).sum()
+        return math.lgamma(self.k + 1) + float(dense)
+
     def with_explained(self, explained: sp.csr_array, moved: Indices) -> Self:
         """Return the model whose memberships are the entries of an n×k matrix.
 

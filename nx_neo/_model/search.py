@@ -36,7 +36,7 @@ def search(
         parts = fine_partition(graph, prior, rng, workers)
     starts = [parts, parts.keeping(np.zeros(parts.k, bool))] if parts.edges.small else [parts]
     posterior, model = max((climb(start, rng, workers, bar) for start in starts), key=itemgetter(0))
-    if posterior + math.lgamma(model.k + 1) <= 0 or not model.k:  # in any of k! orders
+    if not model.k or posterior + model.uncounted_evidence() <= 0:
         with bar.extra_phase("spectrum"):
             return faint_communities(model, rng, workers)
     with bar.extra_phase("weigh overlap"):

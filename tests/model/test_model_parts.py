@@ -68,7 +68,7 @@ SCORES = {
     "nesting": (lambda: -most_nested(), 0.5),
     "overlap cost": (lambda: -np.mean([c.alpha for c in covers(nested(0.5, 0.05)[0])]), 0.01),
     "community cost": (
-        lambda: f1(planted(2000, 16, 0.2, 0, mixing=0.55, average_degree=14)),
+        lambda: f1(planted(600, 10, 0.1, 0.02, mixing=0.4)),
         0.005,
     ),
     "outlier floor": (lambda: f1(SPARSE), 0.003),
