@@ -135,7 +135,6 @@ def test_edge_list_reads_weights_only_on_request(run):
     assert sorted(communities(run(*arguments, "--weighted"))) == [list("0246"), list("1357")]
 
 
-@pytest.mark.xfail(strict=True, reason="the search cuts a heavy edge rather than leave two nodes")
 def test_edge_list_adds_up_the_weights_of_a_repeated_edge(run):
     Path("path.txt").write_text("0 1 1\n1 2 1\n2 3 99\n3 4 99\n4 5 99\n1 0 9\n")
     arguments = "edge_list.py", "path.txt", "-k2", "--alpha=0", "--beta=0"

@@ -49,10 +49,11 @@ def _communities(labels: Indices, k: int) -> Memberships:
 
 
 def _scoring(graph: Graph, k: int) -> Scoring:
+    mean = graph.n / k
     return {
         "nodes": graph.n,
         "volume": graph.degree.sum(),
-        "prior": limits.PRIOR_NODES + limits.PRIOR_SHARE * graph.n / k,
+        "prior": min(limits.PRIOR_NODES + limits.PRIOR_SHARE * mean, limits.WHISKER_RATIO * mean),
         # Groups are too coarse to be dealt out as evenly as nodes.
         "cap": max(limits.size_cap(Budget.of(graph.n, k, 0, 0)), -(-1.5 * graph.n // k)),
         "majority": limits.MAJORITY,

@@ -1,28 +1,14 @@
-"""Three cases in which communities and the background fit equally well."""
+"""Two cases in which communities and the background fit equally well."""
 
 import numpy as np
 from scipy.special import gammaln
 
-from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships, pack, sum_by
+from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges
 from nx_neo._model.model import Model
-
-
-def hubs_linked_to_all(graph: Graph, cover: Memberships) -> Memberships:
-    """Add each hub to the communities of which it is linked to every member.
-
-    The background expects a hub to be linked to nearly everyone, so such edges prove nothing to it.
-    """
-    lengths = np.diff(graph.indptr)
-    hubs = np.flatnonzero(lengths > constants.HUB_DEGREE * lengths.mean())
-    links = (graph.matrix()[hubs].astype(bool) @ cover.matrix()).tocoo()
-    full = links.data == cover.sizes[links.col]
-    pairs = pack(hubs[links.row[full]], links.col[full])
-    return cover.union(Memberships.from_pairs(pairs, cover.n, cover.k))
 
 
 def dense_core(edges: Edges, outliers: Mask) -> Mask:

@@ -10,12 +10,13 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack, sum_by
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats, Mask
+from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._input.arguments import Request
 from nx_neo._input.options import Options
 from nx_neo._model import constants
-from nx_neo._model.background import by_chance, dense_core, hubs_linked_to_all
+from nx_neo._model.background import by_chance, dense_core
 from nx_neo._model.edges import Edges
+from nx_neo._model.hubs import linked_to_all, split_at_hubs
 from nx_neo._model.model import Model, Prior
 from nx_neo._model.search import coarsen, enlarge, resume, search
 from nx_neo._model.splits import peel
@@ -39,6 +40,12 @@ class Estimate:
         """Return no communities of `n` nodes."""
         pairs = Memberships.from_labels(np.full(n, -1), 0)
         return cls(pairs, np.empty(0), np.empty(0), np.empty(0, bool))
+
+    @classmethod
+    def whole(cls, n: int) -> Self:
+        """Return one community of all `n` nodes."""
+        pairs = Memberships.from_labels(np.zeros(n, np.int32), 1)
+        return cls(pairs, np.ones(n), np.zeros(n), np.ones(n, bool))
 
     @property
     def k(self) -> int:
@@ -76,6 +83,14 @@ class Estimate:
         frequency[chosen & ~self.memberships.among(pairs)] = 1
         return type(self)(pairs, frequency, self.pairs.spread(self.explained, pairs), chosen)
 
+    def relabelled(self, labels: Indices) -> Self:
+        """Move each chosen pair to the community of its label."""
+        clusters = self.pairs.clusters.copy()
+        clusters[self.chosen] = labels
+        order = np.argsort(pack(self.pairs.points, clusters))
+        pairs = Memberships(self.pairs.indptr, clusters[order], int(labels.max()) + 1)
+        return type(self)(pairs, self.frequency[order], self.explained[order], self.chosen[order])
+
     def keeping(self, communities: Mask) -> Self:
         """Return the marked communities."""
         kept = communities[self.pairs.clusters]
@@ -108,11 +123,10 @@ def estimate(
         most = min(replace(request, k=None).k_range()[1], graph.n)
     else:
         model = search(graph, Prior(options.resolution), rng, workers, bar)
-        if not model.k:
-            return Estimate.nothing(graph.n)
-        if (min_size := options.min_size or constants.MIN_SIZE) > constants.MIN_SIZE:
+        min_size = options.min_size or constants.MIN_SIZE
+        if min_size > constants.MIN_SIZE:
             model = enlarge(model, min_size, rng, workers)
-    found = average(model, min_size, rng, workers, bar)
+    found = average(model, min_size, rng, workers, bar) if model.k else Estimate.nothing(graph.n)
     if 0 < found.k < most and (not start or new.any()):
         found = with_dense_core(found, model.edges, min_size)
     if found.k > most:
@@ -123,7 +137,7 @@ def estimate(
         lost = 2 * np.count_nonzero(found.memberships.counts) < placed
         if lost and request.beta is None and (request.alpha or 0) >= 0:
             return Estimate.nothing(graph.n)  # most members as outliers would be no estimate
-    found = found.choosing(hubs_linked_to_all(graph, found.memberships))
+    found = with_hubs(found, graph, model.edges, most, min_size, workers)
     if 0 < found.k < least:
         with bar.extra_phase("split"):
             found = with_parts(found, model.edges, least, rng, workers)
@@ -159,6 +173,21 @@ def with_dense_core(found: Estimate, edges: Edges, min_size: int) -> Estimate:
         return found
     added = Memberships.from_labels(np.where(core, cover.k, -1), cover.k + 1)
     return found.choosing(added.union(cover))
+
+
+def with_hubs(
+    found: Estimate, graph: Graph, edges: Edges, most: int, min_size: int, workers: Workers
+) -> Estimate:
+    """Part the communities that only hubs hold together, and add the hubs to each.
+
+    Where none was found, the whole graph may be such a one.
+    """
+    tried = found if found.k else Estimate.whole(graph.n)
+    labels = split_at_hubs(graph, edges, tried.memberships, min_size, workers)
+    if tried.k <= labels.max() < most:
+        found = tried.relabelled(labels)
+    cover = found.memberships
+    return found.choosing(cover.union(linked_to_all(graph, cover)))
 
 
 def with_parts(

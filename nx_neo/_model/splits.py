@@ -44,7 +44,7 @@ def find_parts(
 ) -> Parts:
     """Run Louvain's method inside each community. `resolution` multiplies the evidence."""
     order, sizes = np.lexsort((points, labels)), np.bincount(labels)
-    inside, owner = _induced(edges, points[order], sizes, workers), labels[order]
+    inside, owner = induced(edges, points[order], sizes, workers), labels[order]
     volume = sum_by(owner, inside.degree, len(sizes))
     # With equal volumes, resolution k in the union is resolution 1 in each community.
     scale = np.repeat(volume[owner], np.diff(inside.indptr))
@@ -65,7 +65,7 @@ def find_parts(
     )
 
 
-def _induced(edges: Edges, members: Indices, sizes: Offsets, workers: Workers) -> Graph:
+def induced(edges: Edges, members: Indices, sizes: Offsets, workers: Workers) -> Graph:
     """Return the disjoint union of the communities' subgraphs, weighted by rank."""
     offsets = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
     blocks = few_blocks(offsets * (len(edges.indices) // edges.n))
@@ -120,6 +120,13 @@ def divide(
     return Memberships.from_pairs(pack(cover.points[kept], labels), cover.n, k), parents
 
 
+def lesser_parts(parents: Indices, sizes: Floats | Offsets, min_size: int) -> Offsets:
+    """List the parts of `min_size` or more, largest first, but for each parent's largest."""
+    by_size = np.argsort(-sizes, kind="stable")
+    others = np.delete(by_size, np.unique(parents[by_size], return_index=True)[1])
+    return others[sizes[others] >= min_size]
+
+
 def peel(
     edges: Edges,
     points: Indices,
@@ -135,9 +142,7 @@ def peel(
     count, significant = int(labels.max()) + 1, np.zeros(len(labels), bool)
     while count < k:
         parts = find_parts(edges, points, labels, rng, workers)
-        by_size = np.argsort(-parts.sizes, kind="stable")
-        others = np.delete(by_size, np.unique(parts.parents[by_size], return_index=True)[1])
-        others = others[parts.sizes[others] >= constants.MIN_SIZE]
+        others = lesser_parts(parts.parents, parts.sizes, constants.MIN_SIZE)
         if parts.significant[others].any():  # their own parts may be significant too
             others = others[parts.significant[others]]
         if not len(others):

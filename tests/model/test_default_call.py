@@ -37,6 +37,7 @@ PLAIN = {
     "a bow tie": windmill(2, 4),
     "a windmill": windmill(5, 6),
     "a windmill whose hub is no surprise": windmill(20, 4),
+    "a windmill of triangles": windmill(10, 3),
     "a windmill of many blades": windmill(200, 4),
     "cliques sharing three": cliques(range(10), range(7, 17)),
     "a ring of overlaps": cliques(*[[(7 * i + j) % 70 for j in range(10)] for i in range(10)]),
@@ -64,11 +65,6 @@ def test_a_light_clique_is_found_beside_a_heavy_one_that_it_overlaps():
 @pytest.mark.xfail(strict=True, reason="light edges count for little where weights inform")
 def test_the_light_clique_has_the_shared_nodes():
     assert exact(heavier(cliques(range(10), range(8, 18)), range(10), 20))
-
-
-@pytest.mark.xfail(strict=True, reason="a blade's one own edge is no evidence against chance")
-def test_a_windmill_of_ten_triangles():
-    assert exact(windmill(10, 3))
 
 
 @pytest.mark.parametrize(
