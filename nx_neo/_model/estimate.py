@@ -120,14 +120,14 @@ def estimate(
         with bar.extra_phase("search"):
             model = resume(graph, start, new, Prior(fewest=request.k or 0), rng, workers)
         min_size = 1 if request.k else constants.MIN_SIZE
-        most = min(replace(request, k=None).k_range()[1], graph.n)
+        most = min(replace(request, k=None).k_range()[1], graph.n if new.any() else start.k)
     else:
         model = search(graph, Prior(options.resolution), rng, workers, bar)
         min_size = options.min_size or constants.MIN_SIZE
         if min_size > constants.MIN_SIZE:
             model = enlarge(model, min_size, rng, workers)
     found = average(model, min_size, rng, workers, bar) if model.k else Estimate.nothing(graph.n)
-    if 0 < found.k < most and (not start or new.any()):
+    if 0 < found.k < most:
         found = with_dense_core(found, model.edges, min_size)
     if found.k > most:
         with bar.extra_phase("merge"):
