@@ -1,4 +1,4 @@
-"""Tools that are told nothing about a graph, each measured in a process of its own."""
+"""Tools that are told nothing about a graph, each on one thread in a process of its own."""
 
 import ctypes
 import multiprocessing
@@ -19,7 +19,12 @@ Call = Callable[[], int]  # runs a tool on its own kind of graph, and counts the
 
 
 def _neo(graph: Graph) -> Call:
-    return lambda: len(nx_neo.neo_communities(graph.matrix, seed=0))
+    return lambda: len(nx_neo.neo_communities(graph.matrix, seed=0, n_jobs=1))
+
+
+def _neo_networkx(graph: Graph) -> Call:
+    G = graph.networkx
+    return lambda: len(nx_neo.neo_communities(G, seed=0, n_jobs=1))
 
 
 def _louvain(graph: Graph) -> Call:
@@ -37,8 +42,10 @@ def _leiden(graph: Graph) -> Call:
 
 
 def _plm(graph: Graph) -> Call:
+    from networkit import setNumberOfThreads
     from networkit.community import PLM
 
+    setNumberOfThreads(1)
     G = graph.networkit
     return lambda: PLM(G, refine=True).run().getPartition().numberOfSubsets()
 
@@ -53,10 +60,11 @@ def _infomap(graph: Graph) -> Call:
 
 TOOLS = {
     "nx_neo": _neo,
-    "networkx Louvain": _louvain,
+    "Infomap": _infomap,
     "igraph Leiden": _leiden,
     "NetworKit PLM": _plm,
-    "Infomap": _infomap,
+    "nx_neo on a networkx graph": _neo_networkx,
+    "networkx Louvain": _louvain,
 }
 
 

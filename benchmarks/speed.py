@@ -1,14 +1,14 @@
 """Time nx_neo beside other tools and against size, and print Markdown tables.
 
     pip install ".[bench]"
-    python benchmarks/speed.py FOLDER [--sections default peers growth threads phases shapes heavy]
+    python benchmarks/speed.py FOLDER [--sections SECTION ...] [--write]
 
 FOLDER/graphs/NAME.edges.gz has each undirected edge once, as `u v` or `u v weight`, with no
-self-loops. `growth`, `shapes` and the vectors of `peers` make their own data.
+self-loops. `vectors`, `growth` and `shapes` make their own data.
 `heavy` runs only on request, on the largest graph chosen.
 
-Unless a table says otherwise, nx_neo gets a SciPy matrix, k=32, alpha=0.2 and beta=0, and every
-tool may use all CPUs (METIS, networkx, igraph and Infomap use one).
+Unless a table says otherwise, nx_neo gets a SciPy matrix, k=32, alpha=0.2 and beta=0.
+Beside another tool, both use one thread. Alone, nx_neo uses all CPUs.
 A time is the best of up to three runs. An SpMV is one SciPy product of the adjacency matrix with
 a vector: the floor for a pass over it.
 """
@@ -22,11 +22,11 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import networkx as nx
 import numpy as np
 import rivals
 from common import Graph, graph_names, load, print_setup, print_table, timed
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import nx_neo
 from nx_neo.generators import _planted_cover_matrix
@@ -36,7 +36,8 @@ Rows: TypeAlias = Iterator[list[object]]
 K, ALPHA, BETA = 32, 0.2, 0
 AUTO = {"k": "auto", "alpha": "auto", "beta": "auto"}
 SETTINGS = (f"k={K}", {}), ("all auto", AUTO)
-SECTIONS = "default", "peers", "growth", "threads", "phases", "shapes", "heavy"
+SECTIONS = "default", "metis", "vectors", "growth", "threads", "phases", "shapes", "heavy"
+PUBLISHED = set(SECTIONS) - {"phases"}  # which is for profiling
 PHASES = "model", "start", "iterate", "relax", "refine"
 PATIENCE = 1.5  # seconds after which a measurement is not repeated
 
@@ -64,38 +65,43 @@ def against(seconds: float, reference: float) -> str:
     return f"{seconds:.3f} ({seconds / reference:.1f}×)"
 
 
-def default(graphs: list[Graph], louvain_edges: int) -> Rows:
+def default(graphs: list[Graph], networkx_edges: int) -> Rows:
     """Time the call that is told nothing beside other such tools."""
     for graph in graphs:
+        row: list[object] = [graph.name, graph.edges]
         for tool in rivals.TOOLS:
-            if tool != "networkx Louvain" or graph.edges <= louvain_edges:
-                yield [graph.name, tool, *rivals.measure(tool, graph)]
+            if "networkx" in tool and graph.edges > networkx_edges:
+                row.append(None)
+            else:
+                _, seconds, peak = rivals.measure(tool, graph)
+                row.append(f"{seconds:.2f}" + ("" if peak is None else f" ({peak:.0f})"))
+        yield row
 
 
-def peers(graphs: list[Graph]) -> Rows:
+def metis(graphs: list[Graph]) -> Rows:
     """Time the call with k given beside METIS, which ignores the weights."""
     import pymetis
 
     for graph in graphs:
         A = graph.matrix
         adjacency = pymetis.CSRAdjacency(A.indptr.astype(np.int64), A.indices.astype(np.int64))
-        metis = best(pymetis.part_graph, K, adjacency, recursive=False)
-        times = [best(neo, A, init="multilevel"), best(neo, A)]
-        # Not kept, or the garbage collector would walk it during later timings.
-        times.append(best(neo, nx.from_scipy_sparse_array(A)))
-        yield [graph.name, graph.edges, metis, *(against(seconds, metis) for seconds in times)]
+        theirs = best(pymetis.part_graph, K, adjacency, recursive=False)
+        times = [best(neo, A, init="multilevel", n_jobs=1), best(neo, A, n_jobs=1)]
+        yield [graph.name, theirs, *(against(seconds, theirs) for seconds in times)]
 
 
 def vectors(size: int) -> Rows:
-    """Time the clustering of Gaussian blobs that touch."""
+    """Time one start on Gaussian blobs that touch, first on the problem that KMeans solves."""
     from sklearn.cluster import KMeans
     from sklearn.datasets import make_blobs
 
+    same = {"init": "k-means++", "n_init": 1}
+    settings = [{"alpha": alpha, "beta": BETA, **same} for alpha in (0, ALPHA)] + [{}]
     for n, d, k in (size // 50, 32, 10), (size // 10, 32, 32), (size // 10, 128, 100):
         X, _ = make_blobs(n, d, centers=k, cluster_std=8, random_state=0)
-        kmeans = best(KMeans(k, random_state=0).fit, X)
-        inits = "k-means++", "lrsdp"
-        times = [best(nx_neo.neo_kmeans, X, k, ALPHA, BETA, init=init, seed=0) for init in inits]
+        with threadpool_limits(1):
+            kmeans = best(KMeans(k, random_state=0, **same).fit, X)
+            times = [best(nx_neo.neo_kmeans, X, k, seed=0, n_jobs=1, **s) for s in settings]
         yield [f"{n:,} × {d}", k, kmeans, *(against(seconds, kmeans) for seconds in times)]
 
 
@@ -181,9 +187,10 @@ def main() -> None:
     add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS[:-1])
     add("--graphs", nargs="+", default=[], metavar="NAME", help="just these, whatever their size")
     add("--min-edges", type=int, default=100_000, help="skip smaller graphs (%(default)s)")
-    add("--louvain-edges", type=int, default=2_000_000, help="the most for networkx (%(default)s)")
+    add("--networkx-edges", type=int, default=500_000, help="the most for networkx (%(default)s)")
     add("--size", type=int, default=1_000_000, help="the most nodes to generate (%(default)s)")
     add("--heavy-k", type=int, default=25_000, help="k for `heavy` (%(default)s)")
+    add("--write", action="store_true", help="put the tables in docs/benchmarks.md")
     args = parser.parse_args()
     if args.size < 100 * K:
         parser.error(f"--size must be at least {100 * K}, not {args.size}")
@@ -197,7 +204,8 @@ def main() -> None:
 
     def show(section: str, caption: str, header: str, rows: Rows) -> None:
         if section in args.sections:
-            print_table(f"**{section}**: {caption}", header.split(" | "), rows)
+            marker = section if args.write and section in PUBLISHED else None
+            print_table(f"**{section}**: {caption}", header.split(" | "), rows, marker)
 
     print_setup()
     show(  # first, so that the peak memory is its own
@@ -208,20 +216,20 @@ def main() -> None:
     )
     show(
         "default",
-        "nothing given; one run, and the memory that it takes beyond the tool's own graph.",
-        "Graph | Tool | Communities | Seconds | Peak MB",
-        default(graphs, args.louvain_edges),
+        "nothing given; seconds of one run (and peak MB beyond the tool's own graph).",
+        f"Graph | Edges | {' | '.join(rivals.TOOLS)}",
+        default(graphs, args.networkx_edges),
     )
     show(
-        "peers",
+        "metis",
         f"seconds, and as a multiple of a {K}-way METIS partition.",
-        'Graph | Edges | METIS | nx_neo, `init="multilevel"` | nx_neo | nx_neo from `nx.Graph`',
-        peers(graphs),
+        'Graph | METIS | nx_neo, `init="multilevel"` | nx_neo',
+        metis(graphs),
     )
     show(
-        "peers",
-        "seconds on vectors, and as a multiple of scikit-learn's KMeans.",
-        'Data | k | KMeans | nx_neo, `init="k-means++"` | nx_neo',
+        "vectors",
+        "seconds, and as a multiple of scikit-learn's KMeans.",
+        f"Data | k | KMeans | nx_neo, alpha=0 | nx_neo, alpha={ALPHA} | nx_neo, only k given",
         vectors(args.size),
     )
     show(
