@@ -22,7 +22,8 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-_PACKAGES = "nx-neo numpy scipy networkx networkit igraph infomap cdlib pymetis scikit-learn"
+PATIENCE = 1.5  # seconds after which a measurement is not repeated
+_PACKAGES = "numpy scipy networkx networkit igraph infomap cdlib pymetis scikit-learn"
 
 
 @dataclass
@@ -95,17 +96,31 @@ def timed(
     return result, time.perf_counter() - started
 
 
-def print_setup() -> None:
-    """Print one line of hardware and versions."""
+def best(
+    call: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> tuple[Result, float]:
+    """Return what a call gives, and the seconds of the quickest of up to three runs."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < PATIENCE:
+        result, seconds = timed(call, *args, **kwargs)
+        times.append(seconds)
+    return result, min(times)
+
+
+def print_setup(write: bool = False) -> None:
+    """Print one line of hardware and versions, and on request put it in `PAGE`."""
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     versions = [
         f"{d.name} {d.version}" for p in _PACKAGES.split() for d in metadata.distributions(name=p)
     ]
-    print(
+    line = (
         f"{model[1] if model else platform.machine()}, {usable_cpus()} CPUs, {platform.system()}; "
         f"Python {platform.python_version()}, {', '.join(dict.fromkeys(versions))}."
     )
+    print(line)
+    if write:
+        _publish("setup", [line])
 
 
 def print_table(
@@ -113,19 +128,31 @@ def print_table(
 ) -> None:
     """Print a Markdown table, each row as soon as it is known. None stands for not measured.
 
-    With a `marker`, also put it in `PAGE`, between `<!-- marker -->` and `<!-- end -->`.
+    With a `marker`, also put it in `PAGE`.
     """
-    place = re.compile(f"(?<=<!-- {marker} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    if marker and not place.search(PAGE.read_text("utf-8")):
-        raise SystemExit(f"{PAGE} has no place for the table {marker!r}")
+    if marker:
+        _place(marker)  # fail before the measuring
     lines = [f"| {' | '.join(header)} |", f"|---|{'--:|' * (len(header) - 1)}"]
     print(f"\n{caption}\n", *lines, sep="\n")
     for row in rows:
         lines.append(f"| {' | '.join(map(_cell, row))} |")
         print(lines[-1], flush=True)
     if marker:
-        table = "\n".join(["", *lines, "", ""])
-        PAGE.write_text(place.sub(lambda _: table, PAGE.read_text("utf-8")), "utf-8")
+        _publish(marker, lines)
+
+
+def _place(marker: str) -> tuple[str, str]:
+    """Return what `PAGE` has up to `<!-- marker -->`, and from the next `<!-- end -->` on."""
+    before, start, rest = PAGE.read_text("utf-8").partition(f"<!-- {marker} -->")
+    _, end, after = rest.partition("<!-- end -->")
+    if not end:
+        raise SystemExit(f"{PAGE} has no place for {marker!r}")
+    return before + start, end + after
+
+
+def _publish(marker: str, lines: list[str]) -> None:
+    before, after = _place(marker)
+    PAGE.write_text("\n".join([before, "", *lines, "", after]), "utf-8")
 
 
 def _cell(value: object) -> str:

@@ -3,15 +3,14 @@
     pip install ".[bench]"
     python benchmarks/generate.py FOLDER
 
-The planted covers are nx_neo's own. The others come from NetworKit and abcd-graph, and are held
-out: do not tune anything on them.
+The graphs are held out: do not tune anything on them. The planted covers are nx_neo's own, and
+the others come from NetworKit and abcd-graph.
 """
 
 import argparse
 import gzip
 import random
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 from typing import TypeAlias
 
@@ -40,11 +39,9 @@ def lfr(n: int, degree: int, sizes: tuple[int, int], mixing: float) -> Labelled:
 
 def graphs() -> Iterator[tuple[str, Labelled]]:
     """Yield each graph under its name."""
-    for seed, (alpha, mixing) in enumerate(product((0.1, 0.5), (0.1, 0.3))):
-        G = nx_neo.planted_cover_graph(
-            2000, 20, alpha, 0.02, mixing=mixing, average_degree=15, seed=seed
-        )
-        yield f"planted-{seed}", (G, G.graph["communities"])
+    for n, k, alpha, mixing in (700, 9, 0.35, 0.25), (1700, 45, 0.7, 0.15), (3500, 14, 0.15, 0.35):
+        G = nx_neo.planted_cover_graph(n, k, alpha, 0.03, mixing=mixing, average_degree=14, seed=n)
+        yield f"planted-{n}", (G, G.graph["communities"])
     for mixing in 0.4, 0.6:
         yield f"disjoint-{mixing}", lfr(N, 12, (30, 300), mixing)
     for share in 0.3, 1:  # of the nodes, which get a second community

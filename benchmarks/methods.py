@@ -83,10 +83,12 @@ _CDLIB: dict[str, dict[str, Any]] = {
     "lpanni": {},
     "node_perception": {"threshold": 0.25, "overlap_threshold": 0.25},
     "percomvc": {},
+    "seed_node_cd": {},
     "slpa": {},
     "umstmo": {},
     "walkscan": {},
     "wCommunity": {},
+    "wghac": {},
     "wmw": {},
 }
 

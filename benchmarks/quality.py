@@ -1,7 +1,7 @@
 """Score the default call and its peers against known communities, and print a Markdown table.
 
     pip install ".[bench]"
-    python benchmarks/quality.py FOLDER [--cache DIR] [--write]
+    python benchmarks/quality.py FOLDER [FOLDER ...] [--cache DIR] [--write]
 
 FOLDER/graphs/NAME.edges.gz has each undirected edge once, as `u v` or `u v weight`, with no
 self-loops. NAME.cmty.gz has one true community a line. A row is the mean over the graphs whose
@@ -39,16 +39,14 @@ ROWS = {
     "Football": "football",
     "Dolphins": "dolphins",
     "com-dblp": "com-dblp",
-    "Planted covers": "planted-*",
     "LFR, 10% overlap": "lfr-sparse-*-on10-*",
     "LFR, 50% overlap": "lfr-sparse-*-on50-*",
     "LFR, all overlap": "lfr-everyone-*",
     "LFR, noisy": "lfr-mixed-*",
     "LFR, wide sizes": "lfr-wide",
     "LFR, weighted": "lfr-weighted",
-    "*Held out:* Cora": "cora",
     "*Held out:* BlogCatalog": "blogcatalog",
-    "*Held out:* mouse brain": "mouse",
+    "*Held out:* planted covers": "planted-*",
     "*Held out:* LFR, no overlap": "disjoint-*",
     "*Held out:* LFR, two layers": "layers-*",
     "*Held out:* ABCD, outliers": "abcd-*",
@@ -126,7 +124,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("folder", type=Path)
+    add("folders", nargs="+", type=Path, metavar="folder")
     add("--graphs", nargs="+", metavar="PATTERN", help="a row for each, such as 'lfr-*'")
     add("--methods", nargs="+", choices=METHODS, default=COLUMNS)
     add("--score", choices=("f1", "nmi"), default="f1", help="two-sided F1, or McDaid's NMI")
@@ -138,9 +136,10 @@ def main() -> None:
     if min(args.seeds, args.limit) < 1:
         parser.error("--seeds and --limit must be at least 1")
 
-    names, groups = graph_names(parser, args.folder, []), {}
+    homes = {name: folder for folder in args.folders for name in graph_names(parser, folder, [])}
+    groups = {}
     for label, pattern in ({p: p for p in args.graphs} if args.graphs else ROWS).items():
-        graphs = [load(args.folder, name) for name in fnmatch.filter(names, pattern)]
+        graphs = [load(homes[name], name) for name in fnmatch.filter(homes, pattern)]
         if not (graphs and all(graph.truth for graph in graphs)):
             parser.error(f"{pattern!r} must match graphs with true communities; see --graphs")
         groups[label + (f" ({len(graphs)})" if len(graphs) > 1 else "")] = graphs

@@ -15,21 +15,21 @@ from scipy import sparse
 
 import nx_neo
 
-Call = Callable[[], int]  # runs a tool on its own kind of graph, and counts the communities
+Call = Callable[[], object]  # runs a tool on its own kind of graph, which is already built
 
 
 def _neo(graph: Graph) -> Call:
-    return lambda: len(nx_neo.neo_communities(graph.matrix, seed=0, n_jobs=1))
+    return lambda: nx_neo.neo_communities(graph.matrix, seed=0, n_jobs=1)
 
 
 def _neo_networkx(graph: Graph) -> Call:
     G = graph.networkx
-    return lambda: len(nx_neo.neo_communities(G, seed=0, n_jobs=1))
+    return lambda: nx_neo.neo_communities(G, seed=0, n_jobs=1)
 
 
 def _louvain(graph: Graph) -> Call:
     G = graph.networkx
-    return lambda: len(nx.community.louvain_communities(G, seed=0))
+    return lambda: nx.community.louvain_communities(G, seed=0)
 
 
 def _leiden(graph: Graph) -> Call:
@@ -38,7 +38,7 @@ def _leiden(graph: Graph) -> Call:
     upper = sparse.triu(graph.matrix)
     G = igraph.Graph(graph.n, list(zip(upper.row.tolist(), upper.col.tolist(), strict=True)))
     G.es["weight"] = upper.data.tolist()
-    return lambda: len(G.community_leiden("modularity", weights="weight"))
+    return lambda: G.community_leiden("modularity", weights="weight")
 
 
 def _plm(graph: Graph) -> Call:
@@ -47,7 +47,7 @@ def _plm(graph: Graph) -> Call:
 
     setNumberOfThreads(1)
     G = graph.networkit
-    return lambda: PLM(G, refine=True).run().getPartition().numberOfSubsets()
+    return lambda: PLM(G, refine=True).run().getPartition()
 
 
 def _infomap(graph: Graph) -> Call:
@@ -55,7 +55,7 @@ def _infomap(graph: Graph) -> Call:
 
     upper, tool = sparse.triu(graph.matrix), Infomap("--two-level --silent --seed 1")
     tool.add_links(zip(upper.row.tolist(), upper.col.tolist(), upper.data.tolist(), strict=True))
-    return lambda: tool.run().num_top_modules
+    return tool.run
 
 
 TOOLS = {
@@ -63,27 +63,27 @@ TOOLS = {
     "Infomap": _infomap,
     "igraph Leiden": _leiden,
     "NetworKit PLM": _plm,
-    "nx_neo on a networkx graph": _neo_networkx,
+    "nx_neo on `nx.Graph`": _neo_networkx,
     "networkx Louvain": _louvain,
 }
 
 
-def measure(tool: str, graph: Graph) -> tuple[int, float, float | None]:
-    """Return the communities and seconds of one call, and with glibc its peak extra MB."""
+def measure(tool: str, graph: Graph) -> tuple[float, float | None]:
+    """Return the seconds of one call, and with glibc its peak extra MB."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_measure, tool, graph.matrix).result()
 
 
-def _measure(tool: str, matrix: sparse.csr_array) -> tuple[int, float, float | None]:
+def _measure(tool: str, matrix: sparse.csr_array) -> tuple[float, float | None]:
     warnings.simplefilter("ignore", nx_neo.NEOWarning)
     TOOLS[tool](Graph("warm-up", nx.to_scipy_sparse_array(nx.karate_club_graph()), []))()
     call, reset = TOOLS[tool](Graph("", matrix, [])), Path("/proc/self/clear_refs")
     if platform.libc_ver()[0] != "glibc":
-        return *timed(call), None
+        return timed(call)[1], None
     ctypes.CDLL(None).malloc_trim(0)  # or the tool would reuse freed memory unseen
     reset.write_text("5")  # the peak so far is that of building the graph
     before = _peak()
-    return *timed(call), _peak() - before
+    return timed(call)[1], _peak() - before
 
 
 def _peak() -> float:

@@ -1,22 +1,42 @@
 import gzip
 import os
 import runpy
+import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import common
 import methods
+import model_ablation
 import networkx as nx
 import pytest
 import quality
+import rivals
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="quality.py needs fork")
 
 
+def needs(*packages):
+    missing = [name for name in packages if not find_spec(name)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {missing}, of the bench extra")
+
+
+def cells(text):
+    return [line[2:-2].split(" | ") for line in text.splitlines() if line.startswith("| ")]
+
+
+def apart(script, *arguments):
+    """Run a script in its own process, so that other tools' imports change nothing in this one."""
+    command = [sys.executable, BENCHMARKS / script, *arguments]
+    environment = {**os.environ, "PYTHONUTF8": "1"}
+    return cells(subprocess.check_output(command, encoding="utf-8", env=environment))
+
+
 @pytest.fixture
-def rows(tmp_path, monkeypatch, capsys):
-    """Run a script on two rings of cliques, and return the cells that it prints."""
+def data(tmp_path):
+    """A data folder with two rings of cliques."""
     (tmp_path / "graphs").mkdir()
     for cliques in 10, 12:
         stem = tmp_path / "graphs" / f"ring-{cliques}"
@@ -25,27 +45,51 @@ def rows(tmp_path, monkeypatch, capsys):
         truth = [range(first, first + 6) for first in range(0, len(G), 6)] + [(0, 10)]
         with gzip.open(f"{stem}.cmty.gz", "wt") as file:
             file.writelines(" ".join(map("v{}".format, members)) + "\n" for members in truth)
-    monkeypatch.syspath_prepend(BENCHMARKS)
+    return tmp_path
+
+
+@pytest.fixture
+def page(tmp_path, monkeypatch):
+    """A copy of the manual's page, for --write to change."""
+    copy = tmp_path / "page.md"
+    copy.write_bytes(common.PAGE.read_bytes())
+    monkeypatch.setattr(common, "PAGE", copy)
+    return copy
+
+
+@pytest.fixture
+def rows(data, page, monkeypatch, capsys):
+    """Run a script on the data, and return the cells that it prints."""
 
     def rows(script, options):
-        monkeypatch.setattr(sys, "argv", [script, str(tmp_path), *options.split()])
+        monkeypatch.setattr(sys, "argv", [script, str(data), *options.split()])
         runpy.run_path(str(BENCHMARKS / script), run_name="__main__")
-        lines = capsys.readouterr().out.splitlines()
-        return [line[2:-2].split(" | ") for line in lines if line.startswith("| ")]
+        return cells(capsys.readouterr().out)
 
     return rows
 
 
+def published(page, marker):
+    return cells(page.read_text("utf-8").split(f"<!-- {marker} -->")[1].split("<!-- end -->")[0])
+
+
+def test_a_table_replaces_only_its_own_place(page):
+    page.write_text("A\n<!-- a -->\nold\n<!-- end -->\n<!-- b -->\nkept\n<!-- end -->\n")
+    common.print_table("", ["x", "y"], [[1000, 0.5]], "a")
+    assert page.read_text() == (
+        "A\n<!-- a -->\n\n| x | y |\n|---|--:|\n| 1,000 | 0.500 |\n\n"
+        "<!-- end -->\n<!-- b -->\nkept\n<!-- end -->\n"
+    )
+    with pytest.raises(SystemExit, match="no place for 'c'"):
+        common.print_table("", ["x"], ([1 / 0] for _ in "x"), "c")
+
+
 @forks
-def test_quality_writes_its_table_into_the_page(rows, tmp_path, monkeypatch):
-    page = tmp_path / "page.md"
-    page.write_text("A\n<!-- f1 -->\nold\n<!-- end -->\n<!-- nmi -->\nkept\n<!-- end -->\n")
-    monkeypatch.setattr(common, "PAGE", page)
-    _, row = rows("quality.py", "--graphs ring-* --methods nx_neo One --write")
-    assert row == ["ring-* (2)", "**1.000**", f"{(2 / 11 + 2 / 13) / 2:.3f}"]
-    before, after = page.read_text().split(f"| {' | '.join(row)} |\n")
-    assert before == "A\n<!-- f1 -->\n\n| Graphs | nx_neo | One |\n|---|--:|--:|\n"
-    assert after == "\n<!-- end -->\n<!-- nmi -->\nkept\n<!-- end -->\n"
+@pytest.mark.parametrize(("score", "one"), [("f1", (2 / 11 + 2 / 13) / 2), ("nmi", 0)])
+def test_quality_writes_its_table_into_the_page(rows, page, score, one):
+    table = rows("quality.py", f"--graphs ring-* --methods nx_neo One --score {score} --write")
+    assert table == [["Graphs", "nx_neo", "One"], ["ring-* (2)", "**1.000**", f"{one:.3f}"]]
+    assert published(page, score) == table
 
 
 @forks
@@ -64,10 +108,74 @@ def test_pairs_and_near_copies_are_not_scored():
     assert quality.distinct([{0, 1}], 40) == []
 
 
-def test_benchmarks_print_tables(rows):
-    table = rows("speed.py", "--sections threads phases --graphs ring-12")
-    assert [len(row) for row in table] == [5] * 3 + [9] * 3
+@forks
+@needs("cdlib", "igraph", "infomap", "networkit")
+def test_every_peer_in_the_table_finds_cliques(data):
+    header, row = apart("quality.py", data, "--graphs", "ring-10")
+    scores = dict(zip(header[1:], (float(cell.strip("*")) for cell in row[1:]), strict=True))
+    assert scores.pop("One") < 0.2
+    assert min(scores.values()) > 0.9, scores
 
+
+@needs("abcd_graph", "networkit")
+def test_generated_graphs_fill_the_held_out_rows(tmp_path):
+    apart("generate.py", tmp_path)
+    for pattern in "planted-*", "disjoint-*", "layers-*", "abcd-*":
+        assert pattern in quality.ROWS.values()
+        path = min(tmp_path.glob(f"graphs/{pattern}.edges.gz"))
+        graph = common.load(tmp_path, path.name.removesuffix(".edges.gz"))
+        inside = sum(graph.matrix[list(c)][:, list(c)].nnz for c in graph.truth)
+        assert inside > graph.matrix.nnz / 2, "the communities must be those of this graph"
+
+
+@pytest.mark.parametrize(
+    ("section", "count"),
+    [
+        pytest.param("metis", 1, marks=needs("pymetis")),
+        pytest.param("vectors", 3, marks=needs("sklearn")),
+        ("growth", 5),
+        ("threads", 1),
+        ("shapes", 4),
+        pytest.param("heavy", 1, marks=pytest.mark.skipif(os.name != "posix", reason="getrusage")),
+    ],
+)
+def test_speed_writes_each_section_into_the_page(rows, page, monkeypatch, section, count):
+    monkeypatch.setattr(common, "PATIENCE", 1e-9)
+    options = f"--sections {section} --graphs ring-12 --size 20000 --heavy-k 50 --write"
+    header, *body = table = rows("speed.py", options)
+    assert [len(row) for row in body] == [len(header)] * count
+    assert published(page, section) == table
+
+
+def test_speed_measures_the_tools_that_are_installed(rows, page, monkeypatch):
+    extras = {"Infomap": "infomap", "igraph Leiden": "igraph", "NetworKit PLM": "networkit"}
+    tools = [name for name in rivals.TOOLS if find_spec(extras.get(name, "networkx"))]
+    monkeypatch.setattr(rivals, "TOOLS", dict.fromkeys(tools))
+    header, row = table = rows("speed.py", "--sections default --graphs ring-12 --write")
+    assert dict(zip(header, row, strict=True)).keys() == {"Graph", "Edges", *tools}
+    assert row[:2] == ["ring-12", "192"]
+    assert published(page, "default") == table
+
+
+def test_phases_tell_the_model_from_the_rest(rows):
+    header, nothing, _ = rows("speed.py", "--sections phases --graphs ring-12")
+    assert float(dict(zip(header, nothing, strict=True))["model"]) > 0
+
+
+def test_ablation_shows_what_growth_is_worth(rows):
     _, full, without = rows("ablation.py", "--graphs ring-12 --parts growth --seeds 1")
     assert full[:2] == ["nothing", "1.000"]
     assert float(without[1]) > 1
+
+
+def test_model_ablation_has_a_row_for_each_part(rows):
+    header, full, *others = rows("model_ablation.py", "--graphs ring-10 --seeds 1")
+    assert (header, full) == (["Off", "Time", "ring-10"], ["nothing", "1.000", "1.000"])
+    assert [row[0] for row in others] == list(model_ablation.PARTS)
+
+
+@needs("matplotlib")
+def test_results_times_both_sizes():
+    header, *body = apart("results.py", "--communities", "3")
+    assert header == ["Call", "3", "30", "Ratio"]
+    assert len(body) == 10
