@@ -120,7 +120,8 @@ def estimate(
         with bar.extra_phase("search"):
             model = resume(graph, start, new, Prior(fewest=request.k or 0), rng, workers)
         min_size = 1 if request.k else constants.MIN_SIZE
-        most = min(replace(request, k=None).k_range()[1], graph.n if new.any() else start.k)
+        most = min(replace(request, k=None).k_range()[1], graph.n)
+        most = most if new.any() else min(most, start.k)
     else:
         model = search(graph, Prior(options.resolution), rng, workers, bar)
         min_size = options.min_size or constants.MIN_SIZE

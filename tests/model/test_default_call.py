@@ -220,6 +220,13 @@ def test_communities_come_and_go_in_a_warm_start(before, after, truth):
     assert f1((after, truth), init=neo_cover(before, seed=0)) > 0.99
 
 
+def test_a_warm_start_may_have_more_communities_than_linked_nodes():
+    G = nx.empty_graph(13)
+    G.add_edge(0, 1)
+    with pytest.warns(NEOWarning):
+        assert len(neo_cover(G, 3, 0, init=[{0, 1}] * 3, seed=0)) == 3
+
+
 def test_a_warm_start_on_the_same_graph_keeps_k():
     G = nx.les_miserables_graph()
     assert {len(cover) for cover in covers(G, init=neo_cover(G, 9, 0.1, 0, seed=0))} == {9}
