@@ -14,7 +14,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges
-from nx_neo._model.splits import induced, lesser_parts
+from nx_neo._model.splits import all_but_least, induced
 
 
 def linked_to_all(graph: Graph, cover: Memberships) -> Memberships:
@@ -43,7 +43,8 @@ def split_at_hubs(
     count, group = connected_components(inside.matrix(), directed=False)
     parents = np.empty(count, np.int32)
     parents[group] = labels[others]
-    leaving = lesser_parts(parents, np.bincount(group), max(min_size - 1, 2))
+    sizes = np.bincount(group)
+    leaving = all_but_least(parents, -sizes, sizes >= max(min_size - 1, 2))
     names = parents.copy()
     names[leaving] = cover.k + np.arange(len(leaving))
     labels[others] = names[group]

@@ -120,11 +120,10 @@ def divide(
     return Memberships.from_pairs(pack(cover.points[kept], labels), cover.n, k), parents
 
 
-def lesser_parts(parents: Indices, sizes: Floats | Offsets, min_size: int) -> Offsets:
-    """List the parts of `min_size` or more, largest first, but for each parent's largest."""
-    by_size = np.argsort(-sizes, kind="stable")
-    others = np.delete(by_size, np.unique(parents[by_size], return_index=True)[1])
-    return others[sizes[others] >= min_size]
+def all_but_least(parents: Indices, key: Floats | Offsets, eligible: Mask) -> Offsets:
+    """List the `eligible` parts by rising `key`, but for the first of each parent."""
+    parts = np.flatnonzero(eligible)[np.argsort(key[eligible], kind="stable")]
+    return np.delete(parts, np.unique(parents[parts], return_index=True)[1])
 
 
 def peel(
@@ -137,17 +136,18 @@ def peel(
 ) -> tuple[Indices, Mask]:
     """Give the best parts labels of their own, until there are `k` labels or no more parts.
 
-    The largest part of a community keeps its label. Also mark the pairs in significant parts.
+    One part of each community keeps its label. Also mark the pairs in significant parts.
     """
     count, significant = int(labels.max()) + 1, np.zeros(len(labels), bool)
     while count < k:
         parts = find_parts(edges, points, labels, rng, workers)
-        others = lesser_parts(parts.parents, parts.sizes, constants.MIN_SIZE)
-        if parts.significant[others].any():  # their own parts may be significant too
-            others = others[parts.significant[others]]
+        eligible = parts.sizes >= constants.MIN_SIZE
+        if parts.significant.any():  # these first, as their own parts may be significant too
+            eligible &= parts.significant
+        others = all_but_least(parts.parents, parts.gain, eligible)
         if not len(others):
             break
-        best = others[np.argsort(-parts.gain[others], kind="stable")[: k - count]]
+        best = others[::-1][: k - count]
         names = np.full(len(parts.sizes), -1, np.int32)
         names[best] = count + np.arange(len(best))
         moved = names[parts.labels] >= 0
