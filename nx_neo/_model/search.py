@@ -1,8 +1,8 @@
 """The search for the cover with the highest posterior."""
 
 import math
-from dataclasses import replace
-from operator import itemgetter
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,12 +15,27 @@ from nx_neo._core.typing import Mask
 from nx_neo._louvain.level import louvain_level
 from nx_neo._model import constants
 from nx_neo._model.edges import Edges, weight_classes
-from nx_neo._model.model import Model, Prior, fit_lift
+from nx_neo._model.model import Model, Prior, Singles, fit_lift
 from nx_neo._model.pruning import absorb, prune, without_empty, without_nested
 from nx_neo._model.seeds import add_seeds
 from nx_neo._model.spectral import spectral_partition
 from nx_neo._model.splits import divide
 from nx_neo._model.sweeps import settle, sweep
+
+
+@dataclass(frozen=True, order=True)
+class Scored:
+    """A model with its log-posterior, and the background's share of each edge."""
+
+    posterior: float
+    model: Model = field(compare=False)
+    shares: Singles = field(compare=False)
+
+    @classmethod
+    def of(cls, model: Model, workers: Workers) -> Self:
+        """Score a model."""
+        division = model.divide(workers)
+        return cls(model.log_posterior(division), model, division.shares)
 
 
 def search(
@@ -29,56 +44,66 @@ def search(
     """Fit the model from a fine partition, and on a small graph also from no communities.
 
     The partition finds communities that have few triangles. But it also ties loose nodes to
-    communities, which the prior then learns to expect. If chance explains the graph better than
-    either, its spectrum has the last word.
+    communities, which the prior then learns to expect. Where both explain little, communities may
+    be too large for them, and the spectrum is asked. It has the last word against chance.
     """
     with bar.extra_phase("partition"):
         parts = fine_partition(graph, prior, rng, workers)
-    starts = [parts, parts.keeping(np.zeros(parts.k, bool))] if parts.edges.small else [parts]
-    posterior, model = max((climb(start, rng, workers, bar) for start in starts), key=itemgetter(0))
-    if not model.k or posterior + model.uncounted_evidence() <= 0:
+    models = [parts, parts.keeping(np.zeros(parts.k, bool))] if parts.edges.small else [parts]
+    with bar.extra_phase("seed"):
+        starts = [with_cliques(model, rng, workers) for model in models]
+    faint, clear = None, constants.CLEAR * len(parts.edges.indices) / 2
+    if max(starts).posterior < clear:
         with bar.extra_phase("spectrum"):
-            return faint_communities(model, rng, workers)
+            faint = spectral_start(parts, rng, workers)
+        starts = [faint] if faint and faint.posterior >= clear else starts
+    best = max(climb(start, rng, workers, bar) for start in starts)
+    model = best.model
+    if not model.k or best.posterior + model.uncounted_evidence() <= 0:
+        if not faint:
+            return model.keeping(np.zeros(model.k, bool))
+        covers_most = 2 * np.count_nonzero(model.memberships.counts) > graph.n
+        return model if covers_most and model.k >= faint.model.k else faint.model
     with bar.extra_phase("weigh overlap"):
         model = weigh_overlap(model, rng, workers)
     with bar.extra_phase("split"):
         return split(without_nested(model, workers), rng, workers)
 
 
-def climb(
-    model: Model, rng: np.random.Generator, workers: Workers, bar: Progress
-) -> tuple[float, Model]:
-    """Add the graph's near cliques, then more seeds while that pays; return the posterior too."""
-    with bar.extra_phase("seed"):
-        everywhere = np.ones(len(model.edges.indices), np.float32)
-        model = add_seeds(model, everywhere, constants.CLIQUE_TIE, rng, workers)
-        model = improve(improve(model, rng, workers), rng, workers)
-    posterior = model.log_posterior(division := model.divide(workers))
-    for done in range(1, constants.MOST_ROUNDS + 1):
-        early = model.edges.small and done < constants.SMALL_ROUNDS
-        goal = -math.inf if early else posterior + constants.PROGRESS * abs(posterior)
-        with bar.extra_phase("search"):
-            model = add_seeds(model, division.shares, constants.SEED_TIE, rng, workers)
-            for _ in range(2):  # false seeds shelter one another, and may hide a gain at first
-                model = improve(model, rng, workers)
-                if (posterior := model.log_posterior(division := model.divide(workers))) > goal:
-                    break
-        if posterior <= goal:
-            break
-    return posterior, model
+def with_cliques(model: Model, rng: np.random.Generator, workers: Workers) -> Scored:
+    """Add the graph's near cliques."""
+    everywhere = np.ones(len(model.edges.indices), np.float32)
+    model = add_seeds(model, everywhere, constants.CLIQUE_TIE, rng, workers)
+    return Scored.of(improve(improve(model, rng, workers), rng, workers), workers)
 
 
-def faint_communities(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
-    """Fit the communities that the spectrum shows, if any, unless `model` has them already."""
-    cover = spectral_partition(model.edges, rng)
+def spectral_start(parts: Model, rng: np.random.Generator, workers: Workers) -> Scored | None:
+    """Fit the communities that the spectrum shows, if any. Pruning would delete faint ones."""
+    cover = spectral_partition(parts.edges, rng)
     if cover is None:
-        return model.keeping(np.zeros(model.k, bool))
-    if model.k >= cover.k and 2 * np.count_nonzero(model.memberships.counts) > cover.n:
-        return model
-    model = _guess(model.edges, cover, model.prior, workers)
+        return None
+    model = _guess(parts.edges, cover, parts.prior, workers)
     for _ in range(constants.SMALL_ROUNDS):
         model = settle(model, rng, workers)
-    return without_empty(model)
+    return Scored.of(without_empty(model), workers)
+
+
+def climb(current: Scored, rng: np.random.Generator, workers: Workers, bar: Progress) -> Scored:
+    """Add seeds and improve, round after round, while that pays."""
+    for done in range(1, constants.MOST_ROUNDS + 1):
+        before, scale = current, abs(current.posterior)
+        early = before.model.edges.small and done < constants.SMALL_ROUNDS
+        goal = -math.inf if early else before.posterior + constants.PROGRESS * scale
+        with bar.extra_phase("search"):
+            model = add_seeds(before.model, before.shares, constants.SEED_TIE, rng, workers)
+            for _ in range(2):  # false seeds shelter one another, and may hide a gain at first
+                current = Scored.of(model := improve(model, rng, workers), workers)
+                if current.posterior > goal:
+                    break
+        if current.posterior <= goal:
+            setback = before.posterior - current.posterior > constants.SETBACK * scale
+            return before if setback else current
+    return current
 
 
 def split(model: Model, rng: np.random.Generator, workers: Workers) -> Model:
