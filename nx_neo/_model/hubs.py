@@ -18,13 +18,17 @@ from nx_neo._model.splits import all_but_least, induced
 
 
 def linked_to_all(graph: Graph, cover: Memberships) -> Memberships:
-    """Pair each hub with the communities of which it is linked to every other member."""
+    """Pair each hub with the communities of which it is linked to every other member.
+
+    It must have more links than they have on average: anyone is linked to a few greater hubs.
+    """
     lengths = np.diff(graph.indptr)
     hubs = np.flatnonzero(lengths > constants.HUB_DEGREE * lengths.mean())
     rows, members = graph.matrix()[hubs].astype(bool), cover.matrix()
     itself = sp.diags_array(1.0 * (graph.loops[hubs] == 0)) @ members[hubs]
     links = (rows @ members + itself).tocoo()
-    full = links.data == cover.sizes[links.col]
+    greater = lengths[hubs[links.row]] * links.data > (lengths @ members)[links.col]
+    full = greater & (links.data == cover.sizes[links.col])
     return Memberships.from_pairs(pack(hubs[links.row[full]], links.col[full]), cover.n, cover.k)
 
 

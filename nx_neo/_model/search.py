@@ -56,7 +56,8 @@ def search(
     if max(starts).posterior < clear:
         with bar.extra_phase("spectrum"):
             faint = spectral_start(parts, rng, workers)
-        starts = [faint] if faint and faint.posterior >= clear else starts
+            if faint and faint.posterior >= clear:
+                starts = [improved(faint.model, rng, workers)]
     best = max(climb(start, rng, workers, bar) for start in starts)
     model = best.model
     if not model.k or best.posterior + model.uncounted_evidence() <= 0:
@@ -73,7 +74,11 @@ def search(
 def with_cliques(model: Model, rng: np.random.Generator, workers: Workers) -> Scored:
     """Add the graph's near cliques."""
     everywhere = np.ones(len(model.edges.indices), np.float32)
-    model = add_seeds(model, everywhere, constants.CLIQUE_TIE, rng, workers)
+    return improved(add_seeds(model, everywhere, constants.CLIQUE_TIE, rng, workers), rng, workers)
+
+
+def improved(model: Model, rng: np.random.Generator, workers: Workers) -> Scored:
+    """Improve a start twice, and score it."""
     return Scored.of(improve(improve(model, rng, workers), rng, workers), workers)
 
 
