@@ -36,6 +36,7 @@ def _no_partition(*arguments: Any) -> Model:
 PARTS: dict[str, tuple[str, object]] = {
     "partition": ("_model.search.fine_partition", _no_partition),
     "spectrum": ("_model.search.spectral_partition", lambda *_: None),
+    "spectral start": ("_model.constants.CLEAR", np.inf),
     "seeds": ("_model.search.add_seeds", _unchanged),
     "pruning": ("_model.search.prune", _unchanged),
     "second start": ("_model.constants.SMALL_GRAPH", 0),

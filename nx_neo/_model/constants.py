@@ -33,7 +33,6 @@ LARGEST_SEED = 24  # sweeps grow it from there
 SEED_TIE = 0.5  # the links that a seed's next node needs, as a share of a member's
 CLIQUE_TIE = 0.8  # the same for the first seeds, which must not cross from clique to clique
 PROGRESS = 0.003  # rounds of seeding and pruning go on while the posterior rises by this share
-SETBACK = 0.1  # a last round that loses this share is undone; a smaller loss is noise
 MOST_ROUNDS = 12
 CLEAR = 0.1  # nats an edge; a start that explains less may have missed large communities
 MOST_SPECTRAL = 64  # eigenvectors; more communities are small enough for seeds

@@ -96,9 +96,9 @@ def spectral_start(parts: Model, rng: np.random.Generator, workers: Workers) -> 
 def climb(current: Scored, rng: np.random.Generator, workers: Workers, bar: Progress) -> Scored:
     """Add seeds and improve, round after round, while that pays."""
     for done in range(1, constants.MOST_ROUNDS + 1):
-        before, scale = current, abs(current.posterior)
+        before = current
         early = before.model.edges.small and done < constants.SMALL_ROUNDS
-        goal = -math.inf if early else before.posterior + constants.PROGRESS * scale
+        goal = -math.inf if early else before.posterior + constants.PROGRESS * abs(before.posterior)
         with bar.extra_phase("search"):
             model = add_seeds(before.model, before.shares, constants.SEED_TIE, rng, workers)
             for _ in range(2):  # false seeds shelter one another, and may hide a gain at first
@@ -106,8 +106,7 @@ def climb(current: Scored, rng: np.random.Generator, workers: Workers, bar: Prog
                 if current.posterior > goal:
                     break
         if current.posterior <= goal:
-            setback = before.posterior - current.posterior > constants.SETBACK * scale
-            return before if setback else current
+            return max(current, before)
     return current
 
 

@@ -34,6 +34,19 @@ def from_chances(chances, truth, seed=0):
     return nx.from_numpy_array(np.triu(drawn, 1), edge_attr=None), truth
 
 
+def heavy_tailed(n, k, mixing, degree):
+    """A few large communities, with Pareto degrees."""
+    rng = np.random.default_rng(0)
+    share = np.minimum(rng.pareto(1.5, n) + 1, n**0.6 / 2)
+    ends = rng.choice(n, (2, n * degree // 2), p=share / share.sum())
+    inside = rng.random(ends.shape[1]) > mixing
+    for block in np.arange(n).reshape(k, -1):
+        moved = inside & np.isin(ends[0], block)
+        ends[1, moved] = rng.choice(block, moved.sum(), p=share[block] / share[block].sum())
+    G = nx.Graph((u, v) for u, v in ends.T.tolist() if u != v)
+    return G, [c.intersection(G) for c in blocks(*[n // k] * k)]
+
+
 def same_block(n, size):
     return np.arange(n)[:, None] // size == np.arange(n) // size
 

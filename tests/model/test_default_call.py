@@ -18,11 +18,13 @@ from graphs import (
 )
 
 from nx_neo import NEOWarning, neo_communities, neo_cover
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._input.graphs import read_graph
+from nx_neo._model.hubs import linked_to_all
 from nx_neo._model.model import Prior
-from nx_neo._model.search import search
+from nx_neo._model.search import Scored, climb, search
 from nx_neo._model.sweeps import chain
 from nx_neo.quality import average_f1
 
@@ -236,6 +238,25 @@ def test_a_k_far_too_low_does_not_make_most_members_outliers():
     assert not neo_cover(windmill(100, 5)[0], 2, seed=0).outliers
     with pytest.warns(NEOWarning, match="unconnected pieces: raise k"):
         neo_cover(nx.caveman_graph(20, 8), 2, seed=0)
+
+
+def test_a_hub_does_not_join_greater_hubs_for_being_linked_to_them_all():
+    G = nx.empty_graph(1000)
+    G.add_edges_from((giant, node) for giant in range(3) for node in range(giant + 1, 1000))
+    G.add_edges_from((3, node) for node in range(4, 200))
+    cover = Memberships.from_labels(np.array([0, 0, 0, -1, 1, 1, 1] + [-1] * 993), 2)
+    added = linked_to_all(read_graph(G, None)[1], cover)
+    assert added.clusters[added.points == 3].tolist() == [1]
+
+
+def test_a_round_of_seeds_that_loses_is_undone(monkeypatch):
+    rng, bar = np.random.default_rng(0), Progress(False, 0)
+    with Workers(1) as workers:
+        start = Scored.of(search(read_graph(RING, None)[1], Prior(), rng, workers, bar), workers)
+        ruined = start.model.keeping(np.arange(start.model.k) == 0)
+        monkeypatch.setattr("nx_neo._model.search.add_seeds", lambda *_: ruined)
+        monkeypatch.setattr("nx_neo._model.constants.SMALL_ROUNDS", 0)
+        assert climb(start, rng, workers, bar) is start
 
 
 def test_a_min_size_that_the_budget_undoes_is_warned_of():

@@ -11,6 +11,7 @@ from graphs import (
     covers,
     exact,
     f1,
+    heavy_tailed,
     nested,
     planted,
     windmill,
@@ -61,6 +62,7 @@ def javert_placed():
 SCORES = {
     "partition": (lambda: f1(chain_of_small_bipartite_graphs()), 0.1),
     "spectrum": (lambda: f1(planted(1000, 2, 0, 0, mixing=0.3, average_degree=5)), 0.1),
+    "spectral start": (lambda: f1(heavy_tailed(6000, 3, 0.3, 8)), 0.05),
     "seeds": (lambda: f1(planted(1000, 100, 2, 0, average_degree=20)), 0.01),
     "pruning": (lambda: f1(SPARSE), 0.05),
     "second start": (lambda: f1(SPARSE), 0.002),
