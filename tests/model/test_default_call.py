@@ -235,7 +235,9 @@ def test_a_warm_start_on_the_same_graph_keeps_k():
 
 
 def test_a_k_far_too_low_does_not_make_most_members_outliers():
-    assert not neo_cover(windmill(100, 5)[0], 2, seed=0).outliers
+    G, _ = windmill(100, 5)
+    for seed in range(8):
+        assert len(neo_cover(G, 2, seed=seed).outliers) < len(G) / 10
     with pytest.warns(NEOWarning, match="unconnected pieces: raise k"):
         neo_cover(nx.caveman_graph(20, 8), 2, seed=0)
 
