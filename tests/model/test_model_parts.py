@@ -53,6 +53,11 @@ def mean_cut(*given, **options):
     return np.mean([cover.objective for cover in covers(SPARSE[0], *given, **options)])
 
 
+def faint_groups_kept_whole():
+    G = nx.planted_partition_graph(3, 20, 0.3, 0.03, seed=1)
+    return np.mean([len(cover) == 3 for cover in covers(G, seeds=20)])
+
+
 def javert_placed():
     found = covers(MISERABLES, seeds=10)
     return np.mean(["Javert" not in cover.outliers for cover in found])
@@ -69,7 +74,7 @@ SCORES = {
     "splits": (lambda: exact(cliques(*blocks(*[4] * 1000), chained=True)), 1),
     "nesting": (lambda: -most_nested(), 0.5),
     "overlap cost": (lambda: -np.mean([c.alpha for c in covers(nested(0.5, 0.05)[0])]), 0.01),
-    "community cost": (lambda: f1(planted(600, 10, 0.1, 0.02, mixing=0.4)), 0.005),
+    "community cost": (faint_groups_kept_whole, 0.2),
     "outlier floor": (lambda: f1(SPARSE), 0.003),
     "chance members": (strays_found, 0.2),
     "hub evidence": (javert_placed, 0.1),
