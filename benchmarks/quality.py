@@ -30,7 +30,8 @@ from scipy import sparse
 
 from nx_neo import quality
 
-COLUMNS = "nx_neo", "Infomap", "Leiden", "Louvain", "LFM", "One"
+CDLIB_BEST = "lpanni", "egonet_splitter", "coach"
+COLUMNS = "nx_neo", "Infomap", "Leiden", "Louvain", "LFM", *CDLIB_BEST, "One"
 ROWS = {
     "Facebook circles": "facebook-*[0-9]",
     "email-Eu-core": "email-Eu-core",
