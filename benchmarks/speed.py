@@ -105,12 +105,12 @@ def growth(size: int) -> Rows:
 
 
 def threads(graphs: list[Graph]) -> Rows:
-    """Compare one thread with two."""
+    """Compare one thread with two. They take turns, because a shared machine's speed drifts."""
     for graph in graphs:
         row: list[object] = [graph.name]
         for _, options in SETTINGS:
-            one, two = (best(neo, graph.matrix, n_jobs=count, **options)[1] for count in (1, 2))
-            row.append(f"{one / two:.2f}×")
+            times = [timed(neo, graph.matrix, n_jobs=count, **options)[1] for count in (1, 2) * 3]
+            row.append(f"{min(times[::2]) / min(times[1::2]):.2f}×")
         yield row
 
 
