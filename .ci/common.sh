@@ -27,6 +27,11 @@ for group in project["dependencies"], *(project["optional-dependencies"][x] for 
 PYTHON
 }
 
+# Left out are the slow tests that say nothing of library versions. The README's command runs them.
+version_tests() {
+    pytest --quiet --ignore=tests/{test_benchmarks,test_portability,model/test_model_parts}.py "$@"
+}
+
 # Run where no source can hide the installed package.
 main_job() {
     python -I -c '
