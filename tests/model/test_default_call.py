@@ -124,7 +124,7 @@ def test_confidence_is_calibrated():
     cover = neo_cover(G, seed=0)
     matches = [max(truth, key=lambda t, c=c: len(t & c) / len(t | c)) for c in cover]
     pairs, nodes = cover.confidence.tocoo(), cover.nodes
-    right = np.array([nodes[i] in matches[j] for i, j in zip(*pairs.coords, strict=True)])
+    right = np.array([nodes[i] in matches[j] for i, j in zip(pairs.row, pairs.col, strict=True)])
     for band in pairs.data < 0.7, (pairs.data >= 0.7) & (pairs.data < 0.9), pairs.data >= 0.9:
         assert right[band].mean() == pytest.approx(pairs.data[band].mean(), abs=0.2)
     assert neo_cover(G, 80, 0.5, 0, seed=0).confidence is None
