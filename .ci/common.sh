@@ -27,9 +27,10 @@ for group in project["dependencies"], *(project["optional-dependencies"][x] for 
 PYTHON
 }
 
-# Left out are the slow tests that say nothing of library versions. The README's command runs them.
+# Left out are the slow tests that say little of library versions. The README's command runs them.
 version_tests() {
-    pytest --quiet --ignore=tests/{test_benchmarks,test_portability,model/test_model_parts}.py "$@"
+    pytest --quiet --ignore=tests/test_{benchmarks,contract,portability}.py \
+        --ignore=tests/model/test_model_parts.py "$@"
 }
 
 # Run where no source can hide the installed package.

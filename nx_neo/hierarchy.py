@@ -60,7 +60,7 @@ def neo_hierarchy(
     >>> import numpy as np
     >>> import nx_neo
     >>> chance = 0.005 + 0.08 * np.kron(np.eye(4), np.ones((4, 4))) + 0.6 * np.eye(16)
-    >>> G = nx.stochastic_block_model([20] * 16, chance, seed=0)
+    >>> G = nx.stochastic_block_model([20] * 16, chance, seed=1)
     >>> coarse, fine = nx_neo.neo_hierarchy(G, seed=0)
     >>> len(coarse), len(fine)
     (4, 16)

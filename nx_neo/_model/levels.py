@@ -70,13 +70,14 @@ def _groupings(links: Graph, rng: np.random.Generator, workers: Workers) -> list
     # For each step that can be a level: the most that is saved up to it, and by which groupings.
     best: dict[int, tuple[float, list[Indices]]] = {0: (0.0, [])}
     for below, children in enumerate(graphs):
-        parents = np.arange(children.n, dtype=np.int32)
+        parents, slight = np.arange(children.n, dtype=np.int32), 0.0
         for above in range(below + 1, len(graphs) if below in best else 0):
             parents = merges[above - 1][parents]
-            if constants.LEVEL_GROWTH * graphs[above].n > children.n:
-                continue
             saved, (so_far, chosen) = _saving(children, graphs[above], parents), best[below]
-            if saved > 0 and so_far + saved > best.get(above, best[0])[0]:
+            if constants.LEVEL_GROWTH * graphs[above].n > children.n:
+                # Too few merges for a level. Those that contain them must save more.
+                slight = max(slight, saved)
+            elif saved > slight and so_far + saved > best.get(above, best[0])[0]:
                 best[above] = so_far + saved, [*chosen, parents]
     return max(best.values(), key=itemgetter(0))[1]
 
