@@ -92,6 +92,7 @@ SCORES = {
 
 
 def test_every_part_has_a_score():
+    # Calm nodes save time: see test_sweeps_pass_over_settled_nodes_but_return_to_them.
     assert {*SCORES, "calm nodes"} == set(PARTS)
 
 
