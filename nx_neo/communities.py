@@ -1,32 +1,16 @@
 """Overlapping communities and outliers in graphs."""
 
-from collections.abc import Hashable, Sequence
-from functools import partial
-from operator import attrgetter
+from collections.abc import Hashable
 from typing import Any, Literal
 
-import numpy as np
-
-from nx_neo._core.budget import Budget
-from nx_neo._core.fit import Fit
-from nx_neo._core.graph import Graph
-from nx_neo._core.progress import Progress
-from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Mask, Seed
-from nx_neo._core.zero_weight import put_back, set_aside
-from nx_neo._cut.diagnostics import (
-    warn_of_degeneracy,
-    warn_of_no_communities,
-    warn_of_placed_isolates,
-    warn_of_small_communities,
-)
-from nx_neo._cut.methods import guided_method, published_method
+from nx_neo._core.typing import Seed
 from nx_neo._input.communities import Communities
-from nx_neo._input.graphs import read_graph
 from nx_neo._input.options import MAX_ITER, TOL, Options
-from nx_neo._input.seed import generator
-from nx_neo._model.estimate import Estimate, estimate
-from nx_neo._neo.sparse import SparseClustering
+from nx_neo._model.leaves import find_leaves
+from nx_neo._pipeline.draft import draw
+from nx_neo._pipeline.job import Job
+from nx_neo._pipeline.settle import settle
+from nx_neo._tree.tree import Tree
 from nx_neo.cover import Cover
 
 
@@ -209,77 +193,9 @@ def neo_cover(
     options = Options.checked(
         n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size
     )
-    rng = generator(seed)
-    return _find(*read_graph(G, weight), k, alpha, beta, options, rng)
-
-
-def _find(
-    nodes: Sequence[Hashable],
-    whole: Graph,
-    k: Any,
-    alpha: Any,
-    beta: Any,
-    options: Options,
-    rng: np.random.Generator,
-) -> Cover:
-    """Estimate what is not given, start within the budget, refine, relax and refine again."""
-    request, given, new = options.read_request(nodes, k, alpha, beta)
-    graph, isolated = whole.without_isolated().without_unit(), whole.degree == 0
-    given, new = given and set_aside(given, isolated), new[~isolated]
-    complete = None not in (request.k, request.alpha, request.beta)
-    guided = not complete if options.guided is None else options.guided
-
-    with Workers(options.threads) as workers, Progress(options.progress, 2) as bar:
-        found = Estimate.nothing(graph.n)
-        if graph.n and (guided or request.needs_estimate or request.k is None):
-            found = estimate(graph, request, given, new, options, rng, workers, bar)
-        k, alpha, beta = found.complete(request)
-        budget = Budget.of(whole.n, k, alpha, beta).without(whole.n - graph.n)
-        guide = found if guided and found.k else None
-
-        with bar.phase("start"):
-            if guide:
-                method = guided_method(graph, guide, budget, options, workers)
-            else:
-                method = published_method(graph, given, budget, options, rng, workers)
-        with bar.phase("iterate"):
-            fit = method.refine(method.start)
-        if options.lrsdp:
-            with bar.extra_phase("relax"):
-                rounded = method.relax(fit.state)
-            with bar.extra_phase("refine"):
-                fit = min(fit, method.refine(rounded), key=attrgetter("objective"))
-
-        warn_of_placed_isolates(fit.state, Budget.of(whole.n, k, alpha, beta))
-        if graph.n and request.k is None and not found.k:
-            warn_of_no_communities(k)
-        elif not (guide and guide.k == k and budget.kept_by(guide.memberships)):
-            warn_of_degeneracy(graph, fit.state, Budget.of(whole.n, k, alpha, beta))
-        warn_of_small_communities(fit.state, options.min_size or 0)
-        return _cover(nodes, isolated, graph, fit, guide, k, alpha, beta)
-
-
-def _cover(
-    nodes: Sequence[Hashable],
-    isolated: Mask,
-    graph: Graph,
-    fit: Fit[SparseClustering],
-    guide: Estimate | None,
-    k: int,
-    alpha: float,
-    beta: float,
-) -> Cover:
-    """Put back the isolated nodes that the budget calls for."""
-    budget, found = Budget.of(len(nodes), k, alpha, beta), fit.state.memberships
-    largest = np.full(len(nodes) - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
-    complete = partial(put_back, found, zero_weight=isolated, labels=largest, budget=budget)
-    return Cover._build(
-        nodes,
-        complete(np.minimum(fit.state.links / graph.degree[found.points], 1)),
-        confidence=complete(guide.confidence(found)).data if guide else None,
-        # A community of isolated nodes has no volume, and counts as a cut of 1.
-        history=[max(cut, 0) + k - found.k for cut in fit.history],
-        converged=fit.converged,
-        alpha=alpha,
-        beta=beta,
-    )
+    with Job.of(G, weight, k, alpha, beta, options, seed) as job:
+        if not job.needs_draft:
+            return Cover._of(settle(job, None))
+        leaves = find_leaves(job.backbone, job.min_size, job.rng, job.workers, job.bar)
+        tree = Tree.of(leaves.graph, leaves.cover, leaves.region, job.workers)
+        return Cover._of(settle(job, draw(job, leaves, tree)))

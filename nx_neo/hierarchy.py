@@ -1,25 +1,16 @@
 """Communities at every scale that a graph has."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from collections.abc import Hashable
 from typing import Any
 
-import numpy as np
-
-from nx_neo._core.budget import Budget
-from nx_neo._core.fit import Fit
-from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships
-from nx_neo._core.order import largest_first
-from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Mask, Seed
-from nx_neo._core.zero_weight import set_aside
-from nx_neo._cut.objective import cut_kernel
-from nx_neo._input.graphs import read_graph
+from nx_neo._core.typing import Seed
 from nx_neo._input.options import Options
-from nx_neo._input.seed import generator
-from nx_neo._model.levels import levels_around
-from nx_neo.communities import _cover, _find
+from nx_neo._model.leaves import find_leaves
+from nx_neo._pipeline.draft import draw
+from nx_neo._pipeline.job import Job
+from nx_neo._pipeline.nesting import nest
+from nx_neo._pipeline.settle import settle
+from nx_neo._tree.tree import Tree
 from nx_neo.cover import Cover
 
 
@@ -67,30 +58,9 @@ def neo_hierarchy(
     >>> fine[0] <= coarse[fine.parents[0]]
     True
     """
-    options, rng = Options.checked(n_jobs, progress), generator(seed)
-    nodes, whole = read_graph(G, weight)
-    default = _find(nodes, whole, "auto", "auto", "auto", options, rng)
-    if len(default) == 1:
-        return [default]
-    graph, isolated = whole.without_isolated().without_unit(), whole.degree == 0
-    middle = set_aside(default._record.memberships, isolated)
-    strength = np.asarray(default._record.strength, float)
-    covers, places = [], np.empty(0, np.int64)
-    with Workers(options.threads) as workers:
-        for level, parents in levels_around(graph, middle, strength, rng, workers):
-            cover = default if level is middle else _measure(nodes, isolated, graph, level, workers)
-            order = largest_first(level.matrix())
-            above = None if parents is None else tuple(places[parents[order]].tolist())
-            covers.append(Cover._of(replace(cover._record, parents=above)))
-            places = np.argsort(order)
-    return covers
-
-
-def _measure(
-    nodes: Sequence[Hashable], isolated: Mask, graph: Graph, level: Memberships, workers: Workers
-) -> Cover:
-    """Return a level as a cover, with its strengths, its cut, and the alpha and beta it has."""
-    state = cut_kernel(graph, workers).fit(level)
-    budget = Budget(len(nodes), level.k, level.total, int(np.count_nonzero(level.counts)))
-    fit = Fit(state, [state.objective], converged=True)
-    return _cover(nodes, isolated, graph, fit, None, level.k, budget.alpha, budget.beta)
+    with Job.of(G, weight, "auto", "auto", "auto", Options.checked(n_jobs, progress), seed) as job:
+        if not job.needs_draft:
+            return [Cover._of(settle(job, None))]
+        leaves = find_leaves(job.backbone, job.min_size, job.rng, job.workers, job.bar)
+        tree = Tree.of(leaves.graph, leaves.cover, leaves.region, job.workers)
+        return list(map(Cover._of, nest(job, tree, draw(job, leaves, tree))))

@@ -1,4 +1,5 @@
 from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices, Offsets
 
 def contract_rows(
@@ -10,3 +11,9 @@ def contract_rows(
     start: int,
     stop: int,
 ) -> tuple[Offsets, Indices, Floats, Floats]: ...
+def contract_shared_rows(
+    graph: Graph, cover: Memberships, entries: Offsets, start: int, stop: int
+) -> tuple[Offsets, Indices, Floats]: ...
+def induced_rows(
+    graph: Graph, offsets: Offsets, members: Indices, entries: Offsets, start: int, stop: int
+) -> tuple[Offsets, Indices, Floats]: ...

@@ -1,4 +1,4 @@
-"""Contracts the rows of an adjacency matrix."""
+"""Contracts and selects the rows of an adjacency matrix."""
 
 from libc.stdint cimport int32_t, int64_t
 
@@ -44,3 +44,76 @@ def contract_rows(
             loops[group - start] = accumulator.sums[group]
             clear(&accumulator)
     return lengths, np.array(columns[:filled]), np.array(sums[:filled]), loops
+
+
+def contract_shared_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32_t stop):
+    """Do as `contract_rows` for groups that overlap. A node's groups share its edges evenly."""
+    cdef const int64_t[::1] indptr = graph.indptr, rows = cover.indptr, offsets
+    cdef const int32_t[::1] indices = graph.indices, held = cover.clusters, members
+    offsets, members = cover.by_cluster
+    cdef const int32_t[:, ::1] digest = cover.digest
+    cdef const double[::1] weights = graph.edge_weight
+    cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
+    cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start] + cover.k, np.int32)
+    cdef double[::1] sums = np.empty(columns.shape[0])
+    memory = np.zeros(2 * offsets.shape[0])
+    cdef SparseAccumulator accumulator = open_accumulator(memory)
+    cdef int64_t m, entry, p, filled = 0, k = cover.k
+    cdef int32_t group, node, other
+    cdef double share, weight
+    for group in range(start, stop):
+        if filled + k > columns.shape[0]:
+            columns, sums = np.resize(columns, 2 * filled + k), np.resize(sums, 2 * filled + k)
+        with nogil:
+            for m in range(offsets[group], offsets[group + 1]):
+                node = members[m]
+                share = 1.0 / (rows[node + 1] - rows[node])
+                for entry in range(indptr[node], indptr[node + 1]):
+                    other, weight = indices[entry], share * weights[entry]
+                    if digest[other, 0] >= 0 and digest[other, 1] < 0:
+                        add(&accumulator, digest[other, 0], weight)
+                        continue
+                    weight /= max(rows[other + 1] - rows[other], 1)
+                    for p in range(rows[other], rows[other + 1]):
+                        add(&accumulator, held[p], weight)
+            for p in range(accumulator.count):
+                columns[filled] = accumulator.listed[p]
+                sums[filled] = accumulator.sums[columns[filled]]
+                filled += 1
+            lengths[group - start] = accumulator.count
+            clear(&accumulator)
+    return lengths, np.array(columns[:filled]), np.array(sums[:filled])
+
+
+def induced_rows(
+    graph,
+    const int64_t[::1] offsets,
+    const int32_t[::1] members,
+    const int64_t[::1] entries,
+    int32_t start,
+    int32_t stop,
+):
+    """Return the row lengths, columns and weights of the subgraphs of a block of groups.
+
+    The arguments are those of `contract_rows`. Columns are positions in `members`.
+    """
+    cdef const int64_t[::1] indptr = graph.indptr
+    cdef const int32_t[::1] indices = graph.indices
+    cdef const double[::1] weights = graph.edge_weight
+    cdef int64_t[::1] lengths = np.empty(offsets[stop] - offsets[start], np.int64)
+    cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start] + 1, np.int32)
+    cdef double[::1] kept = np.empty(columns.shape[0])
+    cdef int32_t[::1] place = np.full(graph.n, -1, np.int32)
+    cdef int64_t m, entry, first, filled = 0
+    cdef int32_t group
+    with nogil:
+        for group in range(start, stop):
+            for m in range(offsets[group], offsets[group + 1]):
+                place[members[m]] = <int32_t>m
+            for m in range(offsets[group], offsets[group + 1]):
+                first = filled
+                for entry in range(indptr[members[m]], indptr[members[m] + 1]):
+                    columns[filled], kept[filled] = place[indices[entry]], weights[entry]
+                    filled += columns[filled] >= offsets[group]
+                lengths[m - offsets[start]] = filled - first
+    return lengths, columns[:filled], kept[:filled]

@@ -2,19 +2,23 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Self
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
 
-from nx_neo._core._graph import contract_rows
+from nx_neo._core._graph import contract_rows, contract_shared_rows, induced_rows
+from nx_neo._core._links import fill_pieces, spread_labels
+from nx_neo._core._memberships import list_points
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
-from nx_neo._core.typing import Floats, Indices, Offsets
+from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 
 _RUNS = 2048
+Value = TypeVar("Value", bound=np.generic)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +53,83 @@ class Graph:
         """The number of nodes."""
         return len(self.loops)
 
+    @property
+    def tails(self) -> Indices:
+        """The row of each entry."""
+        return list_points(self.indptr)
+
+    @cached_property
+    def unweighted(self) -> bool:
+        """Whether all edges weigh the same."""
+        return bool(self.edge_weight.min(initial=np.inf) >= self.edge_weight.max(initial=0))
+
     def matrix(self) -> sp.csr_array:
         """Return a SciPy array over the same memory."""
         return _csr_array(self.indptr, self.indices, self.edge_weight)
+
+    def by_entry(self, values: NDArray[Value]) -> NDArray[Value]:
+        """Repeat each node's value for every entry of its row."""
+        return np.repeat(values, np.diff(self.indptr))
+
+    def keeping(self, entries: Mask) -> Self:
+        """Return the graph of the marked entries, which must be symmetric."""
+        if entries.all():
+            return self
+        kept = np.flatnonzero(entries)
+        indptr = np.searchsorted(kept, self.indptr).astype(np.int64)
+        return self.from_csr(indptr, self.indices[kept], self.edge_weight[kept])
+
+    def induced(self, cover: Memberships, workers: Workers) -> Self:
+        """Return the communities' subgraphs side by side. Nodes are in `cover.by_cluster` order."""
+        entries = self._entries(cover)
+        task = partial(induced_rows, self, *cover.by_cluster, entries)
+        return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
+
+    def quotient(self, cover: Memberships, workers: Workers) -> Self:
+        """Return the graph of the communities. Those of a node share its edges evenly."""
+        entries, _ = self._entries(cover), cover.digest
+        task = partial(contract_shared_rows, self, cover, entries)
+        return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
+
+    def pieces(self, cover: Memberships, workers: Workers) -> Indices:
+        """Return for each pair the first pair of the same connected piece of its community."""
+        first = np.empty(cover.total, np.int32)
+        task = partial(fill_pieces, self, cover, first)
+        workers.map(task, workers.few_blocks(self._entries(cover)))
+        return first
+
+    def strays(self, cover: Memberships, workers: Workers) -> Mask:
+        """Mark the pairs outside the largest connected piece of their community."""
+        piece, largest = self.pieces(cover, workers), np.zeros(cover.k, np.int64)
+        rank = np.bincount(piece)[piece] << 32 | piece
+        np.maximum.at(largest, cover.clusters, rank)
+        return np.asarray(rank < largest[cover.clusters])
+
+    def links(self, cover: Memberships) -> tuple[Memberships, Floats]:
+        """Return each node with each community that it is linked to, and by how much weight."""
+        links = self.matrix() @ cover.matrix()
+        links.sort_indices()
+        return Memberships.from_matrix(links), links.data
+
+    def nearest(self, labels: Indices, count: int) -> Indices:
+        """Give each node at −1 the label that it is best linked to, if a path leads to any."""
+        return spread_labels(self, labels, count)
+
+    def _entries(self, cover: Memberships) -> Offsets:
+        """Add up the row lengths of the members, community by community."""
+        offsets, members = cover.by_cluster
+        return np.concatenate([[0], np.cumsum(np.diff(self.indptr)[members])])[offsets]
+
+    @classmethod
+    def _from_blocks(cls, blocks: list[tuple[Offsets, Indices, Floats]]) -> Self:
+        lengths, indices, weights = map(np.concatenate, zip(*blocks, strict=True))
+        return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, weights)
+
+    def components(self) -> tuple[Indices, int]:
+        """Return each node's connected component, and their number."""
+        # On a symmetric matrix the strong ones are the same, and need no transpose.
+        count, labels = connected_components(self.matrix(), connection="strong")
+        return labels, count
 
     def without_isolated(self) -> Self:
         """Return the graph of the nodes whose degree is not 0, in their order."""
@@ -87,10 +165,10 @@ class Graph:
     def contract(self, labels: Indices, count: int, workers: Workers) -> Self:
         """Return the graph whose nodes are the `count` groups that `labels` names."""
         one_each = np.arange(self.n + 1, dtype=np.int64)
-        offsets, members = Memberships(one_each, labels, count).by_cluster
-        entries = np.concatenate([[0], np.cumsum(np.diff(self.indptr)[members])])[offsets]
+        groups = Memberships(one_each, labels, count)
+        entries = self._entries(groups)
         parts = workers.map(
-            partial(contract_rows, self, labels, offsets, members, entries),
+            partial(contract_rows, self, labels, *groups.by_cluster, entries),
             sparse_blocks(entries, BLOCK_WORK + count),
         )
         lengths, indices, weights, loops = map(np.concatenate, zip(*parts, strict=True))
@@ -107,7 +185,14 @@ class Graph:
 def renumber(labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:
     """Close the gaps in `labels`, and return them with their number."""
     numbers = np.cumsum(np.bincount(labels) > 0, dtype=np.int32)
-    return numbers[labels] - np.int32(1), int(numbers[-1])
+    return numbers[labels] - np.int32(1), int(numbers.max(initial=0))
+
+
+def of_groups(labels: Indices, values: NDArray[Value], count: int) -> NDArray[Value]:
+    """Return the value that the members of each of `count` groups have in common."""
+    common = np.zeros(count, values.dtype)
+    common[labels] = values
+    return common
 
 
 def _csr_array(indptr: Offsets, indices: Indices, values: Floats) -> sp.csr_array:

@@ -126,6 +126,8 @@ class Memberships:
 
     def best(self, values: Floats) -> Mask:
         """Mark each point's pair of greatest value; of equal ones, the first."""
+        if self.counts.max(initial=0) < 2:
+            return np.ones(self.total, bool)
         starts = self.indptr[:-1][self.counts > 0]
         greatest = np.repeat(np.maximum.reduceat(values, starts), self.counts[self.counts > 0])
         ties = np.flatnonzero(values == greatest)
@@ -133,9 +135,33 @@ class Memberships:
         best[ties[np.diff(self.points[ties], prepend=-1) > 0]] = True
         return best
 
+    def labels(self, values: Floats) -> Indices:
+        """Return the cluster of each point's `best` pair, or −1."""
+        labels, best = np.full(self.n, -1, np.int32), self.best(values)
+        labels[self.points[best]] = self.clusters[best]
+        return labels
+
     def subset(self, kept: Mask) -> Self:
         """Return the marked pairs."""
         return type(self)(*keep_pairs(self.indptr, self.clusters, kept.view(np.uint8)), self.k)
+
+    def relabelled(self, labels: NDArray[np.integer[Any]], k: int) -> Self:
+        """Move each pair to the cluster of its label, or drop it at −1. Equal pairs become one."""
+        kept = labels >= 0
+        pairs = np.sort(pack(self.points[kept], labels[kept]), kind="stable")
+        return type(self)(*unpack_pairs(pairs[np.diff(pairs, prepend=-1) > 0], self.n), k)
+
+    def keeping(self, clusters: Mask) -> Self:
+        """Return the marked clusters, in their order."""
+        kept, numbers = self.subset(clusters[self.clusters]), np.cumsum(clusters, dtype=np.int32)
+        return type(self)(kept.indptr, numbers[kept.clusters] - np.int32(1), int(clusters.sum()))
+
+    def beside(self, other: "Memberships") -> Self:
+        """Return these clusters, and after them the `other` clusters of the same points."""
+        moved = other.clusters + np.int32(self.k)
+        return type(self)(
+            *unite_pairs(self.indptr, self.clusters, other.indptr, moved), self.k + other.k
+        )
 
     def resized(self, k: int) -> Self:
         """Return `k` clusters, none empty: the largest stay, and new ones get a point."""

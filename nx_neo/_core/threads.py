@@ -16,13 +16,15 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from nx_neo._core.typing import Offsets
+from nx_neo._core.typing import Indices, Offsets
 
 Block: TypeAlias = tuple[int, int]
 Result = TypeVar("Result")
 
 # About half a millisecond of work: long enough to hide the cost of a call from Python.
 BLOCK_WORK = 1 << 16
+_LONGEST_WORK = 1 << 22  # Ctrl-C waits for a block to end
+_BATCHES = 16  # few of a node's neighbours then move at the same time as it does
 
 
 def sparse_blocks(indptr: Offsets, work: int = BLOCK_WORK) -> list[Block]:
@@ -35,6 +37,13 @@ def sparse_blocks(indptr: Offsets, work: int = BLOCK_WORK) -> list[Block]:
 def even_blocks(n: int, rows: int) -> list[Block]:
     """Split `n` rows into runs of `rows`."""
     return [(start, min(start + rows, n)) for start in range(0, n, rows)]
+
+
+def random_batches(n: int, rng: np.random.Generator) -> list[Indices]:
+    """Deal the nodes into batches, whose nodes can choose their moves at the same time."""
+    keys = rng.integers(_BATCHES, size=n, dtype=np.uint8)
+    order = np.argsort(keys, kind="stable").astype(np.int32)
+    return [order[n * j // _BATCHES : n * (j + 1) // _BATCHES] for j in range(_BATCHES)]
 
 
 def usable_cpus() -> int:
@@ -61,6 +70,16 @@ class Workers:
 
     def __exit__(self, *exception: object) -> None:
         self._pool.shutdown(cancel_futures=True)
+
+    def few_blocks(self, work: Offsets) -> list[Block]:
+        """Split rows by their cumulative `work`, for a task that is dear to set up.
+
+        These blocks depend on the number of threads, so the task's result must not.
+        """
+        total = len(work) + int(work[-1])
+        if total < BLOCK_WORK:
+            return [(0, len(work) - 1)]
+        return sparse_blocks(work, min(total // (3 * self.count - 2) + 1, _LONGEST_WORK))
 
     def map(self, task: Callable[[int, int], Result], blocks: Sequence[Block]) -> list[Result]:
         """Return `task(start, stop)` for each block. The calling thread does its share."""

@@ -11,8 +11,10 @@ import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit, Stopping
+from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.typing import Floats, Mask
+from nx_neo._cut import limits
 from nx_neo._neo.assignment import listed_prices, select
 from nx_neo._neo.iteration import descend
 from nx_neo._neo.sparse import SparseClustering
@@ -28,35 +30,52 @@ _PINNED = -1e300
 class Confinement:
     """The pairs that a cover may hold, and those of them that it must."""
 
+    graph: Graph
     support: Memberships
     pinned: Mask
     budget: Budget
+    sizes: range  # that a community which changes may have
 
     @classmethod
     def around(
-        cls, start: Memberships, pairs: Memberships, priority: Floats, budget: Budget, min_size: int
+        cls,
+        graph: Graph,
+        start: Memberships,
+        pairs: Memberships,
+        priority: Floats,
+        drawn: Mask,
+        budget: Budget,
+        sizes: range,
     ) -> Self:
         """Leave open the `pairs` whose `priority` nearly puts them in `start`, or out of it.
 
-        A community that could fall below `min_size` keeps all its members.
+        All pairs of the `drawn` nodes are open.
         """
         known = start.union(pairs)
         priority, held = pairs.spread(priority, known), start.among(known)
-        pinned = held & (priority > priority[~held].max(initial=0) + DOUBT)
-        sure = sum_by(known.clusters[pinned], None, known.k)
-        pinned |= held & (sure < min_size)[known.clusters]
-        allowed = priority >= priority[held].min() - DOUBT
-        return cls(known.subset(allowed), pinned[allowed], budget)
+        edge = np.partition(priority, -start.total)[-start.total]
+        doubted = (abs(priority - edge) <= DOUBT) & (priority < 1)
+        # Which community is a node's first is the model's to say, and one edge gives no second.
+        doubted[held] &= ~start.best(priority[held])
+        doubted &= (np.diff(graph.indptr) > 1)[known.points]
+        free = doubted | drawn[known.points]
+        return cls(graph, known.subset(held | free), ~free[held | free], budget, sizes)
 
     def refine(
         self, state: SparseClustering, stopping: Stopping, sigma: float | None = None
     ) -> Fit[SparseClustering]:
         """Take the steps of NEO-K-Means, by default with σ = 0."""
+        if self._settled:
+            return Fit(state, [state.objective], converged=True)
         return descend(state, lambda state: self._step(state, sigma or 0.0), stopping)
+
+    @property
+    def _settled(self) -> bool:
+        return self.budget.total in (np.count_nonzero(self.pinned), self.support.total)
 
     def relax(self, state: SparseClustering) -> SparseClustering:
         """Solve the low-rank relaxation from `state`, and round it."""
-        if np.count_nonzero(self.pinned) == self.budget.total:
+        if self._settled:
             return state
         support = self.support.union(state.memberships)
         rounded = relax_on_support(
@@ -73,6 +92,29 @@ class Confinement:
         return self._cheapest(state, prices)
 
     def _cheapest(self, state: SparseClustering, prices: Floats) -> SparseClustering:
-        offered = listed_prices(self.support, np.where(self.pinned, _PINNED, prices))
-        chosen = select(offered, self.budget, state.kernel.workers)
-        return state.kernel.fit(chosen) if self.budget.kept_by(chosen) else state
+        """Take the cheapest pairs, but leave in place the nodes whose moves would do harm."""
+        support, workers = self.support, state.kernel.workers
+        held, prices = state.memberships.among(support), np.where(self.pinned, _PINNED, prices)
+        for _ in range(limits.ROUNDS):
+            chosen = select(listed_prices(support, prices), self.budget, workers)
+            changed = chosen.among(support) != held
+            if not changed.any() or not self.budget.kept_by(chosen):
+                break
+            harmful = self._harmful(state.memberships, chosen, changed, workers)
+            if not harmful.any():
+                return state.kernel.fit(chosen)
+            prices = np.where(harmful[support.points], np.where(held, _PINNED, -_PINNED), prices)
+        return state
+
+    def _harmful(self, before, after, changed, workers) -> Mask:
+        """Mark the nodes whose moves part a community, or take it beyond the sizes allowed."""
+        graph, support = self.graph, self.support
+        touched = sum_by(support.clusters[changed], None, support.k) > 0
+        cover = after.subset(touched[after.clusters])
+        stray = cover.subset(graph.strays(cover, workers))
+        blamed = np.zeros(support.total, bool)
+        if stray.total:
+            blamed = stray.union(graph.links(stray)[0]).among(support)
+        wrong = (after.sizes < np.minimum(self.sizes.start, before.sizes)) | (after.sizes >= self.sizes.stop)
+        blamed = changed & (blamed | wrong[support.clusters])
+        return sum_by(support.points[blamed], None, support.n) > 0

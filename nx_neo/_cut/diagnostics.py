@@ -23,24 +23,6 @@ def warn_of_placed_isolates(state: SparseClustering, budget: Budget) -> None:
     warn(f"{placed:,} of {isolated:,} isolated nodes had to be put in a community: {remedy}")
 
 
-def warn_of_no_communities(k: int) -> None:
-    """Say that the `k` communities returned stand for none."""
-    warn(
-        "found no communities in G that chance does not explain, so it is returned as "
-        f"{'one community' if k == 1 else 'the fewest that alpha allows'}: "
-        "give k to divide it anyway"
-    )
-
-
-def warn_of_small_communities(state: SparseClustering, min_size: int) -> None:
-    """Warn if the cut has undone `min_size`."""
-    if count := np.count_nonzero(state.memberships.sizes < min_size):
-        warn(
-            f"some communities ({count:,}) are below min_size={min_size}: "
-            'leave alpha, beta and guided at "auto"'
-        )
-
-
 def warn_of_degeneracy(graph: Graph, state: SparseClustering, budget: Budget) -> None:
     """Warn of the gravest flaw of a cover, if it has one. `budget` is that of all nodes."""
     if graph.n and (flaw := _gravest_flaw(graph, state, budget.without(budget.n - graph.n))):

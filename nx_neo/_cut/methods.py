@@ -8,18 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.fit import Fit
+from nx_neo._core.fit import Fit, Stopping
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
+from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Mask
 from nx_neo._cut import refinement
 from nx_neo._cut.confined import Confinement
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._cut.start import meet_budget
-from nx_neo._input.options import Options
-from nx_neo._model.constants import MIN_SIZE
-from nx_neo._model.estimate import Estimate
 from nx_neo._neo.assignment import listed_prices, select
 from nx_neo._neo.sparse import SparseClustering
 
@@ -33,26 +32,35 @@ class Method(NamedTuple):
 
 
 def guided_method(
-    graph: Graph, found: Estimate, budget: Budget, options: Options, workers: Workers
+    graph: Graph,
+    found: SoftCover,
+    drawn: Mask,
+    budget: Budget,
+    sizes: range,
+    stopping: Stopping,
+    sigma: float | None,
+    workers: Workers,
 ) -> Method:
-    """Start from the model's likeliest pairs, and keep to those that it doubts."""
-    priority, likeliest = found.priority, found.memberships
+    """Start from the likeliest pairs. Keep to those in doubt, and those of the `drawn` nodes."""
+    likeliest, kernel = found.memberships, cut_kernel(graph, workers)
+    priority = found.probability
     if not replace(budget, k=found.k).kept_by(likeliest):
-        likeliest = select(
-            listed_prices(found.pairs, -priority), replace(budget, k=found.k), workers
-        )
+        # Of the pairs that are equally likely, those with more links come first.
+        links = kernel.links(likeliest, found.pairs) / graph.degree[found.pairs.points]
+        priority = priority + links * np.where(priority == 1, 1, 0.01)
+        prices = listed_prices(found.pairs, -priority)
+        likeliest = select(prices, replace(budget, k=found.k), workers)
     start = meet_budget(graph, likeliest, budget, workers)
-    min_size = options.min_size or MIN_SIZE
-    within = Confinement.around(start.memberships, found.pairs, priority, budget, min_size)
-    refine = partial(within.refine, stopping=options.stopping, sigma=options.sigma)
-    return Method(start, refine, within.relax)
+    within = Confinement.around(graph, start.memberships, found.pairs, priority, drawn, budget, sizes)
+    return Method(start, partial(within.refine, stopping=stopping, sigma=sigma), within.relax)
 
 
 def published_method(
     graph: Graph,
     given: Memberships | None,
     budget: Budget,
-    options: Options,
+    stopping: Stopping,
+    sigma: float | None,
     rng: np.random.Generator,
     workers: Workers,
 ) -> Method:
@@ -60,13 +68,13 @@ def published_method(
     if not graph.n:
         start = cut_kernel(graph, workers).fit(Memberships.empty())
         return Method(start, lambda state: Fit(state, [0.0], converged=True), lambda state: state)
-    if given and options.sigma is not None:  # the published steps meet the budget themselves
+    if given and sigma is not None:  # the published steps meet the budget themselves
         start = cut_kernel(graph, workers).fit(given.resized(budget.k))
     else:
         parts = given or multilevel(graph, min(budget.k, graph.n), rng, workers)
         start = meet_budget(graph, parts, budget, workers)
     return Method(
         start,
-        lambda state: refinement.refine(graph, state, budget, options.stopping, options.sigma),
+        lambda state: refinement.refine(graph, state, budget, stopping, sigma),
         lambda state: refinement.relax(graph, state, budget),
     )

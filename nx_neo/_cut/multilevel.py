@@ -26,8 +26,17 @@ _Levels: TypeAlias = list[tuple[Graph, Indices]]
 _Scored: TypeAlias = tuple[float, Indices]  # a partition's score, and its labels
 
 
-def multilevel(graph: Graph, k: int, rng: np.random.Generator, workers: Workers) -> Memberships:
-    """Return k disjoint communities. The nodes of small components may be in none."""
+def multilevel(
+    graph: Graph,
+    k: int,
+    rng: np.random.Generator,
+    workers: Workers,
+    nested: tuple[Indices, Indices] | None = None,
+) -> Memberships:
+    """Return k disjoint communities. The nodes of small components may be in none.
+
+    `nested` is one more start: each node's group, and each group's community or k.
+    """
     scoring = _scoring(graph, k)
 
     def partition(levels: _Levels, top: Graph) -> _Scored:
@@ -35,8 +44,16 @@ def multilevel(graph: Graph, k: int, rng: np.random.Generator, workers: Workers)
         return reconnect(graph, found, k, scoring, workers)
 
     best = partition(*coarsen(graph, k, rng, workers))
-    for _ in range(min(limits.RESTART_WORK // (graph.n + len(graph.indices)), limits.RESTARTS)):
-        rival = partition(*coarsen(graph, k, rng, workers))
+    restarts = min(limits.RESTART_WORK // (graph.n + len(graph.indices)), limits.RESTARTS)
+    if nested and not np.bincount(nested[1], minlength=k)[:k].all():
+        nested = None
+    for turn in range(max(restarts, nested is not None)):
+        if nested and not turn:
+            groups = graph.contract(nested[0], len(nested[1]), workers)
+            top = groups.contract(nested[1], k + 1, workers), np.arange(k + 1, dtype=np.int32)
+            rival = refine_levels([(graph, nested[0]), (groups, nested[1]), top], k, scoring, rng)
+        else:
+            rival = partition(*coarsen(graph, k, rng, workers))
         agreed = np.unique(best[1].astype(np.int64) * (k + 1) + rival[1], return_inverse=True)[1]
         pieces, count = connected_pieces(graph, agreed.astype(np.int32), workers)
         child = partition([(graph, pieces)], graph.contract(pieces, count, workers))
@@ -49,16 +66,17 @@ def _communities(labels: Indices, k: int) -> Memberships:
 
 
 def _scoring(graph: Graph, k: int) -> Scoring:
-    mean = graph.n / k
+    n = round(graph.sizes.sum())
+    mean = n / k
     return {
-        "nodes": graph.n,
+        "nodes": n,
         "volume": graph.degree.sum(),
         "prior": min(limits.PRIOR_NODES + limits.PRIOR_SHARE * mean, limits.WHISKER_RATIO * mean),
         # Groups are too coarse to be dealt out as evenly as nodes.
-        "cap": max(limits.size_cap(Budget.of(graph.n, k, 0, 0)), -(-1.5 * graph.n // k)),
+        "cap": max(limits.size_cap(Budget.of(n, k, 0, 0)), -(-1.5 * n // k)),
         "majority": limits.MAJORITY,
         "tie": limits.TIE,
-        "size_penalty": k / graph.n,
+        "size_penalty": k / n,
     }
 
 
@@ -69,7 +87,8 @@ def coarsen(
     levels, top, wanted = [], graph, limits.GROUPS_PER_COMMUNITY * k
     while top.n > wanted:
         # At this resolution a community of up to twice the mean volume can still form whole.
-        labels, count = louvain_level(top, 1 + k / 3, rng, workers, wanted, limits.VISITS)
+        chance = np.full(top.n, (1 + k / 3) / top.degree.sum())
+        labels, count = louvain_level(top, chance, rng, workers, wanted, limits.VISITS)
         if count > limits.STALLED * top.n:  # it only joins what is too small for modularity
             break
         levels.append((top, labels))

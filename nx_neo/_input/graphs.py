@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
 from nx_neo._core.graph import Graph
-from nx_neo._core.typing import Floats
+from nx_neo._core.typing import Floats, Offsets
 from nx_neo._core.warnings import warn
 from nx_neo._input._convert import read_edges
 from nx_neo._input.frames import IF_BIPARTITE, read_frame
@@ -37,13 +37,50 @@ def read_graph(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], Gra
     return read_scaled_graph(G, weight)[:2]
 
 
-def read_scaled_graph(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], Graph, int]:
-    """Return what `read_graph` does, and e such that the true weights are edge_weight · 2**e."""
+def read_sorted_graph(
+    G: Any, weight: Hashable | None
+) -> tuple[Sequence[Hashable], Offsets | None, Graph]:
+    """Read a graph with its nodes sorted, where they can be, so that their order has no effect.
+
+    Also return the place of each of the caller's nodes, or None if none has moved.
+    """
+    if isinstance(G, nx.Graph):
+        nodes, places = _sorted(list(G))
+        return nodes, places, read_scaled_graph(G, weight, list(nodes))[1]
+    given, graph = read_graph(G, weight)
+    nodes, places = _sorted(given)
+    if places is not None:
+        order = np.argsort(places)
+        graph = Graph.from_matrix(graph.matrix()[order][:, order].sorted_indices())
+    return nodes, places, graph
+
+
+def _sorted(nodes: Sequence[Any]) -> tuple[Sequence[Hashable], Offsets | None]:
+    if isinstance(nodes, range):
+        return nodes, None
+    try:
+        order = sorted(range(len(nodes)), key=nodes.__getitem__)
+    except TypeError:
+        return nodes, None
+    if order == list(range(len(nodes))):
+        return nodes, None
+    places = np.empty(len(nodes), np.int64)
+    places[order] = np.arange(len(nodes))
+    return list(map(nodes.__getitem__, order)), places
+
+
+def read_scaled_graph(
+    G: Any, weight: Hashable | None, order: list[Hashable] | None = None
+) -> tuple[Sequence[Hashable], Graph, int]:
+    """Return what `read_graph` does, and e such that the true weights are edge_weight · 2**e.
+
+    `order` is another order for the nodes of a networkx graph.
+    """
     if callable(weight) or not isinstance(weight, Hashable):
         raise TypeError(f"weight must be the name of an edge attribute or None, not {weight!r}")
     nodes: Sequence[Hashable]
     if isinstance(G, nx.Graph):
-        nodes = list(G)
+        nodes = order or list(G)
         A, exponent = _read_networkx(G, nodes, weight)
     else:
         nodes, matrix = _as_matrix(G)

@@ -54,21 +54,20 @@ cdef class LocalMoving:
 
     cdef const int64_t[::1] indptr
     cdef const int32_t[::1] indices
-    cdef const double[::1] weights, degrees, loops
+    cdef const double[::1] weights, degrees, loops, chance
     cdef int32_t[::1] labels, sizes, batch, targets
     cdef double[::1] volumes, advantages
     cdef uint8_t[::1] waiting
     cdef int64_t spare_groups
-    cdef double per_volume
 
-    def __init__(self, graph, labels, resolution, fewest):
+    def __init__(self, graph, labels, chance, fewest):
         self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
         self.degrees, self.loops = graph.degree, graph.loops
         self.labels, self.volumes = labels, graph.degree.copy()
         self.sizes, self.waiting = np.ones(graph.n, np.int32), np.ones(graph.n, np.uint8)
         self.batch, self.targets = np.empty((2, graph.n), np.int32)
         self.advantages = np.empty(graph.n)
-        self.spare_groups, self.per_volume = graph.n - fewest, resolution / graph.degree.sum()
+        self.spare_groups, self.chance = graph.n - fewest, chance
 
     def take(self, const int32_t[::1] nodes):
         """Make a batch of those `nodes` that are waiting, and return its length."""
@@ -107,7 +106,7 @@ cdef class LocalMoving:
             home, degree = self.labels[node], self.degrees[node]
             crowding = self.volumes[target] - self.volumes[home] + degree
             if (
-                self.advantages[p] <= self.per_volume * degree * crowding
+                self.advantages[p] <= self.chance[node] * degree * crowding
                 or self.sizes[target] == 0
                 or (self.sizes[home] == 1 and self.spare_groups <= 0)
             ):
@@ -134,7 +133,7 @@ cdef class LocalMoving:
         cdef int32_t node = self.batch[position], home = self.labels[node], best = -1, group
         cdef int64_t entry, p, start = self.indptr[node], stop = self.indptr[node + 1]
         cdef Table table = Table(shared.slots, shared.listed, mask_for(stop - start), 0)
-        cdef double degree = self.degrees[node], chance = self.per_volume * degree
+        cdef double degree = self.degrees[node], chance = self.chance[node] * degree
         cdef Slot* slot
         cdef double at_home, links, gain, most, best_links = 0
         cdef const int32_t* labels = &self.labels[0]

@@ -1,140 +1,110 @@
-"""One node's choice of communities, while all other nodes stay where they are.
+"""The objective as a function of one node's communities, while all other nodes stay put."""
 
-With m communities and the leak S, its log-likelihood is Σ log(S + x) − degree·log m over its
-edges. An edge's x is its `pull` times the rates of the communities that both ends are in.
-"""
-
-from libc.math cimport log
+from libc.math cimport NAN, isnan
 from libc.stdint cimport int32_t
 
-from nx_neo._model._likelihood cimport Shares, count_share, leak_gain
-
-cdef enum:
-    FACTORS_PER_LOG = 16  # a product of this many rates cannot overflow
-
-
-cdef struct Edge:
-    double pull, x, share
-    int32_t communities
+from nx_neo._model._terms cimport FACTORS, Product, logarithm, multiply, multiply_row
 
 
 cdef struct Link:
-    # An item of the list of edges that lead into one community, which ends at −1.
+    # An item of the list of the node's edges that lead into one community, which ends at −1.
     int32_t edge, next
 
 
 cdef struct Candidate:
     int32_t community, first, links
     bint held
-    double rate, leak, log_size
+    double rate, leak
+    double price  # the expected edges of one stub in it, with linked pairs counted half
+    double log_size
 
 
 cdef struct Choice:
-    Edge* edges
+    # An edge's rate is proportional to stubs · (leak + x), and x to `pull` · the shared rates.
+    double* x
+    double* pull
     Link* links
     int32_t degree, count
-    double leak
-    # The shares are those at the `reference` leak, and `level` is the gain from there to `leak`.
-    Shares shares
-    double reference, level
-    double weight  # of the likelihood against the prior
-    double dilution  # the degree, plus the cost of overlap
-    double prominence  # what the node's degree says against its being an outlier
-    const double* log_prior  # by the number of communities
+    double leak, price, log_size  # summed over the communities held
+    double outlier_price, charge, homeless
+    # For the prior on the number of communities, which is computed as needed.
+    const double* peers  # of each number, in the node's class, itself included
+    int32_t own_count
+    double urn  # the region's other memberships, plus its communities
+    double* log_prior
     const double* log_count
 
 
-cdef inline void open_choice(Choice* choice, Candidate* held, int32_t count) noexcept nogil:
-    """Start from `count` communities, on edges that have none yet."""
-    cdef int32_t p, link
-    cdef Edge* edge
-    choice.count, choice.leak = count, count == 0
-    for p in range(count):
-        choice.leak += held[p].leak
-        link = held[p].first
-        while link >= 0:
-            edge = &choice.edges[choice.links[link].edge]
-            edge.x += held[p].rate * edge.pull
-            edge.communities += 1
-            link = choice.links[link].next
-    choice.reference, choice.level, choice.shares = choice.leak, 0, Shares(0, 0, 0)
-    for p in range(choice.degree):
-        edge = &choice.edges[p]
-        edge.share = choice.leak / (choice.leak + edge.x)
-        count_share(&choice.shares, edge.share, 1)
+cdef inline void open_choice(Choice* choice, int32_t most) noexcept nogil:
+    """Start from no community, with room for `most`."""
+    cdef int32_t p
+    choice.count, choice.leak, choice.price, choice.log_size = 0, 0, 0, 0
+    for p in range(most + 1):
+        choice.log_prior[p] = NAN
 
 
-cdef inline double leak_after(const Choice* choice, const Candidate* candidate) noexcept nogil:
-    if candidate.held:
-        return choice.leak - candidate.leak if choice.count > 1 else 1
-    return choice.leak + candidate.leak if choice.count else candidate.leak
+cdef inline double log_prior(Choice* choice, int32_t count) noexcept nogil:
+    cdef Product product
+    cdef int32_t p
+    if isnan(choice.log_prior[count]):
+        product = Product(choice.peers[count] - (count == choice.own_count), 0)
+        for p in range(count):
+            multiply(&product, (p + 1) / (choice.urn + p))
+        choice.log_prior[count] = logarithm(product)
+    return choice.log_prior[count]
 
 
-cdef inline double link_gain(
-    const Choice* choice, const Candidate* candidate, double leak
-) noexcept nogil:
-    """Return what a flip gains on the candidate's own edges, at the given leak."""
-    cdef double rate = -candidate.rate if candidate.held else candidate.rate
-    cdef double gain = 0, before = 1, after = 1
-    cdef int32_t link = candidate.first, factors = 0
-    cdef const Edge* edge
-    while link >= 0:
-        edge = &choice.edges[choice.links[link].edge]
-        before *= leak + edge.x
-        after *= leak + max(edge.x + rate * edge.pull, 0.0)
-        link = choice.links[link].next
-        factors += 1
-        if factors == FACTORS_PER_LOG:
-            gain += log(after / before)
-            before, after, factors = 1, 1, 0
-    return gain + log(after / before)
+cdef inline double as_outlier(Choice* choice) noexcept nogil:
+    """Return the objective, up to a constant, with the node in no community."""
+    return log_prior(choice, 0) - choice.degree * choice.outlier_price - choice.homeless
 
 
-cdef inline double flip_gain(const Choice* choice, const Candidate* candidate) noexcept nogil:
-    """Return the change in log-posterior from joining the candidate, or leaving it if held."""
+cdef inline double after_flip(Choice* choice, const Candidate* candidate) noexcept nogil:
+    """Return the same once the node has joined the candidate, or left it if held."""
     cdef int32_t sign = -1 if candidate.held else 1, count = choice.count + sign
-    cdef double leak = leak_after(choice, candidate), gain
     if count == 0:
-        gain = link_gain(choice, candidate, choice.leak) - choice.degree * log(choice.leak)
-    elif choice.count == 0:
-        gain = link_gain(choice, candidate, leak) + choice.degree * log(leak)
-    else:
-        gain = link_gain(choice, candidate, leak)
-        gain += leak_gain(&choice.shares, leak / choice.reference) - choice.level
-        gain -= choice.dilution * (choice.log_count[count] - choice.log_count[choice.count])
-    gain *= choice.weight
-    gain += choice.prominence * ((choice.count == 0) - (count == 0))
-    gain += choice.log_prior[count] - choice.log_prior[choice.count]
-    return gain + sign * candidate.log_size
+        return as_outlier(choice)
+    cdef double leak = choice.leak + sign * candidate.leak, rate = sign * candidate.rate
+    cdef double before = 1, after = 1, x
+    cdef int32_t link = candidate.first, factors = 0, edge
+    cdef Product product = Product(1, 0)
+    multiply_row(&product, leak, choice.x, choice.degree)
+    while link >= 0:
+        edge, link = choice.links[link].edge, choice.links[link].next
+        x = choice.x[edge]
+        before *= leak + x
+        after *= leak + max(x + rate * choice.pull[edge], 0.0)
+        factors += 1
+        if factors % FACTORS == 0:
+            multiply(&product, after / before)
+            before = after = 1
+    product.mantissa *= after / before
+    return (
+        logarithm(product)
+        - (choice.degree + choice.charge) * choice.log_count[count]
+        - choice.degree * (choice.price + sign * candidate.price) / count
+        + choice.log_size + sign * candidate.log_size
+        + log_prior(choice, count)
+    )
 
 
 cdef inline void flip(Choice* choice, Candidate* candidate) noexcept nogil:
     """Join the candidate, or leave it if held."""
-    cdef int32_t sign = -1 if candidate.held else 1, link = candidate.first
-    cdef Edge* edge
-    choice.leak = leak_after(choice, candidate)
-    if choice.count == 0:  # all shares are 1, at any reference
-        choice.reference, choice.shares = choice.leak, Shares(choice.degree, 0, 0)
-    choice.count += sign
+    cdef int32_t sign = -1 if candidate.held else 1, link = candidate.first, edge
     candidate.held = not candidate.held
+    choice.count += sign
+    choice.leak += sign * candidate.leak
+    choice.price += sign * candidate.price
+    choice.log_size += sign * candidate.log_size
     while link >= 0:
-        edge = &choice.edges[choice.links[link].edge]
-        count_share(&choice.shares, edge.share, -1)
-        edge.communities += sign
-        edge.x = max(edge.x + sign * candidate.rate * edge.pull, 0.0) if edge.communities else 0
-        edge.share = choice.reference / (choice.reference + edge.x)
-        count_share(&choice.shares, edge.share, 1)
-        link = choice.links[link].next
-    choice.level = leak_gain(&choice.shares, choice.leak / choice.reference)
+        edge, link = choice.links[link].edge, choice.links[link].next
+        choice.x[edge] = max(choice.x[edge] + sign * candidate.rate * choice.pull[edge], 0.0)
 
 
-cdef inline double explained(const Choice* choice, const Candidate* candidate) noexcept nogil:
-    """Return how many of the node's edges a held community is expected to have made."""
-    cdef double total = 0
-    cdef int32_t link = candidate.first
-    cdef const Edge* edge
+cdef inline int32_t fresh_links(const Choice* choice, const Candidate* candidate) noexcept nogil:
+    """Count the edges into the candidate that are still mostly the background's."""
+    cdef int32_t count = 0, link = candidate.first
     while link >= 0:
-        edge = &choice.edges[choice.links[link].edge]
-        total += edge.pull / (choice.leak + edge.x)
+        count += choice.x[choice.links[link].edge] <= max(choice.leak, 1e-6)
         link = choice.links[link].next
-    return total * candidate.rate
+    return count

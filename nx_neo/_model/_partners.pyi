@@ -1,4 +1,7 @@
 from nx_neo._core.typing import Indices
-from nx_neo._model.model import Model, Singles
+from nx_neo._model.model import Model
+from nx_neo._model.objective import Expectation
 
-def find_partners(model: Model, shares: Singles, start: int, stop: int) -> Indices: ...
+def find_partners(
+    model: Model, expectation: Expectation, wanted: Indices, least: float, start: int, stop: int
+) -> Indices: ...

@@ -1,28 +1,29 @@
 """Chooses the communities that each might merge with."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
-from nx_neo._model._likelihood cimport SCANNED_COMMUNITIES
+from nx_neo._model._terms cimport Node, communities_of
 
 
 cdef inline void spread(
-    SparseAccumulator* sums, const int32_t* communities, int64_t count, double amount
+    SparseAccumulator* sums, const Node* node, const int32_t* pool, double amount
 ) noexcept nogil:
-    cdef int64_t p
-    if count <= SCANNED_COMMUNITIES:
-        for p in range(count):
-            add(sums, communities[p], amount / count)
+    cdef const int32_t* row = communities_of(node, pool)
+    cdef int32_t p
+    amount /= max(node.count, 1)
+    for p in range(node.count):
+        add(sums, row[p], amount)
 
 
 cdef inline int32_t closest(
-    SparseAccumulator* sums, int32_t own, const double* mass
+    SparseAccumulator* sums, int32_t own, const double* mass, double least
 ) noexcept nogil:
     """Return the other community with the greatest sum for its size, or −1; clear the sums."""
     cdef int32_t best = -1, other
-    cdef double most = 0
+    cdef double most = least * least * mass[own]
     cdef Py_ssize_t p
     for p in range(sums.count):
         other = sums.listed[p]
@@ -32,37 +33,38 @@ cdef inline int32_t closest(
     return best
 
 
-def find_partners(model, const float[::1] shares, int32_t start, int32_t stop):
-    """Return two partners for each of a block of communities, or −1.
+def find_partners(
+    model, expectation, const int32_t[::1] wanted, double least, int64_t start, int64_t stop
+):
+    """Return two partners for each of a block of the `wanted` communities, or −1.
 
-    The first shares most members with it, and the second most background edges.
+    The first shares most members with it, and the second most background edges. A tie must hold
+    the share `least` of the geometric mean of both masses.
     """
-    cdef const int64_t[::1] indptr = model.edges.indptr, rows = model.memberships.indptr, offsets
-    cdef const int32_t[::1] indices = model.edges.indices, held = model.memberships.clusters
-    cdef const int32_t[::1] members
+    cdef const int64_t[::1] indptr = model.network.graph.indptr, offsets
+    cdef const int32_t[::1] indices = model.network.graph.indices, members
+    cdef const int32_t[::1] held = model.memberships.clusters
     offsets, members = model.memberships.by_cluster
     cdef const double[::1] mass = model.mass
+    cdef const float[::1] odds = expectation.odds
+    cdef const uint8_t[::1] table = model.table
+    cdef const Node* nodes = <const Node*>&table[0]
     cdef int32_t[:, ::1] partners = np.empty((stop - start, 2), np.int32)
     memory = np.zeros(2 * offsets.shape[0])
     cdef SparseAccumulator sums = open_accumulator(memory)
-    cdef int64_t p, entry, count, length
-    cdef int32_t community, node, other
+    cdef int64_t w, p, entry
+    cdef int32_t community, i
     with nogil:
-        for community in range(start, stop):
+        for w in range(start, stop):
+            community = wanted[w]
             for p in range(offsets[community], offsets[community + 1]):
-                node = members[p]
-                count = rows[node + 1] - rows[node]
-                spread(&sums, &held[rows[node]], count, indptr[node + 1] - indptr[node])
-            partners[community - start, 0] = closest(&sums, community, &mass[0])
+                i = members[p]
+                spread(&sums, &nodes[i], &held[0], indptr[i + 1] - indptr[i])
+            partners[w - start, 0] = closest(&sums, community, &mass[0], least)
             for p in range(offsets[community], offsets[community + 1]):
-                node = members[p]
-                count = rows[node + 1] - rows[node]
-                if count > SCANNED_COMMUNITIES:
-                    continue
-                for entry in range(indptr[node], indptr[node + 1]):
-                    if shares[entry] > 0.5:
-                        other = indices[entry]
-                        length = rows[other + 1] - rows[other]
-                        spread(&sums, &held[0] + rows[other], length, 1.0 / count)
-            partners[community - start, 1] = closest(&sums, community, &mass[0])
+                i = members[p]
+                for entry in range(indptr[i], indptr[i + 1]):
+                    if odds[entry] < 1:
+                        spread(&sums, &nodes[indices[entry]], &held[0], 1.0 / nodes[i].count)
+            partners[w - start, 1] = closest(&sums, community, &mass[0], least)
     return np.asarray(partners)

@@ -1,9 +1,11 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from nx_neo._core.graph import Graph
 from nx_neo._core.typing import Indices, Offsets
-from nx_neo._model.edges import Edges
-from nx_neo._model.model import Singles
 
 def unexplained_rows(
-    edges: Edges, shares: Singles, start: int, stop: int
+    graph: Graph, odds: NDArray[np.float32], start: int, stop: int
 ) -> tuple[Offsets, Indices]: ...
 def grow_seeds(
     indptr: Offsets, indices: Indices, order: Offsets, largest: int, tie: float

@@ -12,10 +12,10 @@ cdef int32_t PARTNERS_TRIED = 8
 cdef int32_t NODES_BETWEEN_SIGNALS = 4096
 
 
-def unexplained_rows(edges, const float[::1] shares, int32_t start, int32_t stop):
+def unexplained_rows(graph, const float[::1] odds, int32_t start, int32_t stop):
     """Return a block's row lengths and neighbours, along edges that are mostly background."""
-    cdef const int64_t[::1] indptr = edges.indptr
-    cdef const int32_t[::1] indices = edges.indices
+    cdef const int64_t[::1] indptr = graph.indptr
+    cdef const int32_t[::1] indices = graph.indices
     cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
     cdef int32_t[::1] kept = np.empty(indptr[stop] - indptr[start] + 1, np.int32)
     cdef int64_t entry, filled = 0, first
@@ -25,7 +25,7 @@ def unexplained_rows(edges, const float[::1] shares, int32_t start, int32_t stop
             first = filled
             for entry in range(indptr[node], indptr[node + 1]):
                 kept[filled] = indices[entry]
-                filled += shares[entry] > 0.5
+                filled += odds[entry] < 1
             lengths[node - start] = filled - first
     return lengths, np.array(kept[:filled])
 

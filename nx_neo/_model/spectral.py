@@ -7,41 +7,37 @@ The Bethe Hessian has a negative eigenvalue for each community that can be told 
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import polar, qr
-from scipy.sparse.linalg import eigsh
 
+from nx_neo._core.eigen import leading_eigenvectors
 from nx_neo._core.graph import renumber
-from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import single_threaded_blas
-from nx_neo._core.typing import Floats
-from nx_neo._model import constants
-from nx_neo._model.edges import Edges
+from nx_neo._core.typing import Floats, Indices
+from nx_neo._model import settings
 
 _TOL = 1e-3  # of an eigenvalue, and also its margin over chance
 
 
-def spectral_partition(edges: Edges, rng: np.random.Generator) -> Memberships | None:
-    """Partition the nodes by their eigenvectors, unless those show fewer than two communities."""
+def spectral_partition(adjacency: sp.csr_array, rng: np.random.Generator) -> tuple[Indices, int]:
+    """Partition a connected graph by its eigenvectors; return the labels and their number."""
     with single_threaded_blas():
-        vectors = _informative_vectors(edges, rng)
+        vectors = _informative_vectors(adjacency.astype(bool), rng)
         if (k := vectors.shape[1]) < 2:
-            return None
+            return np.zeros(len(vectors), np.int32), 1
         # Rotate k nodes that are far apart onto the axes (Damle, Minden and Ying 2019).
         pivots = qr(vectors.T, mode="r", pivoting=True)[1][:k]
-        labels, k = renumber((vectors @ polar(vectors[pivots].T)[0]).argmax(axis=1))
-    return Memberships.from_labels(labels, k)
+        return renumber((vectors @ polar(vectors[pivots].T)[0]).argmax(axis=1))
 
 
-def _informative_vectors(edges: Edges, rng: np.random.Generator) -> Floats:
+def _informative_vectors(links: sp.csr_array, rng: np.random.Generator) -> Floats:
     """Return the eigenvectors of r·S⁻½AS⁻½ above 1, which is where S − rA is negative."""
-    degree, n = edges.degree.astype(float), edges.n
-    excess = degree @ degree / max(degree.sum(), 1) - 1
-    if excess <= 1 or n <= 2 * constants.FEW_NODES:  # no giant component, or the search sufficed
-        return np.empty((n, 0))
+    degree = np.diff(links.indptr)
+    excess = np.average(degree, weights=degree) - 1
     scale = (degree + excess - 1) ** -0.5
-    entries = np.sqrt(excess) * np.repeat(scale, edges.degree) * scale[edges.indices]
-    matrix, count = sp.csr_array((entries, edges.indices, edges.indptr), shape=(n, n)), 2
+    entries = np.sqrt(excess) * np.repeat(scale, degree) * scale[links.indices]
+    matrix, count = sp.csr_array((entries, links.indices, links.indptr), shape=links.shape), 2
     while True:
-        values, vectors = eigsh(matrix, count, which="LA", v0=rng.random(n), tol=_TOL)
-        if values.min() <= 1 + _TOL or count >= min(constants.MOST_SPECTRAL, n // 4):
-            return np.asarray(vectors[:, values > 1 + _TOL])
-        count *= 2
+        values, vectors = leading_eigenvectors(matrix, count, _TOL, rng)
+        informative = values > 1 + _TOL
+        if informative.sum() < count or count >= min(settings.MOST_SPECTRAL, len(degree) // 4):
+            return np.asarray(vectors[:, informative])
+        count *= 4

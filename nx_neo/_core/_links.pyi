@@ -1,0 +1,6 @@
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.typing import Indices
+
+def spread_labels(graph: Graph, known: Indices, count: int) -> Indices: ...
+def fill_pieces(graph: Graph, cover: Memberships, first: Indices, start: int, stop: int) -> None: ...

@@ -1,0 +1,78 @@
+"""Follows a graph's edges into communities."""
+
+from libc.stdint cimport int32_t, int64_t
+
+import numpy as np
+
+from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
+
+
+def spread_labels(graph, const int32_t[::1] known, int32_t count):
+    """Give each node at −1 the label that most of its edge weight leads to, nearest nodes first."""
+    cdef const int64_t[::1] indptr = graph.indptr
+    cdef const int32_t[::1] indices = graph.indices
+    cdef const double[::1] weights = graph.edge_weight
+    cdef int32_t[::1] labels = np.array(known), queue = np.empty(graph.n, np.int32)
+    memory = np.zeros(2 * (count + 1))
+    cdef SparseAccumulator sums = open_accumulator(memory)
+    cdef int32_t node, other, best, done = 0, waiting = 0
+    cdef int64_t entry, p
+    with nogil:
+        for node in range(labels.shape[0]):
+            for entry in range(indptr[node], indptr[node + 1] if known[node] < 0 else 0):
+                if known[indices[entry]] >= 0:
+                    queue[waiting], labels[node] = node, -2  # queued
+                    waiting += 1
+                    break
+        while done < waiting:
+            node = queue[done]
+            done += 1
+            for entry in range(indptr[node], indptr[node + 1]):
+                other = indices[entry]
+                if labels[other] >= 0:
+                    add(&sums, labels[other], weights[entry])
+                elif labels[other] == -1:
+                    queue[waiting], labels[other] = other, -2
+                    waiting += 1
+            best = sums.listed[0]
+            for p in range(sums.count):
+                if sums.sums[sums.listed[p]] > sums.sums[best]:
+                    best = sums.listed[p]
+            labels[node] = best
+            clear(&sums)
+    return np.asarray(labels)
+
+
+cdef inline int32_t first_of(int32_t* first, int32_t pair) noexcept nogil:
+    while first[pair] != pair:
+        first[pair] = first[first[pair]]
+        pair = first[pair]
+    return pair
+
+
+def fill_pieces(graph, cover, int32_t[::1] first, int32_t start, int32_t stop):
+    """Give each pair of a block of communities the first pair of its connected piece."""
+    cdef const int64_t[::1] indptr = graph.indptr, rows = cover.indptr, offsets
+    cdef const int32_t[::1] indices = graph.indices, held = cover.clusters, members
+    offsets, members = cover.by_cluster
+    cdef int32_t[::1] pair = np.full(graph.n, -1, np.int32)
+    cdef int32_t community, node, left, right, pieces
+    cdef int64_t m, entry
+    with nogil:
+        for community in range(start, stop):
+            pieces = <int32_t>(offsets[community + 1] - offsets[community])
+            for m in range(offsets[community], offsets[community + 1]):
+                left = <int32_t>rows[members[m]]
+                while held[left] != community:
+                    left += 1
+                pair[members[m]] = first[left] = left
+            for m in range(offsets[community], offsets[community + 1]):
+                node = members[m]
+                for entry in range(indptr[node], indptr[node + 1] if pieces > 1 else 0):
+                    if (right := pair[indices[entry]]) >= 0:
+                        left, right = first_of(&first[0], pair[node]), first_of(&first[0], right)
+                        first[max(left, right)] = min(left, right)
+                        pieces -= left != right
+            for m in range(offsets[community], offsets[community + 1]):
+                first[pair[members[m]]] = first_of(&first[0], pair[members[m]])
+                pair[members[m]] = -1

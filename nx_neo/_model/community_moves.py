@@ -1,0 +1,142 @@
+"""Deletes, merges and splits communities, where that raises the objective."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from nx_neo._core.graph import of_groups, renumber
+from nx_neo._core.memberships import pack, sum_by
+from nx_neo._core.threads import Block, Workers
+from nx_neo._core.typing import Floats, Indices, Mask, Offsets
+from nx_neo._louvain.level import louvain
+from nx_neo._model._community_moves import fill_gains
+from nx_neo._model._partners import find_partners
+from nx_neo._model.model import Model
+from nx_neo._model.objective import Expectation
+from nx_neo._model import settings
+
+_NO_LABELS = np.empty(0, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """Changes that each replace the community `first`, and `second` unless that is −1.
+
+    Change j makes the communities from `born[j]` to `born[j + 1]`, whose `rate` and `leak` are
+    here. For splits, `labels` has the part of each member, in `by_cluster` order.
+    """
+
+    first: Indices
+    second: Indices
+    labels: Indices
+    born: Offsets
+    gain: Floats
+    rate: Floats
+    leak: Floats
+
+    @classmethod
+    def weighed(
+        cls,
+        sums: Expectation,
+        first: Indices,
+        second: Indices,
+        parts: Offsets,
+        labels: Indices,
+        workers: Workers,
+    ) -> Self:
+        """Find each change's gain. `parts` is the number of communities that it makes."""
+        born = np.concatenate([[0], np.cumsum(parts)])
+        changes = cls(first, second, labels, born, np.empty(len(first)), *np.empty((2, born[-1])))
+        mass = np.append(sums.model.mass, 0)
+        blocks = _blocks(mass[first] + mass[second], workers)
+        workers.map(partial(fill_gains, sums.model, sums, changes), blocks)
+        return changes
+
+    def applied(self, model: Model, chosen: Offsets) -> Model:
+        """Make the `chosen` changes, of which no two replace the same community."""
+        if not len(chosen):
+            return model
+        cover, parts = model.memberships, np.diff(self.born)[chosen]
+        # What each community becomes; the last entry takes the seconds that are −1.
+        starts = np.cumsum(parts) - parts
+        target, kept = np.full(model.k + 1, -1), np.ones(model.k + 1, bool)
+        for old in self.first[chosen], self.second[chosen]:
+            target[old], kept[old] = np.where(parts > 0, starts, -1), False
+        labels = target[cover.clusters]
+        if len(self.labels):
+            part = np.empty_like(self.labels)
+            part[np.argsort(cover.clusters, kind="stable")] = self.labels
+            labels = np.where((labels >= 0) & (part >= 0), labels + part, -1)
+        new = np.repeat(self.born[chosen] - starts, parts) + np.arange(parts.sum())
+        added = cover.relabelled(labels, len(new))
+        return model.keeping(kept[:-1]).adding(added, self.rate[new], self.leak[new])
+
+
+def prune(sums: Expectation, workers: Workers, least: float = 0.0, spared: Mask | None = None) -> tuple[Model, Floats]:
+    """Merge or delete communities where that gains over `least`, the greatest gains first.
+
+    Only those are tried that have changed since they last were. Also return the new objective, as
+    if the gains added up.
+    """
+    model = sums.model
+    tried = abs(model.mass - model.tested) > settings.CHANGED * model.mass
+    own = np.flatnonzero(tried).astype(np.int32)
+    if not len(own):
+        return model, sums.objective
+    _ = model.memberships.by_cluster  # once, not in each thread
+    task = partial(find_partners, model, sums, own, settings.LEAST_TIE)
+    partners = np.concatenate(workers.map(task, _blocks(model.mass[own], workers)))
+    pairs = pack(np.minimum(own[:, None], partners), np.maximum(own[:, None], partners))
+    pairs = np.unique(pairs[partners >= 0])
+    first = np.concatenate([own, (pairs >> 32).astype(np.int32)])
+    second = np.concatenate([np.full_like(own, -1), pairs.astype(np.int32)])
+    changes = Changes.weighed(sums, first, second, (second >= 0) * 1, _NO_LABELS, workers)
+
+    if spared is not None:
+        changes.gain[: len(own)][spared[model.home[own]]] = 0
+    # Of two near copies each may be needless, but not both: a deletion keeps the closest one.
+    closest, chosen = partners[:, 0].tolist(), []
+    gone, needed = set[int](), set[int]()
+    order = np.argsort(-changes.gain, kind="stable")[: np.count_nonzero(changes.gain > least)]
+    for j, a, b in zip(order.tolist(), first[order].tolist(), second[order].tolist(), strict=True):
+        if a in gone or (b in gone if b >= 0 else a in needed):
+            continue
+        chosen.append(j)
+        gone.update((a, b) if b >= 0 else (a,))
+        if b < 0:
+            needed.add(closest[j])
+    made = np.array(chosen, np.int64)
+    gain = sum_by(model.home[first[made]], changes.gain[made], model.network.regions)
+    # A close call is made again next time.
+    tested = model.tested.copy()
+    tested[own] = model.mass[own] * (changes.gain[: len(own)] < -model.network.community_cost[model.home[own]])
+    tested = replace(model, tested=tested)
+    return changes.applied(tested, made), sums.objective + gain
+
+
+def split(sums: Expectation, rng: np.random.Generator, workers: Workers) -> Expectation:
+    """Divide each community by Louvain's method, where that gains."""
+    model, cover = sums.model, sums.model.memberships
+    tried = cover.sizes >= 2 * settings.MIN_SIZE
+    if not tried.any():
+        return sums
+    inside = model.network.graph.induced(cover.keeping(tried), workers)
+    owner = np.repeat(np.flatnonzero(tried).astype(np.int32), cover.sizes[tried])
+    volume = np.maximum(sum_by(owner, inside.degree, model.k), 1e-9)
+    part, count = louvain(inside, 1 / volume[owner], rng, workers)
+    # A part needs an edge. Those of one community are numbered from 0.
+    parents = np.where(np.bincount(part) > 1, of_groups(part, owner, count), model.k)
+    parts = np.bincount(parents, minlength=model.k + 1)
+    rank = np.argsort(np.argsort(parents, kind="stable")) - (np.cumsum(parts) - parts)[parents]
+    labels = np.full(cover.total, -1, np.int32)
+    labels[np.repeat(tried, cover.sizes)] = np.where(parents < model.k, rank, -1)[part]
+    first = np.flatnonzero(parts[:-1] > 1).astype(np.int32)
+    changes = Changes.weighed(sums, first, np.full_like(first, -1), parts[first], labels, workers)
+    made = np.flatnonzero(changes.gain > 0)
+    return Expectation.of(changes.applied(model, made), workers) if len(made) else sums
+
+
+def _blocks(work: Floats, workers: Workers) -> list[Block]:
+    return workers.few_blocks(np.concatenate([[0], np.cumsum(work)]).astype(np.int64))

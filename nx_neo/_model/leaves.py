@@ -1,0 +1,69 @@
+"""The finest communities: the model's, and the plain bottlenecks where it sees none."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from nx_neo._core._regions import find_regions
+from nx_neo._core.graph import Graph
+from nx_neo._core.progress import Progress
+from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Indices, Mask
+from nx_neo._model.bottlenecks import bottlenecks
+from nx_neo._model.faint import with_faint_regions
+from nx_neo._model.network import Network
+from nx_neo._model.sampling import sample
+from nx_neo._model.search import search
+from nx_neo._model import settings
+from nx_neo._model.ties import with_plain_ties
+
+
+@dataclass(frozen=True, eq=False)
+class Leaves:
+    """Communities of a `graph`, with each node's `region`.
+
+    A node is `modelled` if the model found communities in its region, and `by_chance` if its own
+    is a bottleneck that chance could have made.
+    """
+
+    graph: Graph
+    cover: SoftCover
+    region: Indices
+    modelled: Mask
+    by_chance: Mask
+
+    @classmethod
+    def around(
+        cls,
+        graph: Graph,
+        network: Network,
+        found: SoftCover,
+        min_size: int,
+        rng: np.random.Generator,
+        workers: Workers,
+    ) -> Self:
+        """Complete what sampling has `found`."""
+        min_size = min(min_size, settings.MIN_SIZE)
+        found = found.connected(network.graph, min_size, workers)
+        modelled = network.by_region(found.memberships.counts * 1.0)[network.region] > 0
+        rest, by_chance = bottlenecks(network, found.memberships, min_size, rng, workers)
+        # In a region without communities, the nodes that are linked to all others are its hubs.
+        hub = network.degree > settings.HUB_DEGREE * network.mean_degree
+        hub |= ~modelled & (network.degree == network.by_region(None)[network.region] - 1)
+        found = with_plain_ties(network.graph, found.beside(rest), hub, workers)
+        modelled |= network.by_region((found.memberships.counts > 1) * 1.0)[network.region] > 0
+        return cls(graph, found, network.region, modelled, by_chance)
+
+
+def find_leaves(
+    graph: Graph, min_size: int, rng: np.random.Generator, workers: Workers, bar: Progress
+) -> Leaves:
+    """Return the finest communities of a `backbone`. Each is connected."""
+    with bar.extra_phase("search"):
+        network = Network.of(graph, find_regions(graph))
+        model, evidence = search(network, rng, workers)
+    with bar.extra_phase("sample"):
+        found = with_faint_regions(network, sample(model, rng, workers), evidence, rng, workers)
+        return Leaves.around(graph, network, found, min_size, rng, workers)

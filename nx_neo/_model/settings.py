@@ -1,0 +1,40 @@
+"""The numbers that steer the model. benchmarks/model_ablation.py measures what each stage gains."""
+
+# The prior.
+PRIOR_STUBS = 10.0  # at the region's cohesion, which steady that of a small community
+PRIOR_NODES = 4.0  # in each class of degree, so that no number of memberships is impossible
+PRIOR_OUTLIERS = 0.3  # of those, at a degree far below the mean
+LEAST_LEAK = 0.2  # of shared members, or a community of everyone could replace the background
+MOST_MEMBERSHIPS = 64  # of a node, so that no hub costs its square
+
+# Overlap has a return: its gain for each nat that it takes to say which community made an edge end,
+# over a partition's gain for each edge end. Planted overlap returns 1.3 or more, and what a
+# partition leaves over in a social graph about 0.5 to 1.
+FAIR_RETURN = 1.2
+OVERLAP_COST = 1.5  # for each such nat, where overlap returns nothing
+HUB_DEGREE = 2.0  # in mean degrees; hubs do bridge, so they are charged for no more edges
+
+# What is reported.
+MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
+MIN_SIZE = 3  # a single edge is no community
+HOME = 1 / 3  # of a usual member's edges; an outlier with as many into a community belongs there
+LEFT_OUT = 0.25  # of a region's volume; more outliers are searched for bottlenecks
+BORDER = 0.6  # the assortativity of a plain one; a random graph of degree 4 stays below
+
+# How hard to search.
+START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
+LARGEST_SEED = 24  # sweeps grow it from there
+CLIQUE_TIE, SEED_TIE = 0.8, 0.5  # the share of a member's links that a seed's next node needs
+SPARED_ROUNDS = 2  # in which fragments that do not yet pay may merge, but are not deleted
+PROGRESS, MOST_ROUNDS = 0.01, 12  # rounds go on while the evidence grows by this share
+RIVALS, SHORTLIST = 24, 0.25  # a node tries so many communities, with this share of the links due
+CALM = 4.0  # nats; a node whose choice is safer is passed over until its neighbours move
+CHANGED = 0.05  # of a community's mass, after which it is tried for pruning again
+LEAST_TIE = 0.03  # of two communities' masses; with fewer links no merge can pay
+SAMPLES = 12  # sweeps that are averaged
+
+# Faint regions.
+FAINT = 1.0  # nats of evidence for each node
+LEAST_FAINT = 40  # nodes; a smaller region has no room for faint communities
+MOST_SPECTRAL = 32  # eigenvectors; more communities are small enough for seeds
+OTHER_CHAINS = 3  # with fewer, all of them can agree on the same mistake

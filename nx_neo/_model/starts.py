@@ -1,0 +1,51 @@
+"""Where communities come from: a fine partition, and small dense seeds."""
+
+from functools import partial
+
+import numpy as np
+
+from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Mask
+from nx_neo._louvain.level import louvain_level
+from nx_neo._model._seeds import grow_seeds, unexplained_rows
+from nx_neo._model.model import Model
+from nx_neo._model.network import Network
+from nx_neo._model.objective import Expectation
+from nx_neo._model import settings
+
+
+def fine_partition(network: Network, rng: np.random.Generator, workers: Workers) -> Memberships:
+    """Take one level of Louvain's method, which needs no triangles."""
+    nodes, graph = network.by_region(None), network.graph
+    # Past 1/density not even two neighbours would form a group.
+    finest = nodes**2 / np.maximum(network.volume, 1) / 2
+    resolution = np.maximum(np.minimum(settings.START_RESOLUTION * np.sqrt(nodes), finest), 1)
+    chance = resolution / np.maximum(network.by_region(graph.degree), 1e-9)
+    parts = Memberships.from_labels(*louvain_level(graph, chance[network.region], rng, workers))
+    return parts.keeping(parts.sizes > 1)
+
+
+def with_seeds(
+    model: Model,
+    sums: Expectation,
+    regions: Mask,
+    tie: float,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Model:
+    """Add groups grown from triangles in the marked regions, along the background's edges.
+
+    Too many do no harm, as pruning follows.
+    """
+    network, graph = model.network, model.network.graph
+    task = partial(unexplained_rows, graph, sums.odds)
+    parts = workers.map(task, workers.few_blocks(graph.indptr))
+    lengths, indices = map(np.concatenate, zip(*parts, strict=True))
+    order = rng.permutation(np.flatnonzero((lengths > 1) & regions[network.region]))
+    indptr = np.concatenate([[0], np.cumsum(lengths)])
+    offsets, members = grow_seeds(indptr, indices, order, settings.LARGEST_SEED, tie)
+    if not len(members):
+        return model
+    seed = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return model.founding(Memberships.from_pairs(pack(members, seed), graph.n, len(offsets) - 1))

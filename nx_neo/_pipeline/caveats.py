@@ -1,0 +1,51 @@
+"""Says when a result keeps the contract, but is probably not what the caller wanted."""
+
+import numpy as np
+
+from nx_neo._core.budget import Budget
+from nx_neo._core.warnings import warn
+from nx_neo._cut.diagnostics import warn_of_degeneracy, warn_of_placed_isolates
+from nx_neo._neo.sparse import SparseClustering
+from nx_neo._pipeline.draft import Draft
+from nx_neo._pipeline.job import Job
+
+
+def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budget: Budget) -> None:
+    """Warn of the gravest doubt about the communities, and of limits that were not kept."""
+    warn_of_placed_isolates(state, budget)
+    linked = budget.without(budget.n - job.graph.n)
+    if draft and job.request.k is None and (doubt := _chance(job, draft, budget.k)):
+        warn(doubt)
+    elif not (draft and job.guided and draft.as_found and linked.kept_by(draft.cover.memberships)):
+        warn_of_degeneracy(job.graph, state, budget)
+    if count := np.count_nonzero(state.memberships.sizes < (job.options.min_size or 0)):
+        warn(
+            f"some communities ({count:,}) are below min_size={job.options.min_size}: "
+            'leave alpha, beta and guided at "auto"'
+        )
+
+
+def _chance(job: Job, draft: Draft, k: int) -> str | None:
+    """Say so if chance could have made most of what was found."""
+    leaves, graph = draft.leaves, job.graph
+    degree = np.diff(graph.indptr) - (graph.loops > 0)
+    if 2 * degree[leaves.by_chance].sum() > degree.sum():
+        return (
+            "G is so sparse that chance would make bottlenecks like these: its communities are "
+            "well separated, but no evidence of groups"
+        )
+    if leaves.cover.k < 2:
+        shape = "one community" if k == 1 else f"the {k} that the arguments call for"
+        if not leaves.modelled.any():
+            return _NOTHING.format(f"it is returned as {shape}")
+    elif 2 * degree[leaves.modelled].sum() < degree.sum():
+        component, _ = graph.components()
+        size, region = np.bincount(component)[component], leaves.region
+        # A clique is plainly a community.
+        undivided = ~leaves.modelled & (np.bincount(region)[region] == size) & (degree < size - 1)
+        if 2 * degree[undivided & ~leaves.by_chance].sum() > degree.sum():
+            return _NOTHING.format("each component is returned as one community")
+    return None
+
+
+_NOTHING = "found no communities in G that chance does not explain, so {}: give k to divide it anyway"

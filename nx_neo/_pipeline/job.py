@@ -1,0 +1,93 @@
+"""One call on a graph: its checked input, and what all its stages share."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.progress import Progress
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Mask, Offsets, Seed
+from nx_neo._core.zero_weight import set_aside
+from nx_neo._input.arguments import Request
+from nx_neo._input.graphs import read_sorted_graph
+from nx_neo._input.options import Options
+from nx_neo._input.seed import generator
+from nx_neo._model.backbone import backbone
+from nx_neo._model import settings
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """The stages see the nodes in sorted order, and only those that are not `isolated`.
+
+    The caller's node i is number `places[i]` in that order. `start` holds the communities of
+    `init`, and `new` marks the nodes that it did not know.
+    """
+
+    nodes: Sequence[Hashable]
+    places: Offsets | None
+    isolated: Mask
+    graph: Graph
+    request: Request
+    options: Options
+    start: Memberships | None
+    new: Mask
+    rng: np.random.Generator
+    workers: Workers
+    bar: Progress
+
+    @classmethod
+    @contextmanager
+    def of(
+        cls,
+        G: Any,
+        weight: Hashable | None,
+        k: object,
+        alpha: object,
+        beta: object,
+        options: Options,
+        seed: Seed,
+    ) -> Iterator[Self]:
+        """Check the input, and hold the threads and the progress bar for the `with` block."""
+        rng = generator(seed)
+        nodes, places, whole = read_sorted_graph(G, weight)
+        request, start, new = options.read_request(nodes, k, alpha, beta)
+        isolated = whole.degree == 0
+        graph, start = whole.without_isolated().without_unit(), start and set_aside(start, isolated)
+        with Workers(options.threads) as workers, Progress(options.progress, 2) as bar:
+            yield cls(
+                nodes, places, isolated, graph, request, options, start, new[~isolated], rng, workers, bar
+            )
+
+    @property
+    def guided(self) -> bool:
+        """Whether the draft binds NEO-K-Means."""
+        request, guided = self.request, self.options.guided
+        return None in (request.k, request.alpha, request.beta) if guided is None else guided
+
+    @property
+    def needs_draft(self) -> bool:
+        """Whether there is anything to estimate or to guide."""
+        wanted = self.guided or self.request.needs_estimate or self.request.k is None
+        return wanted and self.graph.n > 0
+
+    @property
+    def min_size(self) -> int:
+        """The fewest nodes of a community."""
+        return self.options.min_size or settings.MIN_SIZE
+
+    @property
+    def sizes(self) -> range:
+        """The numbers of nodes that a community may have."""
+        return range(self.min_size, 1 << 62)
+
+    @cached_property
+    def backbone(self) -> Graph:
+        """The graph that the model and the tree read."""
+        return backbone(self.graph)

@@ -1,0 +1,111 @@
+"""From a draft to the result: meet the budget, refine, relax, and refine again."""
+
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+
+import numpy as np
+
+from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Fit
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.typing import Floats
+from nx_neo._core.zero_weight import put_back
+from nx_neo._cut.methods import Method, guided_method, published_method
+from nx_neo._model import settings
+from nx_neo._neo.sparse import SparseClustering
+from nx_neo._pipeline.caveats import warn_of_caveats
+from nx_neo._pipeline.draft import Draft
+from nx_neo._pipeline.job import Job
+from nx_neo._result.record import Record
+from nx_neo.cover import Cover
+
+
+def settle(job: Job, draft: Draft | None) -> Record:
+    """Return the result of a call."""
+    return record(job, *refine(job, draft))
+
+
+def refine(
+    job: Job, draft: Draft | None
+) -> tuple[Fit[SparseClustering], int, float, float, Floats | None]:
+    """Run NEO-K-Means, within the draft's doubts if the call is guided.
+
+    Return its fit, k, alpha, beta and the confidence.
+    """
+    k, alpha, beta = _complete(job, draft)
+    budget = Budget.of(len(job.nodes), k, alpha, beta)
+    with job.bar.phase("start"):
+        method = _method(job, draft, budget.without(budget.n - job.graph.n))
+    with job.bar.phase("iterate"):
+        fit = method.refine(method.start)
+    if job.options.lrsdp:
+        with job.bar.extra_phase("relax"):
+            rounded = method.relax(fit.state)
+        with job.bar.extra_phase("refine"):
+            fit = min(fit, method.refine(rounded), key=attrgetter("objective"))
+    warn_of_caveats(job, draft, fit.state, budget)
+    return fit, k, alpha, beta, _confidence(job, draft, fit.state.memberships)
+
+
+def _complete(job: Job, draft: Draft | None) -> tuple[int, float, float]:
+    """Return k, alpha and beta as given, or as the draft has them."""
+    request, cover = job.request, draft.cover.memberships if draft else Memberships.empty()
+    k = request.k or max(cover.k, request.k_range()[0])
+    covered = int(np.count_nonzero(cover.counts))
+    return k, *request.complete(k, cover.total - covered, request.n - covered)
+
+
+def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
+    options = job.options
+    steps = options.stopping, options.sigma
+    if not (draft and job.guided):
+        return published_method(job.graph, job.start, budget, *steps, job.rng, job.workers)
+    return guided_method(job.graph, draft.cover, draft.drawn, budget, job.sizes, *steps, job.workers)
+
+
+def _confidence(job: Job, draft: Draft | None, found: Memberships) -> Floats | None:
+    """Return each pair's probability, unless most of the graph was drawn by the cut."""
+    if not (draft and job.guided):
+        return None
+    degree = draft.leaves.graph.degree
+    if 2 * degree[draft.drawn | draft.leaves.by_chance].sum() > degree.sum():
+        return None
+    frequency = draft.cover.pairs.spread(draft.cover.probability, found)
+    # So few samples cannot make a probability 0 or 1.
+    return (settings.SAMPLES * frequency + 0.5) / (settings.SAMPLES + 1)
+
+
+def record(
+    job: Job,
+    fit: Fit[SparseClustering],
+    k: int,
+    alpha: float,
+    beta: float,
+    confidence: Floats | None = None,
+) -> Record:
+    """Put back the isolated nodes that the budget calls for, and restore the caller's order."""
+    n, graph, found = len(job.nodes), job.graph, fit.state.memberships
+    largest = np.full(n - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
+    budget = Budget.of(n, k, alpha, beta)
+    complete = partial(put_back, found, zero_weight=job.isolated, labels=largest, budget=budget)
+    result = Cover._build(
+        job.nodes,
+        complete(np.minimum(fit.state.links / graph.degree[found.points], 1)),
+        confidence=None if confidence is None else complete(confidence).data,
+        # A community of isolated nodes has no volume, and counts as a cut of 1.
+        history=[max(cut, 0) + k - found.k for cut in fit.history],
+        converged=fit.converged,
+        alpha=alpha,
+        beta=beta,
+    )._record
+    if job.places is None:
+        return result
+    pairs = result.memberships.matrix(np.arange(result.memberships.total))[job.places]
+    return replace(
+        result,
+        nodes=[job.nodes[i] for i in job.places.tolist()],
+        memberships=Memberships.from_matrix(pairs),
+        strength=result.strength[pairs.data],
+        confidence=None if confidence is None else result.confidence[pairs.data],
+    )

@@ -1,0 +1,1 @@
+"""One tree over the finest communities, from which every scale is read."""

@@ -1,0 +1,90 @@
+"""Average linkage on a graph, by a chain of nearest neighbours (Bonald et al. 2018)."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int32_t, int64_t
+
+import numpy as np
+
+from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
+
+
+cdef inline int32_t top_of(int32_t* top, int32_t group) noexcept nogil:
+    while top[group] != group:
+        top[group] = top[top[group]]
+        group = top[group]
+    return group
+
+
+def link_groups(graph, const double[::1] volumes, const int32_t[::1] region):
+    """Merge the two groups with most links for the product of their volumes, while any are linked.
+
+    Regions merge only once they are whole. The groups are the graph's nodes and then the merges.
+    Return each merge's two groups and the links between them, and each group's volume and region.
+    """
+    cdef int32_t n = graph.n, count = n, depth = 0, first, group, other, best
+    cdef int32_t[:, ::1] children = np.empty((n, 2), np.int32)
+    cdef double[::1] links = np.empty(n), volume = np.resize(volumes, 2 * n)
+    cdef int32_t[::1] top = np.arange(2 * n, dtype=np.int32), chain = np.empty(2 * n, np.int32)
+    cdef int32_t[::1] home = np.resize(region, 2 * n)
+    # A group's row is a list of the graph's rows, which are rewritten in place as they shrink.
+    cdef const int64_t[::1] indptr = graph.indptr
+    cdef int64_t[::1] ends = graph.indptr[1:].copy()
+    cdef int32_t[::1] indices = graph.indices.copy()
+    cdef double[::1] weights = graph.edge_weight.copy()
+    cdef int32_t[::1] head = np.array(top), tail = np.array(top), after = np.full(n, -1, np.int32)
+    memory = np.zeros(4 * n + 2)
+    cdef SparseAccumulator sums = open_accumulator(memory)
+    cdef int64_t entry, p
+    cdef int32_t row
+    cdef double most, density
+    cdef bint across
+    for across in False, True:
+        first = 0
+        while depth or first < count:
+            if not depth:
+                chain[0], depth, first = first, top[first] == first, first + 1
+                continue
+            group, row = chain[depth - 1], head[chain[depth - 1]]
+            while row >= 0:
+                for entry in range(indptr[row], ends[row]):
+                    if (other := top_of(&top[0], indices[entry])) != group:
+                        add(&sums, other, weights[entry])
+                row = after[row]
+            row, best, most = head[group], -1, 0
+            entry = indptr[row]
+            for p in range(sums.count):
+                while entry == indptr[row + 1]:
+                    ends[row], row = entry, after[row]
+                    entry = indptr[row]
+                other = indices[entry] = sums.listed[p]
+                weights[entry] = sums.sums[other]
+                entry += 1
+                density = sums.sums[other] / volume[other] * (across or home[other] == home[group])
+                if density > most:
+                    best, most = other, density
+            ends[row], after[row], tail[group] = entry, -1, row
+            # A tie, up to rounding, goes back along the chain, or the chain could be a circle.
+            if depth > 1 and sums.sums[chain[depth - 2]] / volume[chain[depth - 2]] >= most * 0.999999:
+                best, depth = chain[depth - 2], depth - 2
+                children[count - n, 0], children[count - n, 1] = best, group
+                links[count - n], volume[count] = sums.sums[best], volume[best] + volume[group]
+                head[count], after[tail[best]], tail[count] = head[best], head[group], tail[group]
+                top[best] = top[group] = count
+                home[count] = -1 if across else home[group]
+                count += 1
+                PyErr_CheckSignals()
+            elif best >= 0:
+                chain[depth] = best
+                depth += 1
+            else:
+                depth -= 1
+            clear(&sums)
+    merges = np.asarray(children[: count - n]), np.asarray(links[: count - n])
+    return *merges, np.asarray(volume[:count]), np.asarray(home[:count])
+
+
+def add_upwards(const int32_t[:, ::1] children, double[::1] values):
+    """Add to each merge's value those of its children."""
+    cdef Py_ssize_t p, tips = values.shape[0] - children.shape[0]
+    for p in range(children.shape[0]):
+        values[tips + p] += values[children[p, 0]] + values[children[p, 1]]

@@ -1,0 +1,81 @@
+"""A binary tree of merges."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._tree._linkage import add_upwards, link_groups
+
+
+@dataclass(frozen=True, eq=False)
+class Dendrogram:
+    """Branches: first the nodes of a graph, then their merges, each after its two `children`.
+
+    A merge has the `links` between its children, and `region` −1 if it joins two regions. A node
+    of the graph has those inside it.
+    """
+
+    children: Indices
+    links: Floats
+    volume: Floats
+    region: Indices
+
+    @classmethod
+    def of(cls, graph: Graph, volume: Floats, region: Indices) -> Self:
+        """Merge by average linkage, within the regions first."""
+        children, links, volume, region = link_groups(graph, volume, region)
+        return cls(children, np.concatenate([graph.loops / 2, links]), volume, region)
+
+    @property
+    def n(self) -> int:
+        """The number of branches."""
+        return len(self.volume)
+
+    @property
+    def tips(self) -> int:
+        """The number of branches that are no merge."""
+        return self.n - len(self.children)
+
+    @cached_property
+    def parent(self) -> Indices:
+        """By branch; −1 for a root."""
+        parent = np.full(self.n, -1, np.int32)
+        parent[self.children] = np.arange(self.tips, self.n)[:, None]
+        return parent
+
+    @cached_property
+    def height(self) -> Floats:
+        """By branch, its links over the product of the volumes that they join."""
+        left, right = self.volume[self.children].T
+        return self.links / np.concatenate([self.volume[: self.tips] ** 2 / 2, left * right])
+
+    def total(self, values: Floats) -> Floats:
+        """Add up values from the tips to the roots. Merges may have values of their own."""
+        totals = np.zeros(self.n)
+        totals[: len(values)] = values
+        add_upwards(self.children, totals)
+        return totals
+
+
+def tops(parent: Indices, is_open: Mask) -> Indices:
+    """Return for each branch the highest one at or above it that is reached through none open."""
+    top = np.where((parent < 0) | is_open[parent], np.arange(len(parent), dtype=np.int32), parent)
+    while not np.array_equal(above := top[top], top):
+        top = above
+    return top
+
+
+def highest_marked(parent: Indices, marked: Mask) -> Indices:
+    """Return for each branch the highest marked one above it, or else itself."""
+    # Parents come after their children, so the highest is the greatest.
+    found = np.arange(len(parent), dtype=np.int32)
+    above, found = np.where(parent < 0, found, parent), np.where(marked, found, -1)
+    while True:
+        found = np.maximum(found, found[above])
+        if np.array_equal(above[above], above):
+            return np.where(found < 0, np.arange(len(parent), dtype=np.int32), found)
+        above = above[above]

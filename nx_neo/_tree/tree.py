@@ -1,0 +1,156 @@
+"""The one tree, and the resolution at which each of its branches opens into two."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from nx_neo._core.graph import Graph, of_groups
+from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._louvain.level import louvain
+from nx_neo._tree.borders import REGION_PERSISTENCE, find_borders
+from nx_neo._tree.dendrogram import Dendrogram, tops
+from nx_neo._tree.evidence import saving
+
+FORCED = 1e100  # a branch with no thin place opens only for a k or a size that demands it
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Branches, of which the first are the `leaves`. By default those open that do so by 1.
+
+    `tip` is the lowest branch of each of the leaves' pairs. `nearest` is a leaf for each node,
+    and −1 in a component that has none. `patchwork` marks the nodes of the regions that are mostly
+    a continuum.
+    """
+
+    graph: Graph
+    leaves: SoftCover
+    nearest: Indices
+    patchwork: Mask
+    tip: Indices
+    above: int  # the number of leaves and of branches above them
+    # By branch:
+    parent: Indices
+    opens: Floats  # never before its parent, and at infinity for a tip
+    volume: Floats
+    inner: Floats  # the part of its volume that stays inside
+    size: Floats  # its nodes, with a shared one counted in part
+    most: Floats  # its memberships, which is at least its nodes
+    scale: Floats  # the height that the resolution is measured by
+    thin: Mask  # whether it is a leaf, or part of one, with a thin place that is no chance
+
+    @classmethod
+    def of(cls, graph: Graph, leaves: SoftCover, region: Indices, workers: Workers) -> Self:
+        """Agglomerate the leaves, and find the branches that have borders."""
+        cover = leaves.memberships
+        nearest = graph.nearest(cover.labels(leaves.probability[leaves.chosen]), cover.k)
+        # Outliers may be all that links two leaves.
+        linking = cover.union(Memberships.from_labels(nearest, cover.k))
+        quotient = graph.quotient(linking, workers)
+        home = of_groups(cover.clusters, region[cover.points], cover.k)
+        borders = find_borders(Dendrogram.of(quotient, quotient.degree, home), graph, leaves)
+        # Above the default communities, regions no longer matter.
+        merges = Dendrogram.of(quotient, quotient.degree, borders.community)
+        whole, scale = merges.region >= 0, _usual_height(merges)
+        # A merge of lower density opens sooner, and those that are whole by default only above 1.
+        ratio = merges.height / scale
+        opens = np.where(whole, 1 + ratio, ratio / (1 + ratio))
+        opens[: cover.k] = np.inf
+        size = merges.total(sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k))
+        size[: cover.k] = cover.sizes
+        return cls(
+            graph,
+            leaves,
+            nearest,
+            np.append(borders.patchwork, False)[nearest],
+            leaves.pairs.clusters,
+            merges.n,
+            merges.parent,
+            _after_parents(opens, merges.parent),
+            merges.volume,
+            2 * merges.total(merges.links),
+            size,
+            merges.total(linking.sizes * 1.0),
+            scale,
+            np.zeros(merges.n, bool),
+        )
+
+    def deepened(self, divided: Mask, rng: np.random.Generator, workers: Workers) -> Self:
+        """Continue the tree below the marked leaves, down to single nodes.
+
+        Louvain's method finds the thin places of each, as if it were a graph of its own.
+        """
+        if not divided.any():
+            return self
+        pairs, cover = self.leaves.pairs, self.leaves.memberships.keeping(divided)
+        inside = self.graph.induced(cover, workers)
+        owner = np.repeat(np.flatnonzero(divided).astype(np.int32), cover.sizes)
+        volume = sum_by(owner, inside.degree, pairs.k)
+        part, _ = louvain(inside, 1 / np.maximum(volume[owner], 1e-9), rng, workers)
+        below = Dendrogram.of(inside, np.maximum(inside.degree, 1e-9), part)
+        root = tops(below.parent, np.zeros(below.n, bool))
+        leaf = of_groups(root[: inside.n], owner, below.n)[root]
+
+        size, inner = below.total(np.ones(inside.n)), 2 * below.total(below.links)
+        thinness = below.height * volume[leaf]
+        opens = 1 + thinness * (self.inner[leaf] / self.volume[leaf] ** 2) / self.scale[leaf]
+        unsplit = size[below.children].min(axis=1) < 3
+        unsplit |= (below.height * below.volume**2)[inside.n :] >= inner[inside.n :]
+        opens[inside.n :][unsplit] = FORCED
+        opens[: inside.n] = np.inf
+        thin = (below.region < 0) & (opens < FORCED)
+        nodes, parts = np.arange(inside.n, dtype=np.int32), tops(below.parent, thin)[: inside.n]
+        edge = self.graph.edge_weight.mean()
+        thin &= saving(below.volume, inner, nodes, parts, root[: inside.n], edge)[root] > 0
+        opens = np.where(thin, 2 - 1 / opens, 1 + opens)  # what chance would not make comes first
+
+        # Each new root takes the place of its leaf.
+        added, count = below.parent >= 0, len(self.parent)
+        number = np.where(added, count + np.cumsum(added) - 1, leaf).astype(np.int32)
+        opens_at, tip = self.opens.copy(), self.tip.copy()
+        opens_at[leaf[~added]] = opens[~added]
+        members = np.flatnonzero(self.leaves.chosen & divided[pairs.clusters])
+        tip[members[np.argsort(pairs.clusters[members], kind="stable")]] = number[: inside.n]
+        parent = np.concatenate([self.parent, number[below.parent[added]]])
+        share = (self.inner / np.maximum(np.resize(volume, count), 1e-9))[leaf]
+        new = {
+            "volume": below.volume * share,
+            "inner": inner * share,
+            "thin": thin,
+            "size": size,
+            "most": size,
+            "scale": self.scale[leaf],
+        }
+        thin_at = self.thin.copy()
+        thin_at[leaf[~added]] = thin[~added]
+        return replace(
+            self,
+            tip=tip,
+            parent=parent,
+            opens=_after_parents(np.concatenate([opens_at, opens[added]]), parent),
+            **{name: np.concatenate([thin_at if name == "thin" else getattr(self, name), new[name][added]]) for name in new},
+        )
+
+
+def _usual_height(merges: Dendrogram) -> Floats:
+    """Return for each branch the height halfway along its component's default communities."""
+    above, logs = merges.parent, np.log(np.maximum(merges.height, 1e-300))
+    chosen = np.flatnonzero((merges.region >= 0) & ((above < 0) | (merges.region[above] < 0)))
+    middle = (logs + np.where(above < 0, logs - REGION_PERSISTENCE, logs[above])) / 2
+    root = tops(above, np.zeros(merges.n, bool))
+    total = sum_by(root[chosen], (merges.volume * middle)[chosen], merges.n)
+    return np.asarray(np.exp(total / merges.volume)[root])
+
+
+def _after_parents(opens: Floats, parent: Indices) -> Floats:
+    """Put off each branch's opening until just after that of all above it."""
+    depth, above = (parent >= 0) * 1, np.where(parent >= 0, parent, np.arange(len(parent)))
+    while True:
+        opens = np.maximum(opens, opens[above])
+        if np.array_equal(above[above], above):
+            return np.asarray(opens * (1 + 1e-14 * depth))
+        depth, above = depth + depth[above], above[above]
