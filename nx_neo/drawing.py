@@ -12,9 +12,13 @@ from nx_neo._core.typing import Floats, Seed
 from nx_neo._input import pictures
 from nx_neo._input.arguments import whole_number
 from nx_neo._input.communities import Communities, indicator
-from nx_neo._input.graphs import read_graph
+from nx_neo._input.graphs import read_graph, read_scaled_graph
+from nx_neo._input.levels import Levels, read_levels, read_parent
 from nx_neo._input.seed import generator
+from nx_neo._plot import atlas
+from nx_neo._plot.edges import thin
 from nx_neo._plot.layout import place_nodes
+from nx_neo._plot.ties import Lines
 from nx_neo._scores.links import best_connected
 
 if TYPE_CHECKING:
@@ -41,6 +45,7 @@ def draw_communities(
     seed: Seed = 0,
     focus: int | Iterable[int] | None = None,
     labels: Mapping[Any, object] | Iterable[Hashable] | None = None,
+    ids: Sequence[int] | None = None,
 ) -> Axes:
     """Draw a graph with its overlapping communities.
 
@@ -52,7 +57,7 @@ def draw_communities(
     G : networkx.Graph
         Any graph. Up to 2,000 arcs of a directed one get arrowheads. If the node attribute
         ``bipartite`` names two sides, the second is drawn as squares. Weights, parallel edges and
-        self-loops are not shown.
+        self-loops are not shown. Past 20,000 edges and ten a node, a sample of that many is drawn.
     communities : Cover or list of collections of nodes
         They may overlap, and need not hold every node. `G` may be a subgraph of their graph.
     pos : dict, optional
@@ -67,9 +72,9 @@ def draw_communities(
         The square of a node's diameter in points, as in `networkx.draw`: one for all, a dict by
         node, or a list in the order of `G`. "auto" fits the nodes to the room that they have.
     with_labels : bool or "auto"
-        Whether to write each node's name. "auto" does for up to 100 nodes, or else for the
-        leading members of a focus. Where names would collide, it keeps that of the node with more
-        edges. Names are shortened to 28 letters.
+        Whether to write each node's name. "auto" does for up to 100 nodes, or else for up to 40
+        leading and shared ones, or the leading members of a focus. Where names would collide, it
+        keeps that of the more important node. Names are shortened to 28 letters.
     legend : bool
         Whether to list the first 20 communities shown, or as many as fit, with their sizes.
     seed : int, random state or None
@@ -77,9 +82,13 @@ def draw_communities(
     focus : int or list of int, optional
         Show only these communities, by index, and the nodes with most edges to them: as many as
         they have members, or 50 if that is more. Eight neighbouring communities are told apart,
-        in pale colours.
+        in pale colours: their own, unless that is too like another and neither `colors` nor `ids`
+        is given.
     labels : list of nodes or dict, optional
         Label only these nodes, with their names or with the dict's texts.
+    ids : list of int, optional
+        A non-negative id for each community, which alone decides its colour. With lasting ids, a
+        community keeps its colour from one cover to the next. An error together with `colors`.
 
     Returns
     -------
@@ -99,7 +108,7 @@ def draw_communities(
     Notes
     -----
     Colour alone cannot tell many communities apart, so from 9 to 100 of them are also tagged
-    with their index, unless the nodes are labelled.
+    with their index, unless `labels` is given or every node is labelled.
 
     Examples
     --------
@@ -116,13 +125,19 @@ def draw_communities(
     """
     require("matplotlib.pyplot", "plot", "draw_communities")
     from nx_neo._plot import frame, marks, scene
-    from nx_neo._plot.labels import choose_labels, draw_labels, draw_tags, size_inside
-    from nx_neo._plot.legend import TAGGED, list_communities, list_sides, name_communities
+    from nx_neo._plot.labels import MOST_LABELS, choose_labels, draw_labels, size_inside
+    from nx_neo._plot.legend import (
+        TAGGED,
+        list_communities,
+        list_sample,
+        list_sides,
+        name_communities,
+    )
 
     nodes, graph = read_graph(G, None)
     adjacency = graph.matrix().sign()
     membership, sizes = pictures.read_cover(communities, G, nodes)
-    rgba = _check_style(len(sizes), ax, names, colors)
+    rgba = _check_style(len(sizes), ax, names, colors, ids)
     if with_labels not in (True, False, "auto"):
         raise ValueError(f"with_labels must be True, False or 'auto', not {with_labels!r}")
     if labels is not None:
@@ -130,7 +145,8 @@ def draw_communities(
     if focus is None:
         view = scene.whole(membership, rgba, sizes)
     else:
-        view = scene.zoom(adjacency, membership, rgba, pictures.read_focus(focus, membership))
+        numbers, recolor = pictures.read_focus(focus, membership), colors is None and ids is None
+        view = scene.zoom(adjacency, membership, rgba, numbers, recolor=recolor)
     shown, adjacency = [nodes[i] for i in view.nodes], view.among(adjacency)
     width = pictures.read_widths(node_size, nodes, shown)
     xy = None if pos is None else pictures.read_positions(pos, shown)
@@ -139,34 +155,33 @@ def draw_communities(
 
     ax = ax or frame.current_axes(len(shown))
     ax.set_axis_off()
-    names, notes = name_communities(view.numbers, names, "community"), list_sides(side_names, side)
+    names, edges = name_communities(view.numbers, names, "community"), thin(adjacency)
+    notes = list_sides(side_names, side) + list_sample(edges, adjacency)
     room = frame.free_room(ax, list_communities(ax, view, names, sizes, notes) if legend else 0)
     if xy is None:
         xy = place_nodes(adjacency, view.regions, room[0] / room[1], rng)
     frame.check_scales(ax, xy, "the layout")
     points = frame.fit(ax, xy, room, width, stretch=1.4 if pos is None else None)
-    rank = view.ranking(adjacency)
-    texts = choose_labels(shown, rank, labels, with_labels, zoomed=focus is not None)
+    texts = choose_labels(shown, view, adjacency, labels, with_labels, zoomed=focus is not None)
+    keep_all = labels is not None or with_labels != "auto"
+    few_named = not keep_all and focus is None and len(shown) > MOST_LABELS
     if width is None:
         width = frame.disc_width(points, room, 0.3) * np.where(view.central, 1, 0.7)
         if not size_inside(texts, width):
             width = np.clip(8, 0.7 * width, width)  # leaves room for the labels
 
-    marks.draw_edges(ax, xy, adjacency, view, np.median(width))
+    marks.draw_edges(ax, xy, edges, view, np.median(width))
     if arcs is not None:
         marks.draw_arrows(ax, xy, view.among(arcs), view, np.median(width))
     marks.draw_pies(ax, xy, view, width, square=side == 1)
-    if texts:
-        keep_all = labels is not None or with_labels != "auto"
-        draw_labels(ax, xy, texts, view, width, keep_all=keep_all)
-    elif legend and len(names) in TAGGED:
-        draw_tags(ax, xy, view, width)
+    tagged = legend and len(names) in TAGGED and (few_named or not texts)
+    draw_labels(ax, xy, texts, view, width, keep_all=keep_all, tagged=tagged)
     return ax
 
 
 def draw_overview(
     G: nx.Graph,
-    communities: Communities,
+    communities: Levels,
     ax: Axes | None = None,
     *,
     names: Sequence[str] | None = None,
@@ -174,6 +189,8 @@ def draw_overview(
     max_labels: int = _LABELLED,
     legend: bool = True,
     weight: Hashable | None = "weight",
+    focus: int | tuple[int, int] | None = None,
+    ids: Sequence[int] | None = None,
 ) -> Axes:
     """Draw a map of the communities, with one disc for each.
 
@@ -184,8 +201,10 @@ def draw_overview(
     ----------
     G : networkx.Graph
         Any graph. The directions of edges are ignored.
-    communities : Cover or list of collections of nodes
-        As in `draw_communities`. Empty ones are left out.
+    communities : Cover, list of collections of nodes, or list of Cover
+        As in `draw_communities`. Empty ones are left out. Of the levels of `neo_hierarchy`, each
+        parent is a ring around its children. Labels, lines, `names`, `colors` and `ids` are then
+        those of the outermost level shown.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default the current axes, or a new figure if none is open.
     names : list of str, optional
@@ -199,6 +218,11 @@ def draw_overview(
         Whether to explain the sizes and the lines.
     weight : str or None
         The edge attribute that holds the weight. With None, every edge counts as 1.
+    focus : int or (int, int), optional
+        Open a parent, and show only what lies inside it: an index into the coarsest level, or a
+        pair (level, index).
+    ids : list of int, optional
+        As in `draw_communities`. Small communities then keep their colours too.
 
     Returns
     -------
@@ -207,15 +231,15 @@ def draw_overview(
 
     See Also
     --------
-    community_graph, draw_communities
+    community_graph, draw_communities, explore
 
     Notes
     -----
-    More than 400 communities are gathered into islands of closely tied ones. An island holds a
-    bounded number of them, so it is an aid to the eye, not a finding.
+    More than 400 communities side by side are gathered into islands of closely tied ones. An
+    island has no ring and a bounded size: it is an aid to the eye, not a finding.
 
-    So that the time stays linear, on a large graph a node ties together only those of its
-    communities in which it has most edges, at least four. `community_graph` counts every tie.
+    So that the time stays linear, on a large graph the places and the choice of lines count a node
+    only in the communities where it has most edges, at least four. The widths count every node.
 
     Examples
     --------
@@ -225,30 +249,44 @@ def draw_overview(
     >>> ax = nx_neo.draw_overview(G, [set("abcd"), set("def")])
     >>> [text.get_text().splitlines() for text in ax.texts]
     [['#0', 'a, b'], ['#1', 'e, d']]
+    >>> ax.clear()
+    >>> levels = [nx_neo.Cover([G]), nx_neo.Cover([set("abcd"), set("def")])]
+    >>> ax = nx_neo.draw_overview(G, levels, focus=0)
+    >>> ax.get_title()
+    'inside #0 of level 0'
     """
     require("matplotlib.pyplot", "plot", "draw_overview")
     from nx_neo._plot import frame, overview, text
 
-    nodes, graph = read_graph(G, weight)
-    membership = pictures.read_cover(communities, G, nodes)[0]
-    rgba = _check_style(membership.shape[1], ax, names, colors)
+    nodes, graph, exponent = read_scaled_graph(G, weight)
+    levels, opened = read_levels(communities, G, nodes), None
+    if focus is not None:
+        depth, opened = read_parent(focus, levels)
+        levels = levels[depth + 1 :]
+    rgba = _check_style(len(levels[0].parents), ax, names, colors, ids)
     max_labels = whole_number("max_labels", max_labels, 0)
 
     adjacency = graph.matrix()
-    ties = overview.Overview.of(adjacency, membership)
-    labelled, rgba = ties.numbers[:max_labels], rgba[ties.numbers]
+    ties = atlas.measure(adjacency, [(x.membership, x.parents) for x in levels], opened)
+    ax = ax or frame.current_axes(sum(len(level.numbers) for level in ties))
+    ax.set_axis_off()
+    if not ties:
+        return ax
+    labelled, rgba = ties[0].numbers[:max_labels], rgba[ties[0].numbers]
     if names is None:
-        members = membership[:, labelled].T.tocsr().astype(float)
+        members = levels[0].membership[:, labelled].T.tocsr().astype(float)
         titles = overview.name_by_leaders(best_connected(adjacency, members, 5), nodes)
     else:
         titles = [text.short(name) for name in np.fromiter(names, object)[labelled]]
-    if colors is None:
+    if colors is None and ids is None:
         rgba = overview.highlight(rgba, max(max_labels, _LABELLED))
+    if opened is not None:
+        ax.set_title(f"inside #{opened} of level {depth}", fontsize=10)
 
-    ax = ax or frame.current_axes(len(rgba))
-    ax.set_axis_off()
-    if len(rgba):
-        overview.draw_map(ax, ties, rgba, titles, legend=legend)
+    width, height = frame.size_in_points(ax)
+    tiers = atlas.arrange(ties, width / height)
+    lines = Lines.strongest(adjacency, ties[0], tiers[0].island, exponent)
+    overview.draw_map(ax, tiers, lines, rgba, titles, legend=legend)
     return ax
 
 
@@ -304,15 +342,16 @@ def draw_clusters(
     node_size: float | Literal["auto"] = "auto",
     legend: bool = True,
 ) -> Axes:
-    """Draw points in the plane with their overlapping clusters.
+    """Draw points with their overlapping clusters.
 
     Colours, pies and the legend are those of `draw_communities`. Needs the extra ``plot``.
 
     Parameters
     ----------
-    X : array-like of shape (n, 2)
-        The points. Project wider data first, with PCA for example. The column names of a
-        DataFrame label the axes.
+    X : array-like of shape (n, d), dense or sparse
+        The points. Two columns are drawn as they are. More are projected onto their first two
+        principal components, unscaled. The axes then give each one's share of the variance and
+        its heaviest columns, by name for a DataFrame.
     communities : Cover or list of collections of int
         The row numbers in each cluster. Clusters may overlap, and need not hold every row.
     ax, names, colors, legend
@@ -328,8 +367,8 @@ def draw_clusters(
     Raises
     ------
     ValueError
-        If `X` is not two columns of finite numbers, if a cluster holds a row that `X` lacks,
-        or if a logarithmic axis cannot show a point.
+        If `X` is not two or more columns of finite numbers, if a cluster holds a row that `X`
+        lacks, or if a logarithmic axis cannot show a point.
 
     See Also
     --------
@@ -342,13 +381,19 @@ def draw_clusters(
     >>> ax = nx_neo.draw_clusters(X, [{0, 1}, {1, 2}])
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['cluster 0 (2)', 'cluster 1 (2)', 'shared (1)', 'outliers (1)']
+    >>> ax.clear()
+    >>> print(nx_neo.draw_clusters([[0, 0, 0], [0, 1, 4], [0, 0, 8]], [{0, 1}]).get_xlabel())
+    principal component 1 (98% of the variance)
+    +1.00 × column 2
     """
     require("matplotlib.pyplot", "plot", "draw_clusters")
     from nx_neo._plot import frame, marks, scene, text
     from nx_neo._plot.labels import draw_tags
     from nx_neo._plot.legend import TAGGED, list_communities, name_communities
+    from nx_neo._plot.projection import project
 
-    xy = pictures.read_points(X)
+    rows = pictures.read_points(X)
+    xy, titles = project(rows, getattr(X, "columns", None))
     membership = indicator(communities, range(len(xy)), universe="the row numbers of X")
     sizes = membership.sum(axis=0)
     view = scene.whole(membership, _check_style(len(sizes), ax, names, colors), sizes)
@@ -356,9 +401,10 @@ def draw_clusters(
 
     ax = ax or frame.current_axes(len(xy) // 20)
     frame.check_scales(ax, xy, "X")
-    if hasattr(X, "columns"):
-        ax.set_xlabel(text.printable(X.columns[0]), **text.LITERAL)
-        ax.set_ylabel(text.printable(X.columns[1]), **text.LITERAL)
+    for axis, title in zip((ax.xaxis, ax.yaxis), titles, strict=False):
+        axis.set_label_text(text.printable(title), **text.LITERAL)
+        if rows.shape[1] > 2:
+            axis.label.set_fontsize("small")
     names = name_communities(view.numbers, names, "cluster")
     room = frame.free_room(ax, list_communities(ax, view, names, sizes) if legend else 0)
     points = frame.fit(ax, xy, room, width)
@@ -371,15 +417,23 @@ def draw_clusters(
 
 
 def _check_style(
-    k: int, ax: object, names: Sequence[str] | None, colors: Sequence[ColorType] | None
+    k: int,
+    ax: object,
+    names: Sequence[str] | None,
+    colors: Sequence[ColorType] | None,
+    ids: Sequence[int] | None = None,
 ) -> Floats:
     """Check the options that all pictures take, and return the k colours."""
     from matplotlib.axes import Axes
 
-    from nx_neo._plot.colors import palette
+    from nx_neo._plot.colors import colors_of_ids, palette
 
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes or None, not {type(ax).__name__}")
     pictures.check_one_each("names", names, k)
     pictures.check_one_each("colors", colors, k)
-    return palette(k, colors)
+    if ids is None:
+        return palette(k, colors)
+    if colors is not None:
+        raise ValueError("colors and ids both decide the colours: pass only one of them")
+    return colors_of_ids(pictures.read_ids(ids, k))

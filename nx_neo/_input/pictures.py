@@ -16,6 +16,7 @@ from nx_neo._core.typing import Floats, Offsets
 from nx_neo._input.arguments import is_auto, real_number
 from nx_neo._input.communities import Communities, indicator, node_sets
 from nx_neo._input.frames import read_frame
+from nx_neo._input.vectors import read_vectors
 
 
 def read_cover(
@@ -50,6 +51,17 @@ def check_one_each(argument: str, value: object, k: int) -> None:
         raise ValueError(
             f"{argument} must have {k} items, one for each community, not {len(value)}"
         )
+
+
+def read_ids(ids: Any, k: int) -> Offsets:
+    """Return a non-negative integer for each of `k` communities."""
+    check_one_each("ids", ids, k)
+    for value in ids:
+        if isinstance(value, bool) or not isinstance(value, Integral):
+            raise TypeError(f"ids must hold integers, not {brief(value)}")
+        if not 0 <= int(value) < 2**63:
+            raise ValueError(f"ids must hold integers from 0 to 2**63 - 1, not {value}")
+    return np.array(list(ids), np.int64)
 
 
 def read_focus(focus: Any, membership: csr_array) -> Offsets:
@@ -130,6 +142,20 @@ def read_sides(G: object, n: int) -> tuple[Sequence[object], Offsets]:
     return sides, np.array([-1 if side is None else sides.index(side) for side in values], np.int64)
 
 
+def read_attributes(G: object, chosen: Any) -> list[Mapping[Any, object]]:
+    """Return each node's attributes: all, or the `chosen` ones. A matrix has none."""
+    found = [data for _, data in G.nodes(data=True)] if isinstance(G, nx.Graph) else []
+    if chosen is None:
+        return found
+    if isinstance(chosen, str | bytes) or not isinstance(chosen, Iterable):
+        raise TypeError(f"attributes must be a list of attribute names, not {brief(chosen)}")
+    keys = list(chosen)
+    for key in keys:
+        if not any(key in data for data in found):
+            raise ValueError(f"attributes holds {key!r}, which no node of G has")
+    return [{key: data[key] for key in keys if key in data} for data in found]
+
+
 def read_arcs(G: Any) -> csr_array | None:
     """Return the matrix of arcs, from row to column, if the edges of `G` have a direction."""
     if isinstance(G, nx.Graph):
@@ -157,18 +183,16 @@ def read_positions(pos: Mapping[Any, ArrayLike], nodes: Sequence[Hashable]) -> F
     return xy
 
 
-def read_points(X: Any) -> Floats:
-    """Return `X` as dense rows of two finite numbers."""
+def read_points(X: Any) -> Floats | csr_array:
+    """Return `X` as rows of two or more finite numbers."""
     try:
         table: Any = X if issparse(X) else np.asarray(X, dtype=float)
     except (TypeError, ValueError) as error:
         raise TypeError(f"X must be a table of numbers: {error}") from None
-    if table.shape[1:] != (2,) or not table.shape[0]:
-        raise ValueError(
-            f"X must have shape (n, 2) with n ≥ 1, not {table.shape}: "
-            "choose two columns, or project with sklearn.decomposition.PCA(2)"
-        )
-    xy = np.asarray(table.toarray() if issparse(table) else table, dtype=float)
-    for i, j in np.argwhere(~np.isfinite(xy))[:1]:
-        raise ValueError(f"X must be finite, but row {i}, column {j} is {xy[i, j]}")
-    return xy
+    if table.ndim != 2 or not table.shape[0] or table.shape[1] < 2:
+        raise ValueError(f"X must have shape (n, d) with n ≥ 1 and d ≥ 2, not {table.shape}")
+    if issparse(table):
+        return read_vectors(table, "X").astype(float)
+    for i, j in np.argwhere(~np.isfinite(table))[:1]:
+        raise ValueError(f"X must be finite, but row {i}, column {j} is {table[i, j]}")
+    return table

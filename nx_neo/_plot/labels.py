@@ -5,36 +5,41 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from nx_neo._core.typing import Floats, Offsets
+from nx_neo._core.typing import Floats
 from nx_neo._plot.colors import ink
 from nx_neo._plot.frame import in_points
 from nx_neo._plot.scene import Scene
 from nx_neo._plot.text import POINTER, SIDES, Spots, backdrop, half_extent, short, write
 
-_FEW_LABELS = 10  # which can afford larger letters, and a line to their node
+_FEW_LABELS = 10  # which can afford larger letters
 _MOST_PLACED = 500  # further labels go below their discs, as the search is quadratic
 _FOCUS_LABELS = 25  # where a focus shows too many nodes to label all
-_MOST_LABELS = 100
+_NOTABLE_LABELS = 40  # where a whole graph does
+MOST_LABELS = 100
+_HALF_TAG = np.array([7, 5.5])  # points
 
 
 def choose_labels(
     nodes: Sequence[Hashable],
-    rank: Offsets,
+    scene: Scene,
+    adjacency: csr_array,
     labels: Mapping[Any, object] | None,
     with_labels: bool | str,
     *,
     zoomed: bool,
 ) -> dict[int, str]:
-    """Return the texts to write, by position in `nodes` and in order of `rank`."""
+    """Return the texts to write, by position in `nodes` and with the most important first."""
     if not with_labels:
         return {}
+    rank = scene.ranking(adjacency)
     if labels is not None:
         return {i: short(labels[nodes[i]]) for i in rank.tolist() if nodes[i] in labels}
-    if with_labels == "auto" and len(nodes) > _MOST_LABELS:
-        rank = rank[: _FOCUS_LABELS if zoomed else 0]
+    if with_labels == "auto" and len(nodes) > MOST_LABELS:
+        rank = rank[:_FOCUS_LABELS] if zoomed else scene.notable(adjacency, _NOTABLE_LABELS)
     return {i: short(nodes[i]) for i in rank.tolist()}
 
 
@@ -46,13 +51,21 @@ def size_inside(labels: Mapping[int, str], width: Floats) -> float | None:
 
 
 def draw_labels(
-    ax: Axes, xy: Floats, labels: Mapping[int, str], scene: Scene, width: Floats, *, keep_all: bool
+    ax: Axes,
+    xy: Floats,
+    labels: Mapping[int, str],
+    scene: Scene,
+    width: Floats,
+    *,
+    keep_all: bool,
+    tagged: bool,
 ) -> None:
-    """Write the labels inside their discs if all fit there, and else beside them."""
+    """Write the labels inside their discs if all fit there, and else beside them and any tags."""
+    tags = draw_tags(ax, xy, scene, width) if tagged else np.empty((0, 2))
     if size := size_inside(labels, width):
         _label_inside(ax, xy, labels, scene, size)
     else:
-        _label_beside(ax, xy, labels, width, keep_all=keep_all)
+        _label_beside(ax, xy, labels, width, tags, keep_all=keep_all)
 
 
 def _label_inside(
@@ -68,16 +81,21 @@ def _label_inside(
 
 
 def _label_beside(
-    ax: Axes, xy: Floats, labels: Mapping[int, str], width: Floats, *, keep_all: bool
+    ax: Axes, xy: Floats, labels: Mapping[int, str], width: Floats, tags: Floats, *, keep_all: bool
 ) -> None:
     """Write the labels next to their discs. Earlier ones choose their side first.
 
     Unless `keep_all`, one is left out if no side is free, or an earlier one covers its disc.
     """
-    pointed = len(labels) <= min(_FEW_LABELS, len(xy) / 2)
-    size, lead = (9, 9) if pointed else (float(np.clip(np.median(width) / 2, 6.5, 8)), 0.5)
+    # Among many nodes without a label, only a line can say whose it is.
+    pointed = len(labels) <= len(xy) / 2
+    size, lead = float(np.clip(np.median(width) / 2, 6.5, 8)), 6 if pointed else 0.5
+    if pointed and len(labels) <= _FEW_LABELS:
+        size = lead = 9
     points, radius = in_points(ax, xy), width / 2
     spots = Spots(ax, points, radius)
+    for tag in tags:
+        spots.reserve(tag, _HALF_TAG)
     shifts, box = {}, backdrop(ax.get_facecolor())
     for rank, (i, label) in enumerate(labels.items()):
         half = half_extent(label, size)
@@ -93,8 +111,8 @@ def _label_beside(
         write(ax, labels[i], xy[i], shift, fontsize=size, bbox=box, arrowprops=pointer)
 
 
-def draw_tags(ax: Axes, xy: Floats, scene: Scene, width: Floats) -> None:
-    """Tag each community with its index, near its middle, on a spot that hides little."""
+def draw_tags(ax: Axes, xy: Floats, scene: Scene, width: Floats) -> Floats:
+    """Tag each community with its index, near its middle, and return those spots in points."""
     membership, numbers, colors = scene.membership, scene.numbers, scene.colors
     count = np.diff(membership.indptr)
     points = in_points(ax, xy)
@@ -116,3 +134,4 @@ def draw_tags(ax: Axes, xy: Floats, scene: Scene, width: Floats) -> None:
         box = {"boxstyle": "round,pad=0.2", "fc": "white", "ec": colors[j], "lw": 1}
         style = {"fontsize": 7, "fontweight": "bold", "color": "black", "bbox": box}
         write(ax, str(number), xy[middle], shifts[best], **style)
+    return tags

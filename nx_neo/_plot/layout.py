@@ -8,9 +8,11 @@ length is the room that one node needs. Only near nodes repel, so a step takes O
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.spatial import KDTree
 
 from nx_neo._core.typing import Floats
+from nx_neo._plot.edges import thin
 from nx_neo._plot.packing import pack
 from nx_neo._plot.ranking import strongest
 from nx_neo._scores.links import inner_degree
@@ -19,6 +21,7 @@ _AREA = 1.7  # of a disc, for each node in it
 _GAP = 1.6  # between two discs
 _HALO = 1.12  # large discs need a wider gap to look apart
 _REACH = 2.0  # of the repulsion between nodes
+_HOPS = 4  # from an outlier to the disc that it joins
 
 
 def place_nodes(
@@ -30,7 +33,12 @@ def place_nodes(
     home = _homes(adjacency, membership)
     member = csr_array(membership, shape=(n, k + 1), dtype=float)
     radius = np.sqrt(np.bincount(home, minlength=k + 1) * _AREA / np.pi)
+    # Outliers without a way to any community get a band, since a disc would pass for one more.
+    stray = (home == k) & (home < k).any()
+    radius[k] *= not stray.any()
     center = _place_discs(adjacency, member, home, radius, aspect)
+    band = _band(center[radius > 0], radius[radius > 0], int(stray.sum()))
+    radius[k] = radius[k] or 1
 
     # Where a node would rather be: mid-disc, or on the rim towards its other communities. The rim
     # has room for few, so the more of a disc's nodes are shared, the less they are drawn to it.
@@ -40,12 +48,17 @@ def place_nodes(
     inner, outer = radius[home] - 0.3, radius[home] * _HALO + _GAP / 5
     room = np.where(count == 1, inner, outer)
     anchor = center[home] + _clip(others, room * outward)
+    if stray.any():
+        order = reverse_cuthill_mckee(adjacency[stray][:, stray], symmetric_mode=True)
+        along = np.linspace(0, 1, len(order) + 2)[1:-1][np.argsort(order)]
+        shares = np.column_stack([along, rng.random(len(order))])
+        anchor[stray] = band[0] + shares * (band[1] - band[0])
     # Outliers that joined a community are pushed from its middle instead, and end up around it.
     grip = np.where((count > 0) | (home == k), 0.1 + 0.4 * outward, -0.1) / np.sqrt(radius[home])
 
     position: Floats = anchor + rng.normal(size=(n, 2)) * radius[home, None] / 3
-    edges = adjacency.tocoo()
-    degree = np.diff(adjacency.indptr).astype(float)
+    edges = thin(adjacency).tocoo()
+    degree = np.bincount(edges.row, minlength=n).astype(float)
     stiffness = 0.5 / np.sqrt(degree[edges.row] * degree[edges.col])
     # Edges that leave a disc only sort its nodes. All together they must not press them to the rim.
     leaves = home[edges.row] != home[edges.col]
@@ -58,24 +71,37 @@ def place_nodes(
         force = _sum_by(edges.row, pull, n) + grip[:, None] * (anchor - position)
         # Springs rule at first, when nodes can pass each other, and repulsion at the end.
         position += _clip(heat**2 * force + 1.5 * (1 - heat) * _repulsion(position), 0.1 + heat)
+        in_band = np.clip(position[stray], *band)
         position = center[home] + _clip(position - center[home], room)
+        position[stray] = in_band
     return position
+
+
+def _band(center: Floats, radius: Floats, count: int) -> Floats:
+    """Return two corners of a strip below the discs, with loose room for `count` nodes."""
+    left, bottom = (center - radius[:, None]).min(axis=0)
+    right, area = (center[:, 0] + radius).max(), 2 * _AREA * count
+    width = max(right - left, np.sqrt(3 * area))
+    middle, top = (left + right) / 2, bottom - 2 * _GAP
+    return np.array([(middle - width / 2, top - area / width), (middle + width / 2, top)])
 
 
 def _homes(adjacency: csr_array, membership: csr_array) -> NDArray[np.intp]:
     """Return each node's disc: its own community that it is most densely linked to.
 
     Density lets a community inside another keep its nodes. An outlier joins a disc that it has
-    links to, or else the spare disc k.
+    a short path to, or else the spare disc k.
     """
     n, k = membership.shape
     per_member = 1 / np.maximum(membership.sum(axis=0), 1)
     own = strongest(csr_array((membership + inner_degree(adjacency, membership)) * per_member), 1)
-    outliers = np.flatnonzero(np.diff(own.indptr) == 0)
-    adopted = strongest(csr_array(adjacency[outliers] @ own.sign() * per_member), 1).tocoo()
     home = np.full(n, k)
     home[np.diff(own.indptr) > 0] = own.indices
-    home[outliers[adopted.row]] = adopted.col
+    for _ in range(_HOPS):
+        outliers, placed = np.flatnonzero(home == k), np.flatnonzero(home < k)
+        residents = csr_array((per_member[home[placed]], (placed, home[placed])), shape=(n, k))
+        adopted = strongest(adjacency[outliers] @ residents, 1).tocoo()
+        home[outliers[adopted.row]] = adopted.col
     return home
 
 

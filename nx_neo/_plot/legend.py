@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from scipy.sparse import csr_array, triu
 
 from nx_neo._core.typing import Offsets
 from nx_neo._plot.colors import OTHER, OUTLIER
@@ -64,6 +65,14 @@ def list_sides(names: Sequence[object], side: Offsets) -> list[Entry]:
         for j, name in enumerate(names)
         if (count := np.count_nonzero(side == j))
     ]
+
+
+def list_sample(drawn: csr_array, adjacency: csr_array) -> list[Entry]:
+    """Return an entry that counts the edges `drawn`, if they are not all."""
+    if drawn.nnz == adjacency.nnz:
+        return []
+    total = triu(adjacency, k=1).nnz
+    return [(Line2D([], [], color="0.6", lw=0.8), f"edges ({drawn.nnz // 2:,} of {total:,})")]
 
 
 def draw_legend(ax: Axes, entries: Sequence[Entry], font: float, **style: Any) -> float:

@@ -7,8 +7,9 @@ from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform
 from scipy.sparse import coo_array, csr_array, triu
 
-from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._core.typing import Floats, Mask
 from nx_neo._plot.colors import OUTLIER
+from nx_neo._plot.edges import common_communities
 from nx_neo._plot.scene import Scene
 
 _FEW_EDGES = 2000  # can be followed one by one
@@ -111,21 +112,8 @@ def draw_arrows(ax: Axes, xy: Floats, arcs: csr_array, scene: Scene, width: floa
 
 def _edge_colors(edges: coo_array, scene: Scene) -> tuple[Floats, Mask]:
     """Return a colour for each edge, and whether it lies inside a community."""
-    common = _common_communities(scene.membership, edges.row, edges.col)
+    common = common_communities(scene.membership, edges.row, edges.col)
     inside = np.diff(common.indptr) > 0
     rgba = np.tile((0.45, 0.45, 0.45, 1.0), (edges.nnz, 1))
     rgba[inside] = scene.colors[common.indices[common.indptr[:-1][inside]]]
     return rgba, inside
-
-
-def _common_communities(membership: csr_array, heads: Indices, tails: Indices) -> csr_array:
-    """Return a row for each edge, which marks the communities that hold both its ends."""
-    # Going through the end with fewer communities keeps a hub from costing them all at every edge.
-    count = np.diff(membership.indptr)
-    swap = count[heads] > count[tails]
-    common = membership[np.where(swap, tails, heads)].astype(bool)
-    if common.nnz:
-        other = np.repeat(np.where(swap, heads, tails), np.diff(common.indptr))
-        common.data = np.ravel(membership[other, common.indices]).astype(bool)
-        common.eliminate_zeros()
-    return common

@@ -15,7 +15,7 @@ from nx_neo._core.typing import Floats, Indices, Offsets
 from nx_neo._plot._packing import pack_in_order
 from nx_neo._plot.ranking import strongest
 
-_MOST_AT_ONCE = 400
+MOST_AT_ONCE = 400
 
 
 def pack(radius: Floats, ties: csr_array, aspect: float) -> tuple[Floats, Indices]:
@@ -23,20 +23,39 @@ def pack(radius: Floats, ties: csr_array, aspect: float) -> tuple[Floats, Indice
 
     `ties` is symmetric. Its diagonal counts only towards a disc's total.
     """
-    if len(radius) <= _MOST_AT_ONCE:
+    if len(radius) <= MOST_AT_ONCE:
         return _pack_at_once(radius, ties.toarray(), aspect), np.arange(len(radius), dtype=np.int32)
-    group = _group(ties, min(2 * math.isqrt(len(radius)), _MOST_AT_ONCE))
+    group = _group(ties, min(2 * math.isqrt(len(radius)), MOST_AT_ONCE))
+    offset, reach = pack_groups(radius, ties, group)
+    center = pack(reach, _contract(ties, group), aspect)[0]
+    return settle(offset, center[group], ties, group), group
+
+
+def pack_groups(radius: Floats, ties: csr_array, group: Indices) -> tuple[Floats, Floats]:
+    """Pack each group around its own origin. Return the discs' offsets, and each group's radius."""
     grouping = Memberships.from_labels(group, int(group.max()) + 1)
-    offset, reach = np.empty((len(radius), 2)), np.empty(grouping.k)
+    offset, reach = np.zeros((len(radius), 2)), np.zeros(grouping.k)
     starts, discs = grouping.by_cluster
     sorted_ties = ties[discs][:, discs]
     for j, block in enumerate(map(slice, starts[:-1], starts[1:])):
         own = discs[block]
-        offset[own] = _pack_at_once(radius[own], sorted_ties[block, block].toarray(), 1)
-        reach[j] = (np.hypot(*offset[own].T) + radius[own]).max()
-    center = pack(reach, _contract(ties, group), aspect)[0][group]
+        if len(own) > 1:
+            offset[own] = _centred(pack(radius[own], sorted_ties[block, block], 1)[0], radius[own])
+        reach[j] = (np.hypot(*offset[own].T) + radius[own]).max(initial=0)
+    return offset, reach
+
+
+def settle(offset: Floats, center: Floats, ties: csr_array, group: Indices) -> Floats:
+    """Put each disc at its `offset` from its group's `center`, turned towards its ties."""
     pull = ties @ center - ties.sum(axis=1)[:, None] * center
-    return center + _turn(offset, pull, group), group
+    return center + _turn(offset, pull, group)
+
+
+def _centred(xy: Floats, radius: Floats) -> Floats:
+    """Move the origin near the centre of the least circle around the discs."""
+    for step in range(8, 40):  # ever smaller steps towards the farthest
+        xy = xy - xy[(np.hypot(*xy.T) + radius).argmax()] / step
+    return xy
 
 
 def _pack_at_once(radius: Floats, ties: Floats, aspect: float) -> Floats:

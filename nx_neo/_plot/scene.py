@@ -1,13 +1,15 @@
 """What a picture of nodes shows: all of them, or those of some communities and their neighbours."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from nx_neo._core.typing import Floats, Mask, Offsets
-from nx_neo._plot.colors import OTHER, pale
+from nx_neo._plot.colors import OTHER, pale, pale_apart
 from nx_neo._plot.ranking import largest
+from nx_neo._scores.links import best_connected
 
 _LEAST_SURROUNDINGS = 50  # nodes; a larger focus may have as many as it has members
 _NEIGHBOURS = 8  # communities beside the focus that get a colour
@@ -36,6 +38,17 @@ class Scene:
         """Order the nodes shown: the central ones first, and then by their edges to those."""
         return np.lexsort([-(adjacency @ self.central), ~self.central])
 
+    def notable(self, adjacency: csr_array, count: int) -> Offsets:
+        """Return up to `count` nodes: by turns, two leaders of communities and a shared one."""
+        columns = self.membership[:, largest(self.membership.sum(axis=0), count)]
+        leaders = best_connected(adjacency, columns.T.tocsr().astype(float), count)
+        leading = [i for turn in zip_longest(*leaders) for i in turn if i is not None]
+        order = np.lexsort([-np.diff(adjacency.indptr), -self.counts])
+        shared = order[self.counts[order] > 1]
+        turns = zip_longest(leading[::2], leading[1::2], shared[:count].tolist())
+        chosen = dict.fromkeys(i for turn in turns for i in turn if i is not None)
+        return np.array(list(chosen)[:count], np.int64)
+
 
 def whole(membership: csr_array, colors: Floats, sizes: Offsets) -> Scene:
     """Show every node. If some members are absent, the best shown communities come first."""
@@ -47,8 +60,13 @@ def whole(membership: csr_array, colors: Floats, sizes: Offsets) -> Scene:
     return Scene(np.arange(n), np.ones(n, bool), counts, numbers, columns, colors[numbers], columns)
 
 
-def zoom(adjacency: csr_array, membership: csr_array, colors: Floats, focus: Offsets) -> Scene:
-    """Show the members of the `focus` communities, and the nodes with most links to them."""
+def zoom(
+    adjacency: csr_array, membership: csr_array, colors: Floats, focus: Offsets, *, recolor: bool
+) -> Scene:
+    """Show the members of the `focus` communities, and the nodes with most links to them.
+
+    With `recolor`, a neighbouring community gives up a colour that is too like another one shown.
+    """
     member = membership[:, focus].sum(axis=1) > 0
     links = (adjacency @ member) * ~member
     nearest = largest(links, max(int(member.sum()), _LEAST_SURROUNDINGS))
@@ -66,5 +84,6 @@ def zoom(adjacency: csr_array, membership: csr_array, colors: Floats, focus: Off
     outer = csr_array(rows[:, neighbours].multiply(~central[:, None]))
     outer.eliminate_zeros()
     regions = csr_array(hstack([rows[:, focus], outer])).sorted_indices()
-    colors = np.vstack([colors[focus], pale(colors[neighbours]), OTHER])
+    around = pale_apart(colors[neighbours], colors[focus]) if recolor else pale(colors[neighbours])
+    colors = np.vstack([colors[focus], around, OTHER])
     return Scene(nodes, central, counts, numbers, columns, colors, regions)

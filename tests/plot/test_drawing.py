@@ -1,5 +1,6 @@
 import copy
 import io
+import itertools
 import sys
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -11,12 +12,12 @@ import pytest
 from matplotlib import pyplot as plt
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
-from pictures import caves, pixels, texts
+from pictures import caves, collections, color_at, legend, pixels, texts
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
 from nx_neo import draw_clusters, draw_communities, draw_overview
-from nx_neo._plot.colors import OUTLIER, palette
+from nx_neo._plot.colors import OUTLIER, colors_of_ids, palette
 
 POINTS = [(0, 0), (1, 1), (2, 0), (3, 1)]
 COVER = [{0, 1}, {1, 2}]
@@ -94,16 +95,16 @@ def test_legend(draw):
 def test_legend_fits_the_axes_and_hides_no_node(k, own_axes):
     ax = draw_communities(*caves(k, 6), ax=plt.subplots()[1] if own_axes else None)
     pixels(ax)
-    legend = ax.get_legend().get_window_extent()
+    box = ax.get_legend().get_window_extent()
     nodes = ax.transData.transform(np.vstack([c.get_offsets() for c in ax.collections[1:]]))
-    assert ax.bbox.count_contains(legend.corners()) == 4
+    assert ax.bbox.count_contains(box.corners()) == 4
     assert ax.bbox.count_contains(nodes) == len(nodes)
-    assert nodes[:, 0].max() < legend.x0
+    assert nodes[:, 0].max() < box.x0
 
 
 def test_many_communities_are_tagged_and_the_legend_is_cut():
     ax = draw_communities(*caves(30, 5), names=[f"c{j}" for j in range(30)])
-    assert texts(ax.texts) == [str(j) for j in range(30)]
+    assert texts(ax.texts)[:30] == [str(j) for j in range(30)]
     assert texts(ax.get_legend().get_texts())[19:21] == ["19: c19 (6)", "and 10 more"]
 
 
@@ -121,6 +122,55 @@ def test_colours_are_distinct_and_none_is_grey():
     assert pdist(rgb[:20]).min() > 0.15
     assert pdist(rgb).min() > 0
     assert np.ptp(rgb, axis=1).min() > 0.2
+
+
+def test_an_id_alone_decides_the_colour():
+    ids = [3, 2**62, 25, 3]
+    np.testing.assert_array_equal(colors_of_ids(ids), [colors_of_ids([i])[0] for i in ids])
+    np.testing.assert_array_equal(colors_of_ids(ids)[[0, 2]], palette(26, None)[[3, 25]])
+    ax = draw_path(ids=np.array([700, 4]), node_size=900, with_labels=False)
+    np.testing.assert_allclose(color_at(ax, POINTS[0]), colors_of_ids([700])[0, :3], atol=0.01)
+
+
+@pytest.mark.parametrize("draw", [draw_communities, draw_overview])
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"ids": [0]}, ValueError, "ids must have 2 items"),
+        ({"ids": [0, -1]}, ValueError, "ids must hold integers from 0 .* not -1"),
+        ({"ids": [0, 1.0]}, TypeError, "ids must hold integers, not 1.0"),
+        ({"ids": {0: 1, 1: 2}}, TypeError, "ids must be a list"),
+        ({"ids": [0, 1], "colors": ["red", "blue"]}, ValueError, "colors and ids"),
+    ],
+)
+def test_bad_ids(draw, options, error, message):
+    with pytest.raises(error, match=message):
+        draw(nx.path_graph(4), COVER, **options)
+    assert not plt.get_fignums()
+
+
+@pytest.mark.parametrize("k", [4, 12])
+def test_a_large_graph_names_its_leading_and_shared_nodes(k):
+    G = nx.disjoint_union_all([nx.star_graph(40)] * k)
+    communities = [{f"node {41 * j + i}" for i in range(41)} for j in range(k)]
+    communities[1].add("node 40")
+    ax = draw_communities(nx.relabel_nodes(G, "node {}".format), communities)
+    pixels(ax)
+    assert {"node 40", *(f"node {41 * j}" for j in range(k))} <= set(texts(ax.texts))
+    assert len(ax.texts) <= 40 + k
+    boxes = [plt.Text.get_window_extent(text).padded(-2) for text in ax.texts]
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+def test_a_dense_graph_shows_a_sample_of_its_edges_and_says_so():
+    G = nx.complete_graph(250)
+    G.add_edge(0, "leaf")
+    pos = {v: (i, i % 7) for i, v in enumerate(G)}
+    ax = draw_communities(G, [G], pos)
+    segments = np.array(collections(ax, LineCollection)[0].get_segments())
+    assert len(segments) == 20_000
+    assert segments[..., 0].max() == pos["leaf"][0]
+    assert legend(ax)[-1] == "edges (20,000 of 31,126)"
 
 
 def test_text_stays_text():
@@ -289,7 +339,8 @@ def test_bad_graph_options(options, error, message):
 @pytest.mark.parametrize(
     ("X", "error", "message"),
     [
-        (np.ones((4, 3)), ValueError, r"\(4, 3\).*PCA"),
+        (np.ones((4, 1)), ValueError, r"d ≥ 2, not \(4, 1\)"),
+        (csr_array([[0, 0, np.nan]]), ValueError, "nan"),
         (np.ones(2), ValueError, r"not \(2,\)"),
         (np.ones((0, 2)), ValueError, r"not \(0, 2\)"),
         ([[0, 0], [np.inf, 0]], ValueError, "row 1, column 0 is inf"),

@@ -48,6 +48,17 @@ def test_shared_nodes_face_their_other_community():
     assert min(range(20, 40), key=lambda v: np.hypot(*(pos[v] - other))) == 20
 
 
+@pytest.mark.parametrize("strays", [nx.empty_graph, nx.path_graph])
+def test_outliers_out_of_reach_lie_in_a_band_below_the_communities(strays):
+    xy = place(
+        nx.disjoint_union(nx.ring_of_cliques(3, 10), strays(200)), np.arange(30).reshape(3, 10)
+    )
+    width, height = np.ptp(xy[30:], axis=0)
+    assert width > 2.5 * height
+    assert xy[30:, 1].max() < xy[:30, 1].min() - 2
+    assert pdist(xy).min() > 0.6
+
+
 def test_positions_are_by_node_scaled_and_repeatable():
     G, communities = caves(3, 5)
     pos = community_layout(G, communities)

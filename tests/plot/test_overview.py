@@ -11,8 +11,8 @@ from scipy.spatial.distance import cdist
 
 from nx_neo import draw_overview
 from nx_neo._input.communities import indicator
-from nx_neo._plot import overview
-from nx_neo._plot.colors import MINOR, palette
+from nx_neo._plot.colors import MINOR, colors_of_ids, palette
+from nx_neo._plot.ties import Ties
 
 
 def centers(ax):
@@ -48,9 +48,31 @@ def test_lines_tell_shared_nodes_from_edges_only():
     drawn = lines(ax)
     assert set(drawn) == {(0, 1), (1, 2), (2, 3)}
     key = dict(zip(legend(ax), ax.get_legend().get_lines(), strict=True))
-    assert drawn[0, 1][0] == to_rgb(key["shared nodes"].get_color())
-    assert drawn[1, 2][0] == to_rgb(key["edges only"].get_color())
+    assert drawn[0, 1][0] == to_rgb(key["1 shared node"].get_color())
+    assert drawn[1, 2][0] == to_rgb(key["edges only, of weight 1"].get_color())
     assert drawn[0, 1][1] > drawn[1, 2][1]
+
+
+def test_the_legend_gives_the_scale_of_the_lines():
+    ax = draw_overview(nx.path_graph(40), [range(20), range(11, 30), range(28, 40)])
+    key = dict(zip(legend(ax), ax.get_legend().get_lines(), strict=True))
+    assert key["9 shared nodes"].get_linewidth() == lines(ax)[0, 1][1]
+    assert key["2 shared nodes"].get_linewidth() == lines(ax)[1, 2][1]
+
+
+def test_the_scale_is_in_the_weights_of_the_graph():
+    G = nx.Graph([(0, 1, {"weight": 1500}), (1, 2, {"weight": 0.25})])
+    assert legend(draw_overview(G, [{0}, {1}, {2}]))[-2:] == [
+        "edges only, of weight 1,500",
+        "edges only, of weight 0.25",
+    ]
+
+
+def test_with_ids_the_smallest_community_keeps_its_colour_too():
+    ax = draw_overview(*caves(30, 3), ids=range(100, 130), max_labels=0)
+    np.testing.assert_allclose(
+        color_at(ax, centers(ax)[-1]), colors_of_ids([129])[0, :3], atol=0.01
+    )
 
 
 def test_labels_name_the_members_with_most_weight_inside():
@@ -94,7 +116,7 @@ def test_thousands_of_communities_stay_readable():
 def test_a_hub_of_every_community_does_not_tie_every_pair():
     G = nx.windmill_graph(3000, 3)
     membership = indicator([{0, 2 * j + 1, 2 * j + 2} for j in range(3000)], G)
-    ties = overview.Overview.of(nx.to_scipy_sparse_array(G, dtype=float), membership)
+    ties = Ties.of(nx.to_scipy_sparse_array(G, dtype=float), membership, np.zeros(3000), True)
     assert ties.sizes.tolist() == [3] * 3000
     assert 0 < ties.strength.nnz < 3000**2 / 20
 

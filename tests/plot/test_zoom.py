@@ -8,9 +8,10 @@ from matplotlib import pyplot as plt
 from matplotlib.collections import PathCollection
 from matplotlib.quiver import Quiver
 from pictures import caves, collections, color_at, legend, pixels, texts
+from scipy.spatial.distance import pdist
 
 from nx_neo import Cover, draw_communities
-from nx_neo._plot.colors import OTHER, palette
+from nx_neo._plot.colors import OTHER, colors_of_ids, pale, palette
 
 PATH = nx.path_graph(4)
 POS = {0: (0, 0), 1: (1, 1), 2: (2, 0), 3: (3, 1)}
@@ -42,6 +43,22 @@ def test_the_surroundings_of_a_hub_are_limited_to_the_best_linked():
     hub = ax.collections[-1].get_facecolors()
     assert len(hub) == 1 + 8 + 1 + 1  # the last is the rim
     assert tuple(hub[-2]) == OTHER
+
+
+def test_neighbours_of_a_focus_differ_in_colour_unless_ids_decide():
+    G, alike = nx.star_graph(8), [20 + 144 * j for j in range(9)]  # hues within 3%
+    communities = [set() for _ in range(alike[-1] + 1)]
+    for node, j in enumerate(alike):
+        communities[j] = {node}
+
+    def colors(**options):
+        ax = draw_communities(G, communities, ax=plt.subplots()[1], focus=20, **options)
+        return np.array([line.get_color()[:3] for line in ax.get_legend().get_lines()])
+
+    assert pdist(colors()).min() > 0.2
+    np.testing.assert_allclose(
+        colors(ids=range(len(communities)))[1:], pale(colors_of_ids(alike[1:]))[:, :3]
+    )
 
 
 def test_a_large_focus_labels_its_leading_members():

@@ -1,0 +1,73 @@
+"""The levels of a hierarchy, or one cover, as an argument of a picture."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from reprlib import repr as brief
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from nx_neo._core.typing import Offsets
+from nx_neo._input.communities import Communities, CoverLike, is_cover
+from nx_neo._input.pictures import read_cover
+
+Levels: TypeAlias = Communities | Iterable[CoverLike]
+
+
+@dataclass(frozen=True)
+class Level:
+    """What the caller gave, its n×k memberships, and each community's parent or else -1."""
+
+    given: Any
+    membership: csr_array
+    parents: Offsets
+
+
+def read_levels(communities: Levels, G: object, nodes: Sequence[Hashable]) -> list[Level]:
+    """Return a level for each of a list of covers, from coarse to fine, or else one level."""
+    given: Any = list(communities) if isinstance(communities, Iterator) else communities
+    nested = isinstance(given, Sequence) and given and all(map(is_cover, given))
+    levels: list[Level] = []
+    for cover in given if nested else [given]:
+        membership = read_cover(cover, G, nodes)[0]
+        parents = np.full(membership.shape[1], -1, np.int64)
+        if levels:
+            parents = _parents(cover, membership, levels[-1].membership, len(levels))
+        levels.append(Level(cover, membership, parents))
+    return levels
+
+
+def _parents(cover: object, fine: csr_array, coarse: csr_array, level: int) -> Offsets:
+    """Find a community that contains each. The cover's own `parents` decide among several."""
+    sizes, parents = fine.sum(axis=0), np.full(fine.shape[1], -1, np.int64)
+    common = (fine.T.astype(np.int64) @ coarse).tocoo()
+    contained = common.data == sizes[common.row]
+    children, holders = common.row[contained], common.col[contained]
+    np.maximum.at(parents, children, holders)
+    if (stated := getattr(cover, "parents", None)) is not None:
+        agreed = np.asarray(stated)[children] == holders
+        parents[children[agreed]] = holders[agreed]
+    for j in np.flatnonzero((parents < 0) & (sizes > 0))[:1]:
+        raise ValueError(
+            f"community {j} of level {level} lies in no community of level {level - 1}: "
+            "pass one cover, or nested ones from coarse to fine, as neo_hierarchy returns them"
+        )
+    return parents
+
+
+def read_parent(focus: Any, levels: Sequence[Level]) -> tuple[int, int]:
+    """Return the level and the index of the community to open."""
+    pair = focus if isinstance(focus, tuple) and len(focus) == 2 else (0, focus)
+    if not all(isinstance(i, Integral) and not isinstance(i, bool) for i in pair):
+        raise TypeError(f"focus must be an index or a pair (level, index), not {brief(focus)}")
+    level, j = map(int, pair)
+    if not 0 <= level < len(levels) - 1:
+        raise ValueError(
+            f"focus opens level {level}, but no finer level follows it among the {len(levels)} "
+            "given: for the members of a community, use the focus of draw_communities"
+        )
+    if j < 0 or j not in levels[level + 1].parents:
+        raise ValueError(f"focus opens community {j} of level {level}, which is no parent in G")
+    return level, j
