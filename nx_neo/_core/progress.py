@@ -32,6 +32,9 @@ class Progress:
         """Lengthen the bar by a phase that could not be counted in advance."""
         if self._bar is not None:
             self._bar.total += 1
+            # A notebook's widget copies the total only once, and `reset` would restart the clock.
+            if hasattr(self._bar, "container"):
+                self._bar.container.children[1].max = self._bar.total
         return self.phase(name)
 
     @contextmanager

@@ -5,6 +5,7 @@ import html
 import numpy as np
 
 from nx_neo._core.text import printable
+from nx_neo._core.typing import Floats
 from nx_neo._result.record import Record
 
 _SHOWN_COMMUNITIES = 10
@@ -23,14 +24,22 @@ def headline(record: Record) -> str:
     )
 
 
-def as_html(record: Record) -> str:
-    """Return the headline over a table of the first communities."""
-    pairs = record.memberships
-    strength = pairs.matrix(record.strength).tocsc()
+def as_html(record: Record, degree: Floats | None = None) -> str:
+    """Return the headline over a table of the first communities.
+
+    With each node's `degree`, members are ranked as in `summary`: by edge weight into the
+    community. Strength alone would put a node with a single edge first.
+    """
+    pairs, rank = record.memberships, record.strength
+    kind = "first" if rank is None else "strongest"
+    if rank is not None and degree is not None:
+        # Fewer digits keep equal weights equal after the round trip through a share.
+        kind, rank = "top", (rank * degree[pairs.points] / (degree.max() or 1)).astype(np.float32)
+    ranks = pairs.matrix(rank).tocsc()
     rows = []
     for community in range(min(pairs.k, _SHOWN_COMMUNITIES)):
         members = record.members(community)
-        order = np.argsort(-strength[:, [community]].data, kind="stable")
+        order = np.argsort(-ranks[:, [community]].data, kind="stable")
         names = ", ".join(map(printable, record.named(members[order[:_SHOWN_MEMBERS]])))
         cells = community, len(members), (pairs.counts[members] > 1).sum(), html.escape(names)
         rows.append("".join(f"<td>{cell}</td>" for cell in cells))
@@ -41,6 +50,6 @@ def as_html(record: Record) -> str:
         '<div class="tex2jax_ignore mathjax_ignore">'
         f"<p><b>Cover</b>: {headline(record)}; alpha {record.alpha:.4g}, beta {record.beta:.4g}</p>"
         "<table><tr><th>community</th><th>size</th><th>shared</th>"
-        f"<th>{'first' if record.strength is None else 'strongest'} members</th>"
+        f"<th>{kind} members</th>"
         f"</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table></div>"
     )
