@@ -1,0 +1,1 @@
+"""The page of `explore`: its data, its Bokeh models, and the script that joins them."""

@@ -1,0 +1,179 @@
+"""The page of `explore` in Chromium. With its path in NX_NEO_BROWSER, no test is skipped."""
+
+import os
+import shutil
+
+import networkx as nx
+import numpy as np
+import pytest
+from browser import MODEL, Reader
+
+from nx_neo import Cover, explore
+from nx_neo._explorer import nodes
+
+G = nx.Graph(["ab", "ac", "ad", "bc", "bd", "cd", "de", "df", "ef", "fg", "gh", "hi", "gi", "iz"])
+G.add_node("d", town="Digne")
+FINE = [set("abcd"), set("def"), set("ghi")]
+LEVELS = [Cover([set("abcdef"), set("ghi")], G), Cover(FINE, G)]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = os.environ.get("NX_NEO_BROWSER")
+    if not path:
+        pytest.importorskip("playwright")
+        path = shutil.which("chromium") or pytest.skip("needs chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def read(chromium, tmp_path):
+    """Open pages offline, and fail on any error, dialog or request for another file."""
+    tab, trouble = chromium.new_page(offline=True), []
+    tab.on("pageerror", trouble.append)
+    tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    tab.on("console", lambda line: line.type == "error" and trouble.append(line.text))
+    file = tmp_path / "page.html"
+    own = file.as_uri(), "blob:", "data:"
+    tab.on("request", lambda request: request.url.startswith(own) or trouble.append(request.url))
+
+    def open_page(page, *, in_notebook=False):
+        page.save(file)
+        if in_notebook:
+            file.write_text(f"<meta charset=utf-8>{page._repr_html_()}", encoding="utf-8")
+        tab.goto(file.as_uri())
+        return Reader(tab, tab.frames[-1])
+
+    yield open_page
+    tab.close()
+    assert trouble == []
+
+
+def test_clicks_go_down_to_the_members_and_back(read):
+    reader = read(explore(G, LEVELS, title="Letters"))
+    assert reader.text("heading") == "Letters"
+    assert [row[:2] for row in reader.rows()] == [
+        ["#0.0: d, a", "6"],
+        ["#0.1: g, h", "3"],
+        ["outliers", "1"],
+    ]
+    reader.click("#0.0")
+    assert reader.column("labels", "text") == ["a, b", "d, e"]
+    assert reader.tooltip("#1.1").splitlines() == [
+        "#1.1: d, e",
+        "3 members",
+        f"conductance {nx.conductance(G, FINE[1]):.2f}",
+        "leading members: d, e, f",
+    ]
+    reader.click("#1.1")
+    assert reader.text("heading") == "#0.0 › #1.1: d, e"
+    assert reader.rows() == [["d", "0.40", "2"], ["e", "1.00", "1"], ["f", "0.67", "1"]]
+    assert len(set(reader.column("slices", "fill_color"))) == 2
+    assert len(reader.column("lines", "x0")) == 3
+    reader.click("#1.0")  # the community that the pie is shared with
+    assert [row[0] for row in reader.rows()] == list("abcd")
+    for heading in "#0.0 › #1.1: d, e", "#0.0: d, a", "Letters":
+        reader.press("Back")
+        assert reader.text("heading") == heading
+    assert reader.frame.get_by_role("button", name="Back").is_disabled()
+    reader.click("#0.1")  # whose only child is no step of its own
+    assert [row[0] for row in reader.rows()] == list("ghi")
+
+
+def test_search_shows_all_communities_of_a_node(read):
+    class Judged(Cover):
+        confidence = property(lambda self: (self.membership * np.array([0.9, 0.6, 0.3])).tocsr())
+
+    H, cover = G.copy(), Judged(FINE, list(G)[::-1])
+    H.add_edge("f", "g", weight=50)
+    reader = read(explore(H, cover, names=["left", "middle", "right"]))
+    assert reader.text("caption").endswith("The widest: edges only, of weight 50.")
+    reader.search("D")
+    assert reader.rows() == [["#0: left", "0.60", "0.90"], ["#1: middle", "0.40", "0.60"]]
+    assert len(reader.column("regions", "x")) == 2
+    assert reader.tooltip("d (").splitlines() == [
+        "d (5 neighbours)",
+        "town: Digne",
+        "#0: left – strength 0.60, confidence 0.90",
+        "#1: middle – strength 0.40, confidence 0.60",
+    ]
+    reader.click("f (")
+    assert reader.text("heading") == "f"
+    reader.search("nobody")
+    assert reader.text("caption") == "No node is called “nobody”."
+    reader.press("Overview")
+    reader.click_row("outliers")
+    reader.click_row("z")
+    assert reader.text("caption").startswith("In no community, with 1 neighbour.")
+
+
+def test_a_sorted_table_opens_the_row_that_was_clicked(read):
+    reader = read(explore(G, FINE))
+    reader.frame.locator(".slick-header-column", has_text="conductance").click()
+    assert reader.rows()[1][0] != "#1: d, e"
+    reader.click_row("#1")
+    assert reader.text("heading") == "#1: d, e"
+    reader.click_row("f")
+    assert reader.text("heading") == "f"
+
+
+@pytest.mark.parametrize("in_notebook", [False, True])
+def test_names_stay_text(read, in_notebook):
+    name = "</script><b>x</b>"
+    odd = "<img src=x onerror=alert(1)> $$a$$ @tip $x &amp; \"'<!--"
+    H = nx.star_graph([name, odd, 1, "1", "\0\ud800"])
+    H.add_node(name, **{name: odd})
+    page = explore(H, [H], names=[name], title=name + odd)
+    reader = read(page, in_notebook=in_notebook)
+    assert reader.frame.title() == name + odd
+    assert reader.frame.get_by_text(name + odd, exact=True).last.is_visible()
+    reader.click_row(name)
+    assert [row[0] for row in reader.rows()] == [name, odd, "1", "1 (2)", r"\x00\ud800"]
+    assert reader.tooltip(name).splitlines()[:2] == [f"{name} (4 neighbours)", f"{name}: {odd}"]
+    reader.search("<img")
+    assert reader.text("heading") == odd
+    assert reader.frame.locator("b, img").count() == 0
+
+
+def test_zooming_in_shows_more_names(read):
+    reader = read(explore(nx.cycle_graph(900), [range(900)]))
+    reader.click("#0")
+    assert len(reader.column("labels", "text")) == 24
+    reader.point_at("0 (")
+    for _ in range(4):
+        reader.tab.mouse.wheel(0, -300)
+    reader.frame.wait_for_function(f"{MODEL}('labels').data.text.some(name => name > 100)")
+
+
+def test_the_page_says_what_it_leaves_out(read, monkeypatch):
+    monkeypatch.setattr(nodes, "_MOST_EDGES", 10)
+    monkeypatch.setattr(nodes, "_MOST_ATTRIBUTE_LETTERS", 10)
+    H = nx.compose(G, nx.empty_graph(3001))
+    reader = read(explore(H, FINE))
+    reader.search("d")
+    assert "Edges are left out" in reader.text("caption")
+    assert "attributes are left out" in reader.text("caption")
+    assert "Digne" not in reader.tooltip("d (5 neighbours)")
+    assert reader.column("lines", "x0") == []
+    reader.press("Overview")
+    reader.click_row("outliers")
+    assert "Only the first 3,000 nodes" in reader.text("caption")
+    assert len(reader.column("discs", "x")) == 3000
+
+
+@pytest.mark.parametrize(
+    ("graph", "communities", "members"),
+    [
+        (nx.empty_graph(1), [set(), {0}], ["0"]),
+        (np.ones((3, 3)), [{0, 2}], ["0", "2"]),
+        (nx.MultiDiGraph([(0, 1), (0, 1), (2, 1), (2, 2)]), [{0, 1}] * 2, ["0", "1"]),
+        (G.subgraph("gh"), LEVELS, ["g", "h"]),
+    ],
+)
+def test_degenerate_input_shows_its_members(read, graph, communities, members):
+    reader = read(explore(graph, communities))
+    reader.click("#")
+    assert sorted(row[0] for row in reader.rows()) == members
