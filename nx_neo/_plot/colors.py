@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.colors import hsv_to_rgb, is_color_like, to_rgba, to_rgba_array
 from matplotlib.typing import ColorType
 
-from nx_neo._core.typing import Floats
+from nx_neo._core.typing import Floats, Offsets
 
 OUTLIER = to_rgba("#b5b5b5")
 MINOR = to_rgba("#b7c7d8")  # of the many small communities in an overview
@@ -21,15 +21,20 @@ _DISTINCT = (
 )
 
 
+def colors_of_ids(ids: Sequence[int] | Offsets) -> Floats:
+    """Return a row of RGBA for each non-negative id, which depends on that id alone."""
+    step = np.asarray(ids, np.int64) - len(_DISTINCT)
+    # Steps of the golden ratio keep successive hues far apart.
+    hsv = [step % 2**32 * 0.618034 % 1, 0.75 - 0.3 * (step % 2), 0.95 - 0.17 * (step % 3)]
+    rgba = np.column_stack([hsv_to_rgb(np.transpose(hsv)), np.ones(len(step))])
+    rgba[step < 0] = to_rgba_array(_DISTINCT)[step[step < 0]]
+    return rgba
+
+
 def palette(k: int, colors: Sequence[ColorType] | None) -> Floats:
     """Return k rows of RGBA: the caller's colours, or ours."""
     if colors is None:
-        # Steps of the golden ratio never repeat a hue, and keep successive ones far apart.
-        step = np.arange(max(k - len(_DISTINCT), 0))
-        hsv = [step * 0.618034 % 1, 0.75 - 0.3 * (step % 2), 0.95 - 0.17 * (step % 3)]
-        return np.vstack([to_rgba_array(_DISTINCT), to_rgba_array(hsv_to_rgb(np.transpose(hsv)))])[
-            :k
-        ]
+        return colors_of_ids(np.arange(k))
     for color in colors:
         if not is_color_like(color):
             raise ValueError(f"colors must hold matplotlib colours such as 'red', not {color!r}")
