@@ -1,10 +1,18 @@
-"""Which communities of one cover became which of another."""
+"""Which communities of one cover became which of another, and of the covers after it."""
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain, count
+
+import networkx as nx
 import numpy as np
+from scipy import sparse
 
-from nx_neo._input.arguments import real_number
-from nx_neo._input.communities import Communities, indicator, node_sets
-from nx_neo._scores.agreement import best_jaccard
+from nx_neo._core.typing import Offsets
+from nx_neo._input.communities import Communities, node_sets
+from nx_neo._input.sequences import read_covers, read_threshold
+from nx_neo._scores.lineage import Step, name_origins, pass_on_ids
+from nx_neo.cover import Cover
 
 
 def match_communities(
@@ -12,14 +20,14 @@ def match_communities(
 ) -> list[tuple[int, int, float]]:
     """Pair each community of two covers with the one most like it in the other.
 
-    Likeness is the Jaccard index: the nodes in both over the nodes in either. A community of
-    `before` that is in no pair has died, and one in several has split. A community of `after`
-    that is in no pair is new, and one in several is a merger.
+    Likeness is the Jaccard index, the nodes in both over the nodes in either, among the nodes that
+    both covers know. So members that stay together are matched, however many others come and go.
 
     Parameters
     ----------
     before, after : Cover or list of sets of nodes
-        They need not have the same nodes.
+        They need not have the same nodes. A `Cover` knows its outliers too, and a list of sets
+        only its members.
     threshold : float, default 0.2
         The least likeness of a pair, from 0 to 1. The default sees a split into five equal parts.
         Communities that share no node are never paired.
@@ -30,6 +38,10 @@ def match_communities(
         A position in `before`, a position in `after` and their likeness, in order of position.
         Of equally good partners, a community takes the first.
 
+    See Also
+    --------
+    track_communities : Lasting ids, and births, deaths, merges and splits by name.
+
     Examples
     --------
     The first community splits, the second dies, and one is born.
@@ -38,10 +50,93 @@ def match_communities(
     >>> nx_neo.match_communities([{1, 2, 3, 4}, {5, 6}], [{1, 2}, {3, 4}, {7, 8}])
     [(0, 0, 0.5), (0, 1, 0.5)]
     """
-    if real_number("threshold", threshold, 0) > 1:
-        raise ValueError(f"threshold is a Jaccard index and must be at most 1, not {threshold}")
-    covers = node_sets(before, "before"), node_sets(after, "after")
-    nodes = set().union(*covers[0], *covers[1])
-    old, new = (indicator(sets, nodes).astype(np.float64) for sets in covers)
-    pairs = {*best_jaccard(old, new), *((i, j, score) for j, i, score in best_jaccard(new, old))}
-    return sorted(pair for pair in pairs if pair[2] >= threshold)
+    threshold = read_threshold(threshold)
+    number: Mapping[Hashable, int] = defaultdict(count().__next__)
+    step = Step.between(_read(before, "before", number), _read(after, "after", number))
+    return list(zip(*(column.tolist() for column in step.matches(threshold)[:3]), strict=True))
+
+
+def track_communities(covers: Iterable[Communities], *, threshold: float = 0.2) -> nx.DiGraph:
+    """Follow communities through a sequence of covers, and give each a lasting id.
+
+    Each cover is joined to the next by the pairs of `match_communities`. A community in no such
+    pair is joined to one that holds over half of its members, if there is one. So a small group
+    that a large one absorbs has merged, and a level of a hierarchy splits into the next.
+
+    Parameters
+    ----------
+    covers : iterable of Cover or of lists of sets of nodes
+        In order of time, or the levels of `neo_hierarchy`. They need not have the same nodes.
+    threshold : float, default 0.2
+        As for `match_communities`.
+
+    Returns
+    -------
+    networkx.DiGraph
+        Node ``(t, j)`` is ``covers[t][j]``, with these attributes:
+
+        ``id``
+            An integer from 0. In a split or a merge it stays with the pair that is most alike.
+            An id that has ended is never used again.
+        ``size``
+            The number of members.
+        ``origin``
+            ``"start"`` in the first cover. Later, ``"birth"`` with no predecessor, ``"merge"``
+            with several, ``"split"`` with one that has other successors, or ``"continuation"``.
+        ``event``
+            ``"death"`` if it has no successor in the next cover, and otherwise its origin.
+
+        An edge leads to a successor. Its ``weight`` counts the nodes in both, and ``jaccard`` is
+        their likeness.
+
+    See Also
+    --------
+    draw_flow
+
+    Examples
+    --------
+    >>> import nx_neo
+    >>> covers = [[{1, 2, 3, 4, 5}, {6, 7}], [{8, 9}, {1, 2}, {3, 4, 5}]]
+    >>> tracked = nx_neo.track_communities(covers)
+    >>> for node, data in tracked.nodes(data=True):
+    ...     print(node, data["id"], data["event"])
+    (0, 0) 0 start
+    (0, 1) 1 death
+    (1, 0) 2 birth
+    (1, 1) 3 split
+    (1, 2) 0 split
+    >>> list(tracked.edges(data="weight"))
+    [((0, 0), (1, 1), 2), ((0, 0), (1, 2), 3)]
+    """
+    threshold = read_threshold(threshold)
+    number: Mapping[Hashable, int] = defaultdict(count().__next__)
+    tracked, unused = nx.DiGraph(), count()
+    before, ids, earlier = _read([], "covers", number), list[int](), list[tuple[int, int]]()
+    for t, cover in enumerate(read_covers(covers)):
+        after = _read(cover, f"covers[{t}]", number)
+        step, sizes = Step.between(before, after), (before[1].sum(axis=0), after[1].sum(axis=0))
+        links, k = step.with_absorbed(step.matches(threshold), sizes), len(sizes[1])
+        later, ids = [(t, j) for j in range(k)], pass_on_ids(links, ids, k, unused)
+        origins = name_origins(links, k) if t else ["start"] * k
+        for node, stream, size, origin in zip(later, ids, sizes[1].tolist(), origins, strict=True):
+            tracked.add_node(node, id=stream, size=size, origin=origin, event=origin)
+        for i, j, jaccard, shared in zip(*(column.tolist() for column in links), strict=True):
+            tracked.add_edge(earlier[i], later[j], weight=shared, jaccard=jaccard)
+        for i in np.delete(np.arange(len(earlier)), links.before):
+            tracked.nodes[earlier[i]]["event"] = "death"
+        before, earlier = after, later
+    return tracked
+
+
+def _read(
+    communities: Communities, name: str, number: Mapping[Hashable, int]
+) -> tuple[Offsets, sparse.csr_array]:
+    """Return the `number` of each node that a cover knows, and its matrix of those nodes."""
+    if isinstance(communities, Cover):
+        nodes = np.fromiter(map(number.__getitem__, communities.nodes), np.int64)
+        return nodes, communities.membership
+    sets = node_sets(communities, name)
+    members = np.fromiter(map(number.__getitem__, chain.from_iterable(sets)), np.int64)
+    nodes, rows = np.unique(members, return_inverse=True)
+    entries = np.ones(len(rows), bool), rows, np.cumsum([0, *map(len, sets)], dtype=np.int64)
+    return nodes, sparse.csc_array(entries, shape=(len(nodes), len(sets))).tocsr()

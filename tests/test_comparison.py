@@ -1,16 +1,28 @@
+import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nx_neo import Cover, match_communities
+from nx_neo import Cover, match_communities, quality, track_communities
 from nx_neo._input import matrices
+from nx_neo._scores import partners
 
 covers = st.lists(st.sets(st.integers(0, 11)), max_size=6)
+# Many small communities, most of which hold one or both of two hubs.
+hubs = st.sampled_from([{-1}, {-1}, {-1, -2}, {-1, -2}, {-2}, set()])
+around_hubs = st.lists(
+    st.builds(set.union, hubs, st.sets(st.integers(0, 24), max_size=2)), min_size=16, max_size=24
+)
+
+
+def column(tracked, key):
+    return [value for _, value in tracked.nodes(data=key)]
 
 
 def test_births_deaths_merges_and_splits_can_be_read_off():
-    before = Cover([set("abcd"), set("ef"), set("gh"), set("ij"), set("klm")])
-    after = Cover([set("efgh"), set("xy"), set("ab"), set("cd"), set("klz")])
+    nodes = list("abcdefghijklmxyz")
+    before = Cover([set("abcd"), set("ef"), set("gh"), set("ij"), set("klm")], nodes)
+    after = Cover([set("efgh"), set("xy"), set("ab"), set("cd"), set("klz")], nodes)
     expected = [(0, 2, 0.5), (0, 3, 0.5), (1, 0, 0.5), (2, 0, 0.5), (4, 4, 0.5)]
     assert match_communities(before, after) == expected
 
@@ -20,13 +32,23 @@ def test_overlap_is_not_taken_for_change():
     assert match_communities(cover, cover[::-1]) == [(0, 2, 1), (1, 1, 1), (2, 0, 1)]
 
 
-@given(covers, covers, st.sampled_from([0, 0.2, 0.5, 1]), st.sampled_from([3, 1000]))
-def test_matches_follow_their_definition(before, after, threshold, block):
+def test_members_that_stay_together_match_while_others_come_and_go():
+    before, after = [{*range(10), *range(100, 125)}], [{*range(10), *range(200, 225)}]
+    assert match_communities(before, after) == [(0, 0, 1)]
+    still_there = Cover(after, [*before[0] | after[0]])  # as outliers
+    assert match_communities(before, still_there) == [(0, 0, 10 / 35)]
+
+
+@pytest.mark.parametrize("kind", [covers, around_hubs], ids=["plain", "hubs"])
+@given(st.data(), st.sampled_from([0, 0.2, 0.5, 1]), st.sampled_from([3, 1000]))
+def test_matches_follow_their_definition(kind, data, threshold, block):
+    before, after = data.draw(kind), data.draw(kind)
+    known = set().union(*before) & set().union(*after)
     pairs = [
-        (i, j, len(a & b) / len(a | b))
+        (i, j, len(a & b) / len((a | b) & known))
         for i, a in enumerate(before)
         for j, b in enumerate(after)
-        if a & b and len(a & b) / len(a | b) >= threshold
+        if a & b and len(a & b) / len((a | b) & known) >= threshold
     ]
     best = {
         max((other for other in pairs if other[side] == pair[side]), key=lambda other: other[2])
@@ -42,3 +64,94 @@ def test_matches_follow_their_definition(before, after, threshold, block):
 def test_a_threshold_out_of_range_is_refused(threshold):
     with pytest.raises(ValueError, match=f"threshold .* not {threshold}"):
         match_communities([{0}], [{0}], threshold=threshold)
+    with pytest.raises(ValueError, match=f"threshold .* not {threshold}"):
+        track_communities([], threshold=threshold)
+
+
+@pytest.mark.parametrize(
+    "compare",
+    [
+        match_communities,
+        lambda *both: track_communities(both),
+        quality.overlapping_nmi,
+        quality.average_f1,
+    ],
+)
+def test_hubs_do_not_make_every_pair_be_scored(compare, monkeypatch):
+    def counting(ours, theirs, score):
+        return search(ours, theirs, lambda *pairs: scored.append(len(pairs[0])) or score(*pairs))
+
+    k, scored, search = 2000, [], partners._search
+    monkeypatch.setattr(partners, "_search", counting)
+    compare(*([{"hub", (j % 2,), 2 * j + s, 2 * j + s + 1} for j in range(k)] for s in (0, 1)))
+    assert 2 * k < sum(scored) < 10 * k
+
+
+def test_events_have_names_and_ids_last():
+    tracked = track_communities(
+        [
+            [set("abcde"), set("fgh"), set("ij"), set("kl"), set("mn")],
+            [set("mnz"), set("ab"), set("cde"), set("fghij"), set("xy")],
+            [set("kl"), set("fghij"), set("cde"), set("ab"), set("mn")],
+        ]
+    )
+    assert list(tracked) == [(t, j) for t in range(3) for j in range(5)]
+    assert column(tracked, "id") == [0, 1, 2, 3, 4, 4, 5, 0, 1, 6, 7, 1, 0, 5, 4]
+    assert column(tracked, "size")[5:10] == [3, 2, 3, 5, 2]
+    assert column(tracked, "event") == [
+        *("start", "start", "start", "death", "start"),
+        *("continuation", "split", "split", "merge", "death"),
+        *("birth", *["continuation"] * 4),
+    ]
+    assert tracked.nodes[1, 4]["origin"] == "birth"
+    assert dict(tracked.pred[1, 3]) == {
+        (0, 1): {"weight": 3, "jaccard": 0.6},
+        (0, 2): {"weight": 2, "jaccard": 0.4},
+    }
+
+
+def test_many_small_parts_split_off_and_merge_again():
+    whole, parts = [set(range(40)), set(range(40, 60))], [{j, j + 1} for j in range(0, 60, 2)]
+    tracked = track_communities([whole, parts, whole])
+    assert column(tracked, "event")[2:] == ["split"] * 30 + ["merge"] * 2
+    assert column(tracked, "id")[-2:] == [0, 1]
+    assert [tracked.out_degree[0, j] for j in (0, 1)] == [20, 10]
+
+
+def test_a_last_member_that_joins_another_community_is_no_merger():
+    tracked = track_communities([[set(range(10)), set("abcde")], [{*range(10), "a"}]])
+    assert column(tracked, "event") == ["start", "death", "continuation"]
+
+
+@given(st.lists(covers | around_hubs, max_size=3))
+def test_tracking_keeps_its_promises(sequence):
+    tracked = track_communities(iter(sequence))
+    assert column(tracked, "size") == [len(members) for cover in sequence for members in cover]
+    for (t, i), (later, j), weight in tracked.edges(data="weight"):
+        assert (later, weight) == (t + 1, len(sequence[t][i] & sequence[later][j]))
+    for t in range(1, len(sequence)):
+        for i, j, jaccard in match_communities(sequence[t - 1], sequence[t]):
+            assert tracked[t - 1, i][t, j]["jaccard"] == jaccard
+    for stream in nx.utils.groups(dict(tracked.nodes(data="id"))).values():
+        assert nx.is_path(tracked, sorted(stream))
+
+
+def test_a_tracked_graph_can_be_written(tmp_path):
+    tracked = track_communities([Cover([{1, 2}]), [{1}, {2}]])
+    nx.write_graphml(tracked, tmp_path / "flow")
+    assert list(nx.read_graphml(tmp_path / "flow").nodes.values()) == list(tracked.nodes.values())
+
+
+@pytest.mark.parametrize(
+    ("sequence", "message"),
+    [
+        (Cover([{(0, 1), (1, 1)}]), r"covers\[0\] must be a whole cover"),
+        ([{1, 2}, {3}], r"covers\[0\] must be a whole cover"),
+        ({2024: [{1}]}, r"pass its .values\(\)"),
+        (None, "covers must be a list of covers"),
+        ([[{1}], [{1}, "ab"]], r"covers\[1\]\[1\] must be a set"),
+    ],
+)
+def test_what_is_no_sequence_of_covers_is_refused(sequence, message):
+    with pytest.raises(TypeError, match=message):
+        track_communities(sequence)

@@ -1,5 +1,6 @@
 """What two covers share. Each cover is a 0/1 matrix of nodes by communities."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -7,36 +8,14 @@ from scipy import sparse
 from scipy.special import entr
 
 from nx_neo._core.typing import Floats, Offsets
-from nx_neo._input.matrices import product_blocks, row_blocks
+from nx_neo._input.matrices import row_blocks
 from nx_neo._scores._pairs import count_pairs
+from nx_neo._scores.partners import best_partners
 
 
 def best_f1(cover: sparse.csr_array, other: sparse.csr_array) -> Floats:
     """Return each community's highest F1 against a community of `other`."""
-    sizes, other_sizes = cover.sum(axis=0), other.sum(axis=0)
-    best = np.zeros(len(sizes))
-    for block, shared in product_blocks(cover.T.tocsr(), other):
-        f1 = 2 * shared.data / (sizes[block][shared.row] + other_sizes[shared.col])
-        np.maximum.at(best[block], shared.row, f1)
-    return best
-
-
-def best_jaccard(cover: sparse.csr_array, other: sparse.csr_array) -> list[tuple[int, int, float]]:
-    """List each community that meets `other`, its first best partner there, and their likeness."""
-    sizes, other_sizes = cover.sum(axis=0), other.sum(axis=0)
-    pairs: list[tuple[int, int, float]] = []
-    for block, shared in product_blocks(cover.T.tocsr(), other):
-        either = sizes[block][shared.row] + other_sizes[shared.col] - shared.data
-        jaccard = shared.data / either
-        best, partner = np.zeros(shared.shape[0]), np.full(shared.shape[0], len(other_sizes))
-        np.maximum.at(best, shared.row, jaccard)
-        tied = jaccard == best[shared.row]
-        np.minimum.at(partner, shared.row[tied], shared.col[tied])
-        met = np.flatnonzero(best)
-        pairs += zip(
-            *(a.tolist() for a in (block.start + met, partner[met], best[met])), strict=True
-        )
-    return pairs
+    return best_partners(cover, other, lambda shared, a, b: 2 * shared / (a + b)).score
 
 
 def entropies(cover: sparse.csr_array) -> Floats:
@@ -48,21 +27,24 @@ def best_information(cover: sparse.csr_array, other: sparse.csr_array) -> Floats
     """Return the most that any one community of `other` tells about each community."""
     n = cover.shape[0]
     sizes, other_sizes = cover.sum(axis=0), other.sum(axis=0)
-    # Disjoint communities can be informative too. That depends on their sizes alone, so
-    # `other` is grouped by size, and a group counts if some member of it was not met.
-    group_sizes, group, group_counts = np.unique(
-        other_sizes, return_inverse=True, return_counts=True
-    )
+    # Only if one holds over half of the nodes can a pair tell more by sharing fewer, or none.
+    small, other_small = sizes <= n / 2, other_sizes <= n / 2
     best = np.zeros(len(sizes))
-    for block, shared in product_blocks(cover.T.tocsr(), other, row_cost=len(group_sizes)):
-        met = np.zeros((shared.shape[0], len(group_sizes)), np.int64)
-        np.add.at(met, (shared.row, group[shared.col]), 1)
-        rows, groups = np.nonzero(met < group_counts)
-        disjoint = _information(np.zeros(len(rows)), sizes[block][rows], group_sizes[groups], n)
-        meeting = _information(shared.data, sizes[block][shared.row], other_sizes[shared.col], n)
-        np.maximum.at(best[block], rows, disjoint)
-        np.maximum.at(best[block], shared.row, meeting)
+    best[small] = best_partners(
+        cover[:, small], other[:, other_small], partial(_information, n=n)
+    ).score
+    for i in np.flatnonzero(~small):
+        best[i] = _information(_shared_with(cover, i, other), sizes[i], other_sizes, n).max()
+    for j in np.flatnonzero(~other_small):
+        told = _information(_shared_with(other, j, cover), sizes, other_sizes[j], n)
+        best = np.maximum(best, told)
     return best
+
+
+def _shared_with(cover: sparse.csr_array, j: np.intp, other: sparse.csr_array) -> Floats:
+    """Count the nodes that community j of `cover` shares with each community of `other`."""
+    shared: Floats = other.T @ cover[:, [j]].toarray().ravel()
+    return shared
 
 
 def _entropy(sizes: Floats, n: int) -> Floats:

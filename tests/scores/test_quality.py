@@ -123,6 +123,28 @@ def test_comparisons_follow_their_definitions(truth, found, n):
     )
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_nmi_is_exact_with_hubs_and_giants(seed):
+    rng = np.random.default_rng(seed)
+    sizes = [*rng.integers(1, 4, 50), 29, 30, 31, 50]
+    truth, found = (
+        [{*rng.choice(60, size, replace=False), *range(rng.integers(3))} for size in sizes]
+        for _ in range(2)
+    )
+    for method, expected in zip(("mcdaid", "lfk"), plain_nmi(truth, found, 60), strict=True):
+        nmi = quality.overlapping_nmi(truth, found, nodes=range(60), method=method)
+        assert nmi == pytest.approx(expected)
+
+
+def test_conductance_differs_from_networkx_where_its_docstring_says():
+    assert quality.conductance(KARATE, [FOUND[0]], weight=None) == [
+        nx.conductance(KARATE, FOUND[0])
+    ]
+    assert quality.conductance(KARATE, [FOUND[0]]) != [nx.conductance(KARATE, FOUND[0])]
+    D = nx.path_graph(5, nx.DiGraph)
+    assert (quality.conductance(D, [{0, 1}]), nx.conductance(D, {0, 1})) == ([1 / 3], 1 / 2)
+
+
 def test_nmi_counts_a_disjoint_community_that_is_informative():
     truth, found = [{0}], [set(range(1, 61))]
     expected, _ = plain_nmi(truth, found, 100)

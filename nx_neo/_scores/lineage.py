@@ -1,0 +1,95 @@
+"""Which communities of one cover lead to which of the next, and what that makes of each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from nx_neo._core.typing import Floats, Offsets
+from nx_neo._scores.partners import best_partners
+
+
+class Links(NamedTuple):
+    """Sorted pairs of a community before and one after, their likeness and their shared nodes."""
+
+    before: Offsets
+    after: Offsets
+    jaccard: Floats
+    shared: Offsets
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Two covers as 0/1 matrices of the nodes that both know, by communities."""
+
+    covers: tuple[sparse.csr_array, sparse.csr_array]
+
+    @classmethod
+    def between(
+        cls, before: tuple[Offsets, sparse.csr_array], after: tuple[Offsets, sparse.csr_array]
+    ) -> Self:
+        """Line up two matrices, each given with the numbers of its nodes."""
+        _, old, new = np.intersect1d(before[0], after[0], assume_unique=True, return_indices=True)
+        return cls((before[1][old].astype(np.float64), after[1][new].astype(np.float64)))
+
+    def matches(self, threshold: float) -> Links:
+        """Link each community to the one most like it, if their likeness reaches `threshold`."""
+        found = []
+        for side in 0, 1:
+            best = best_partners(self.covers[side], self.covers[1 - side], _jaccard)
+            own = np.flatnonzero((best.score >= threshold) & (best.score > 0))
+            found.append(_rows(side, own, best.partner[own], best.shared[own]))
+        return self._links(found)
+
+    def with_absorbed(self, links: Links, sizes: tuple[Offsets, Offsets]) -> Links:
+        """Also link each community without `links` to one that holds over half of its size."""
+        found = [np.array([links.before, links.after, links.shared])]
+        for side, linked in enumerate([links.before, links.after]):
+            left = np.delete(np.arange(len(sizes[side]), dtype=np.int64), linked)
+            best = best_partners(self.covers[side][:, left], self.covers[1 - side], _holds_most)
+            held = best.shared > sizes[side][left] / 2
+            found.append(_rows(side, left[held], best.partner[held], best.shared[held]))
+        return self._links(found)
+
+    def _links(self, found: list[Offsets]) -> Links:
+        i, j, shared = np.hstack(found)
+        once = np.unique(i * self.covers[1].shape[1] + j, return_index=True)[1]
+        i, j, shared = i[once], j[once], shared[once]
+        old, new = (cover.sum(axis=0) for cover in self.covers)
+        return Links(i, j, _jaccard(shared, old[i], new[j]), shared)
+
+
+def _rows(side: int, own: Offsets, partner: Offsets, shared: Floats) -> Offsets:
+    """Stack the communities before, those after, and what they share."""
+    return np.array([partner, own, shared] if side else [own, partner, shared], np.int64)
+
+
+def _jaccard(shared: Floats, size: Floats, other_size: Floats) -> Floats:
+    return shared / (size + other_size - shared)
+
+
+def _holds_most(shared: Floats, size: Floats, other_size: Floats) -> Floats:
+    """Rank partners by the nodes shared, and then by likeness, which is at most 1."""
+    return shared + _jaccard(shared, size, other_size)
+
+
+def pass_on_ids(links: Links, ids: list[int], k: int, unused: Iterator[int]) -> list[int]:
+    """Return the ids of k later communities. Each old id follows its closest link that is free."""
+    order = np.lexsort((-links.shared, -links.jaccard))
+    free, heirs = dict(enumerate(ids)), dict[int, int]()
+    for i, j in zip(links.before[order].tolist(), links.after[order].tolist(), strict=True):
+        if i in free and j not in heirs:
+            heirs[j] = free.pop(i)
+    return [heirs[j] if j in heirs else next(unused) for j in range(k)]
+
+
+def name_origins(links: Links, k: int) -> list[str]:
+    """Say how each of k later communities came about."""
+    origins = np.empty(k, object)
+    origins[:] = "birth"
+    origins[links.after] = "continuation"
+    origins[links.after[np.bincount(links.before)[links.before] > 1]] = "split"
+    origins[np.bincount(links.after, minlength=k) > 1] = "merge"
+    return list(origins)
