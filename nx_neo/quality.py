@@ -5,11 +5,13 @@ with such a list as its ``communities`` attribute. A node repeated in a communit
 """
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+import networkx as nx
 import numpy as np
 from scipy import sparse
 
+from nx_neo._core.extras import require
 from nx_neo._core.typing import Floats
 from nx_neo._input.arguments import real_number
 from nx_neo._input.communities import Communities, indicator, node_set, node_sets
@@ -17,10 +19,14 @@ from nx_neo._input.graphs import read_graph
 from nx_neo._scores import agreement, links
 from nx_neo._scores.significance import p_values
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 __all__ = [
     "average_f1",
     "conductance",
     "conductance_auc",
+    "enrichment",
     "normalized_cut",
     "omega_index",
     "overlapping_modularity",
@@ -69,7 +75,8 @@ def conductance(
     """Return the conductance of each community. Lower is better.
 
     It is the weight of the edges that leave the community, over its volume or that of the rest
-    of the graph, whichever is less, as in `networkx.conductance`.
+    of the graph, whichever is less. `networkx.conductance` gives the same on an undirected graph
+    if it is passed `weight`, which it ignores by default. On a directed graph it differs.
 
     Parameters
     ----------
@@ -224,6 +231,53 @@ def significance(G: Any, communities: Communities, *, weight: Hashable | None = 
     array([ True, False])
     """
     return p_values(*_read(G, communities, weight))
+
+
+def enrichment(G: nx.Graph, communities: Communities, attribute: Hashable) -> "pd.DataFrame":
+    """Return the values of a node attribute that mark each community. Needs pandas.
+
+    A value marks a community if more members have it than a random draw of as many nodes would:
+    the one-sided hypergeometric test.
+
+    Parameters
+    ----------
+    G : networkx.Graph
+        Its edges are not used.
+    communities : list of sets of nodes
+        They may overlap, and need not cover `G`.
+    attribute : hashable
+        The name of a node attribute. Each text or number is a category, so put measurements into
+        bins first. A collection is a set of tags. Nodes that lack the attribute, or have None or
+        NaN, are left out of every count.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each ``value`` that a member of a ``community`` has, by community and then by
+        rising p-value. ``count`` members have it, where chance would give ``expected``.
+        ``p_value`` is corrected by Benjamini and Hochberg's method for all pairs of a community
+        and a value, so about 5% or fewer of the rows below 0.05 are there by chance.
+
+    Notes
+    -----
+    The p-values do not hold for an attribute that helped to find the communities.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from nx_neo import quality
+    >>> quality.enrichment(nx.karate_club_graph(), [range(9), range(20, 34)], "club").round(4)
+       community    value  count  expected  p_value
+    0          0   Mr. Hi      9       4.5   0.0009
+    1          1  Officer     13       7.0   0.0001
+    2          1   Mr. Hi      1       7.0   1.0000
+    """
+    require("pandas", "pandas", "quality.enrichment")
+    from nx_neo._input.tags import read_tags
+    from nx_neo._scores.enrichment import enrichment_table  # scipy.stats is slow to import
+
+    known, values, tags = read_tags(G, attribute)
+    return enrichment_table(indicator(communities, G)[known], tags, values)
 
 
 def average_f1(
