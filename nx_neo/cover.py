@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 _MaybeNone: TypeAlias = Any
 
 
-class Cover:
+class Cover(Sequence[set[Any]]):
     """Overlapping communities and their outliers, as `neo_cover` and `neo_kmeans` return them.
 
-    A cover acts as a read-only list of sets. Two are equal if they have the same nodes, in any
+    A cover is a read-only sequence of sets. Two are equal if they have the same nodes, in any
     order, and the same communities in the same order. Its sets and sparse matrices are fresh
     copies, which are yours to change: keep one in a variable rather than asking for it in a loop.
 
@@ -330,13 +330,16 @@ class Cover:
         Parameters
         ----------
         path : str or path
-            A file that is already there is replaced, or left whole if saving fails.
+            A file that is already there is replaced, or left whole if saving fails. It keeps its
+            owner, permissions and links.
 
         Raises
         ------
         TypeError
             If a node is not an integer, a float, text, a NumPy scalar or a tuple of them, or a
             row label cannot be kept. Nothing is written then.
+        PermissionError
+            If the file is write-protected.
 
         Examples
         --------

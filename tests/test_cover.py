@@ -1,8 +1,10 @@
 import copy
 import logging
 import pickle
+import random
 import re
 import sys
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -45,6 +47,16 @@ def test_the_fields_describe_one_cover():
     assert cover.membership.dtype == bool
     assert cover.strength.toarray()[2:5].tolist() == [[0, 1], [4 / 7, 3 / 7], [1, 0]]
     assert cover.objective == pytest.approx(3 / 23 + 4 / 16)
+
+
+def test_a_cover_is_a_sequence():
+    sets = [{1, 2}, {3}, {1, 2}]
+    cover = Cover(sets)
+    assert isinstance(cover, Sequence)
+    assert (cover.index({3}), cover.index({1, 2}, 1), cover.count({1, 2})) == (1, 2, 2)
+    assert random.Random(0).sample(cover, 2) == random.Random(0).sample(sets, 2)
+    with pytest.raises(ValueError):  # noqa: PT011 (the standard library gives no message)
+        cover.index({4})
 
 
 def test_communities_of():

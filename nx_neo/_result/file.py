@@ -1,9 +1,6 @@
 """A cover as a JSON file. See docs/file-format.md."""
 
 import json
-import os
-import shutil
-import tempfile
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
@@ -15,29 +12,17 @@ from numpy.typing import DTypeLike, NDArray
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Reals
 from nx_neo._result import names
+from nx_neo._result.disk import write_whole
 from nx_neo._result.record import Record
 
 FORMAT, VERSION = "nx_neo.Cover", 1
 
 
 def write(record: Record, path: Path) -> None:
-    """Save with a line for each field, and put the file in place only once it is whole."""
+    """Save with a line for each field."""
     fields = _to_fields(record).items()
     lines = (f'"{key}": {json.dumps(value, allow_nan=False)}' for key, value in fields)
-    content = ("{\n" + ",\n".join(lines) + "\n}\n").encode("ascii")
-    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        path.write_bytes(content)
-        return
-    path = path.resolve()  # so that a link stays a link
-    with tempfile.TemporaryDirectory(dir=path.parent.resolve(strict=True)) as folder:
-        draft = Path(folder, path.name)
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
+    write_whole(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode("ascii"))
 
 
 def read(path: Path) -> Record:

@@ -1,6 +1,9 @@
 """Nodes and row labels as JSON values that come back equal. See docs/file-format.md."""
 
+import datetime
 import math
+import re
+import zoneinfo
 from collections.abc import Hashable
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
@@ -14,6 +17,10 @@ if TYPE_CHECKING:
 
 _PLAIN = (bool, int, float, str)
 _AS_TEXT = "fcMm"  # NumPy's kinds for floats, complex numbers, dates and durations
+# Of those kinds. NumPy's own parser takes far more, and fails on the rest in many ways.
+_DTYPE = re.compile(r"(float|complex)\d+|(datetime|timedelta)64(\[([1-9]\d*)?[a-zA-Z]+\])?")
+# JSON would read the two surrogates around this place as one character.
+_INSIDE_PAIR = re.compile("(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")
 
 
 def encode(value: Any) -> Any:
@@ -24,6 +31,8 @@ def encode(value: Any) -> Any:
         value = value.item()  # which leaves a long double as it is
     if type(value) is float and not math.isfinite(value):
         value = np.float64(value)
+    if type(value) is str and _INSIDE_PAIR.search(value):
+        return {"dtype": "str", "parts": _INSIDE_PAIR.split(value)}
     if type(value) in _PLAIN:
         return value
     if isinstance(value, np.bytes_):
@@ -43,7 +52,9 @@ def decode(value: Any) -> Any:
     match value:
         case {"dtype": "bytes", "text": str(text)}:
             return np.bytes_(text.encode("latin-1"))
-        case {"dtype": str(dtype), "text": str(text)} if np.dtype(dtype).kind in _AS_TEXT:
+        case {"dtype": "str", "parts": list(parts)}:
+            return "".join(parts)
+        case {"dtype": str(dtype), "text": str(text)} if _DTYPE.fullmatch(dtype):
             return np.array(int(text) if np.dtype(dtype).kind == "m" else text, dtype)[()]
     raise ValueError(f"{brief(value)} is no number, text or tuple")
 
@@ -86,6 +97,8 @@ def decode_index(levels: list[dict[str, Any]]) -> "pd.Index":
 
 
 def _encode_level(level: "pd.Index") -> dict[str, Any]:
+    if zone := getattr(level.dtype, "tz", None):
+        level = level.tz_convert(_named_zone(zone))
     if level.dtype.name == "category":
         values = {"categories": _encode_level(level.categories), "ordered": bool(level.ordered)}
         values["values"] = level.codes.tolist()
@@ -97,6 +110,14 @@ def _encode_level(level: "pd.Index") -> dict[str, Any]:
     return {"name": name, "dtype": level.dtype.name, **values}
 
 
+def _named_zone(zone: datetime.tzinfo) -> str | datetime.tzinfo:
+    """Return a zone that pandas can read from its name: the IANA one, a fixed offset, or UTC."""
+    name = re.sub(r"tzfile\('(?:.*zoneinfo/)?(.*)'\)", r"\1", str(zone))  # dateutil shows a path
+    if name in zoneinfo.available_timezones():
+        return name
+    return datetime.timezone(zone.utcoffset(None) or datetime.timedelta(0))
+
+
 def _decode_level(level: dict[str, Any]) -> "pd.Index":
     pandas = require("pandas", "pandas", "Loading a cover with row_labels")
     name, *values = (None if x is None else decode(x) for x in [level["name"], *level["values"]])
@@ -104,4 +125,7 @@ def _decode_level(level: dict[str, Any]) -> "pd.Index":
         categories = _decode_level(level["categories"])
         labels = pandas.Categorical.from_codes(values, categories, level["ordered"])
         return pandas.Index(labels, name=name)
-    return pandas.Index(values, dtype=level["dtype"], name=name, tupleize_cols=False)
+    try:
+        return pandas.Index(values, dtype=level["dtype"], name=name, tupleize_cols=False)
+    except Exception as error:  # pandas passes on whatever its parsers of dtypes raise
+        raise ValueError(f"labels cannot have the dtype {brief(level['dtype'])}: {error}") from None

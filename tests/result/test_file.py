@@ -1,5 +1,6 @@
 import datetime
 import enum
+import errno
 import json
 import os
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
+from dateutil import tz
 
 from nx_neo import Cover, neo_kmeans
 
@@ -77,6 +79,7 @@ def test_version_1_stays_readable():
         *(2**80, 0.1, -np.inf, True, "", '"\0\ud800😀\n', "NaN", (), ((1, "1"), (1.5,))),
         *(np.uint64(2**64 - 1), np.float32(0.1), np.str_("a"), np.bool_(True), np.bytes_(b"\xff")),
         *(np.datetime64(1, "ns"), np.timedelta64(5, "s"), np.complex64(0.1j), np.longdouble(1) / 3),
+        *("\ud83d\ude00", ("a\ud83d\ud83d\ude00\ude00",), np.str_("\ud83d\ude00")),
         (np.int8(3), np.float16(np.inf)),
     ],
     ids=ascii,
@@ -127,6 +130,35 @@ def test_row_labels_come_back(index, path):
 
 
 @pytest.mark.parametrize(
+    ("zone", "name"),
+    [
+        (tz.gettz("Europe/Paris"), "Europe/Paris"),
+        (tz.tzutc(), "UTC"),
+        (tz.tzoffset("IST", 19800), "UTC+05:30"),
+        (datetime.timezone(datetime.timedelta(hours=-3), "mine"), "UTC-03:00"),
+        (tz.tzlocal(), "UTC"),
+    ],
+)
+def test_dates_in_any_time_zone_come_back(zone, name, path):
+    index = DAYS.tz_localize("UTC").tz_convert(zone)
+    labels = reloaded(full(row_labels=index), path).row_labels
+    assert labels.tz_convert("UTC").equals(index.tz_convert("UTC"))
+    assert str(labels.tz).startswith(name)
+
+
+@pytest.mark.parametrize(
+    "dtype", ["(2,", "9999999999f8", "datetime64[0s]", "datetime64[ns, Mars/X]", "period[", 7]
+)
+def test_a_damaged_dtype_is_named(dtype, path):
+    node = {"nodes": [1, 2, {"dtype": dtype, "text": "1"}]}
+    labels = {"row_labels": [{"name": None, "dtype": dtype, "values": ["x", "y", "z"]}]}
+    for change in node, labels:
+        path.write_text(json.dumps(json.loads(VERSION_1.read_bytes()) | change))
+        with pytest.raises(ValueError, match=r"cover\.json is damaged: .*dtype"):
+            Cover.load(path)
+
+
+@pytest.mark.parametrize(
     ("index", "cause"),
     [(pd.interval_range(0, 3), "Interval"), (pd.Index(DAYS.fillna(DAYS[0]).date), "date")],
 )
@@ -135,15 +167,54 @@ def test_other_row_labels_are_refused(index, cause, path):
         full(row_labels=index).save(path)
 
 
-def test_a_failed_save_leaves_the_file_whole(path, monkeypatch):
+@pytest.mark.parametrize("links", [[], ["link"]])
+def test_a_failed_save_leaves_the_file_whole(links, path, monkeypatch):
     def disk_full(descriptor):
-        raise OSError("no space left")
+        raise OSError(errno.ENOSPC, "no space left")
 
     path.write_text("mine")
+    for link in links:
+        path.with_name(link).hardlink_to(path)
     monkeypatch.setattr(os, "fsync", disk_full)
-    with pytest.raises(OSError, match="no space"):
+    with pytest.raises(OSError, match=r"no space left: .*cover\.json'$"):
         full().save(path)
-    assert (path.read_text(), os.listdir(path.parent)) == ("mine", [path.name])
+    assert (path.read_text(), sorted(os.listdir(path.parent))) == ("mine", [path.name, *links])
+
+
+def test_an_error_names_the_path_that_was_given(path):
+    with pytest.raises(FileNotFoundError) as caught:
+        full().save(path / "cover.json")
+    assert caught.value.filename == str(path / "cover.json")
+
+
+def test_a_write_protected_file_is_kept(path):
+    path.write_text("mine")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match=r"write-protected: .*cover\.json"):
+        full().save(path)
+    assert path.read_text() == "mine"
+
+
+def test_a_hard_link_shows_what_was_saved(path):
+    path.write_text("longer than the cover" * 99)
+    path.with_name("link").hardlink_to(path)
+    full().save(path)
+    assert Cover.load(path.with_name("link")) == full()
+
+
+def test_a_new_file_gets_the_permissions_of_any_other(path):
+    path.with_name("other").touch()
+    full().save(path)
+    assert path.stat().st_mode == path.with_name("other").stat().st_mode
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid(), reason="only root can give a file away")
+def test_saving_keeps_the_owner(path):
+    path.touch()
+    os.chown(path, 12345, 54321)
+    assert reloaded(full(), path) == full()
+    assert (path.stat().st_uid, path.stat().st_gid) == (12345, 54321)
+    assert os.listdir(path.parent) == [path.name]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and modes")
