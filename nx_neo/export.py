@@ -113,11 +113,16 @@ def community_graph(
     Returns
     -------
     networkx.Graph
-        Node j is ``communities[j]``. It has a ``size``, the number of its members that are
-        ``shared`` with other communities, and a ``label`` that names its three best-connected
-        members. Two communities are joined if they share a node or an edge. The edge's ``shared``
-        counts the nodes in both, and its ``weight`` adds up the edges with an end in each, as
-        `networkx.cut_size` does.
+        Node j is ``communities[j]``. It has the number of its ``members``, the number of those
+        that are ``shared`` with other communities, and a ``label`` that names the three best
+        connected. Two communities are joined if they share a node or an edge. The edge's ``shared``
+        counts the nodes in both, and its ``weight`` adds up the edges with an end in each. If there
+        is none, it takes the least of the other weights, or 1: Gephi deletes an edge of weight 0.
+
+    Raises
+    ------
+    ValueError
+        If a sum of weights is too large for a float.
 
     Examples
     --------
@@ -125,7 +130,7 @@ def community_graph(
     >>> import nx_neo
     >>> H = nx_neo.community_graph(nx.path_graph(6), [{0, 1, 2}, {2, 3}, {4, 5}])
     >>> H.nodes[0]
-    {'size': 3, 'shared': 1, 'label': '1, 0, 2'}
+    {'members': 3, 'shared': 1, 'label': '1, 0, 2'}
     >>> list(H.edges(data=True))
     [(0, 1, {'weight': 2.0, 'shared': 1}), (1, 2, {'weight': 1.0, 'shared': 0})]
     """
@@ -142,12 +147,23 @@ def community_graph(
     sizes, shared = np.diff(members.indptr).tolist(), links.count_shared(members).tolist()
     for j, top in enumerate(links.best_connected(A, members, _LABEL_MEMBERS)):
         label = ", ".join(printable(nodes[i]) for i in top)
-        H.add_node(j, size=sizes[j], shared=shared[j], label=label)
+        H.add_node(j, members=sizes[j], shared=shared[j], label=label)
     for i, j, total in _entries(edges_between(A, membership)):
-        H.add_edge(i, j, weight=total * 2.0**exponent, shared=0)
+        H.add_edge(i, j, weight=_unscaled(total, exponent), shared=0)
+    lightest = min((total for _, _, total in H.edges(data="weight")), default=1.0)
     for i, j, count in _entries(shared_nodes(membership)):
-        H.add_edge(i, j, weight=H[i].get(j, {}).get("weight", 0.0), shared=count)
+        H.add_edge(i, j, weight=H[i].get(j, {}).get("weight", lightest), shared=count)
     return H
+
+
+def _unscaled(weight: float, exponent: int) -> float:
+    try:
+        return math.ldexp(weight, exponent)
+    except OverflowError:
+        raise ValueError(
+            "the weights between two communities add up to more than a float can hold: divide "
+            "the weights of G by a constant, or pass weight=None"
+        ) from None
 
 
 def _entries(matrix: csr_array) -> Iterator[tuple[int, int, Any]]:

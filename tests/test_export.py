@@ -163,13 +163,34 @@ def test_community_graph_agrees_with_networkx(weight):
     G.add_node(34)
     sets = [set(range(14)), set(range(10, 24)), {*range(20, 35)}, {34}, set(), {0, 11, 12, 33}]
     H = community_graph(G, sets, weight=weight)
-    assert column(H, "size") == list(map(len, sets))
+    assert column(H, "members") == list(map(len, sets))
     assert column(H, "shared") == [5, 8, 6, 1, 0, 4]
     expected = {
         (i, j): {"weight": nx.cut_size(G, a, b, weight), "shared": len(a & b)}
         for (i, a), (j, b) in combinations(enumerate(sets), 2)
     }
+    expected[2, 3]["weight"] = min(data["weight"] or 99 for data in expected.values())
     assert dict(H.edges) == {pair: data for pair, data in expected.items() if any(data.values())}
+
+
+@pytest.mark.parametrize("weight", [5e-324, 1e308])
+def test_community_graph_takes_any_weight_whose_sum_is_finite(weight):
+    G = nx.Graph([(0, 1, {"weight": weight})])
+    assert list(community_graph(G, [{0}, {1}]).edges(data="weight")) == [(0, 1, weight)]
+
+
+def test_community_graph_refuses_a_sum_that_overflows():
+    G = nx.MultiGraph([(0, 1, {"weight": 1e308})] * 4)
+    assert not community_graph(G, [{0, 1}]).edges
+    with pytest.raises(ValueError, match="more than a float can hold: divide"):
+        community_graph(G, [{0}, {1}])
+
+
+def test_communities_that_only_share_a_node_are_joined_by_a_positive_weight():
+    G = nx.Graph([(0, 1, {"weight": 0.25})])
+    G.add_node(2)
+    assert community_graph(G, [{0, 2}, {1}, {2}])[0][2] == {"weight": 0.25, "shared": 1}
+    assert community_graph(G, [{2}, {2}])[0][1] == {"weight": 1, "shared": 1}
 
 
 def test_community_graph_adds_both_directions():
@@ -188,7 +209,7 @@ def test_community_graph_survives_in_a_file(write, read, tmp_path):
     write(H, tmp_path / "graph")
     back = read(tmp_path / "graph", node_type=int)
     assert column(back, "label") == [r"\x00\ud800, <a & b>, (1, 'é')", "(1, 'é'), 7"]
-    assert (back[0][1]["weight"], back[0][1]["shared"], column(back, "size")) == (2, 1, [3, 2])
+    assert (back[0][1]["weight"], back[0][1]["shared"], column(back, "members")) == (2, 1, [3, 2])
 
 
 def test_a_community_graph_too_dense_for_memory_is_refused():
