@@ -83,12 +83,12 @@ def communities(printed):
         ("snap.txt.gz", bow_tie(" {}  {} 1700000000\r\n\r\n"), []),
         ("konect.txt", '% sym "x\n%\n  # indented\n\t% too\n' + bow_tie("{} {} % a\n"), []),
         ("quoted.txt", bow_tie('"{}"\t"{}"\n'), []),
-        ("longer.txt", bow_tie("{} {}\n") + "0 1 5 1700000000\n", []),
-        ("longer.csv", "source,target\n0,1,a note\n0,2,,\n" + bow_tie("{},{}\n")[8:], []),
-        ("semicolons.csv.xz", "Source;Target\n" + bow_tie("{};{}\n"), []),
-        ("titled.csv", "\nMy graph,\n" + ("source,target\n" + bow_tie("{},{}\n")) * 2, []),
+        ("networkx.edgelist", bow_tie("{} {} {{}}\n"), []),
+        ("titled.tsv", "# my graph\nsource\ttarget\n" + bow_tie("{}\t{}\n"), []),
         ("plain.csv", "source,target\n" + bow_tie("{},{}\n"), []),
-        ("excel.CSV", "\ufeffID,Target,Source\r\n" + bow_tie("x, {}, {} \r\n") + ",,\r\n", []),
+        ("spaced.csv", bow_tie("{} , {}\n"), []),
+        ("headless.csv.xz", bow_tie("{},{}\n"), []),
+        ("excel.CSV", "\ufeffID,Target,Source,,\r\n" + bow_tie("x, {}, {} \r\n") + ",,\r\n", []),
         ("europe.csv.gz", "source;target\n" + bow_tie('"{}";"{}"\n'), ["--separator", ";"]),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
@@ -100,21 +100,23 @@ def test_edge_list_layouts(run, name, text, options):
     assert sorted(communities(printed)) == [list("0123"), list("3456")]
 
 
-def test_edge_list_keeps_names_as_they_are(run):
-    names = ["007", "7", "NA", "Smith, J.", "Zoë", "c#", "null"]
-    Path("e.csv").write_text("source,target\n" + bow_tie('"{}","{}"\n', names), encoding="utf-8")
-    printed = run("edge_list.py", "e.csv", "-k2", "--alpha=0.14", "--beta=0")
+@pytest.mark.parametrize("suffix", ["graphml", "gexf", "gml", "graphml.gz"])
+def test_edge_list_reads_the_formats_of_networkx(run, suffix):
+    G = nx.parse_edgelist(bow_tie("{} {}\n", "abcdefg").splitlines())
+    getattr(nx, f"write_{suffix.removesuffix('.gz')}")(G, f"e.{suffix}")
+    printed = run("edge_list.py", f"e.{suffix}", "-k2", "--alpha=0.14", "--beta=0")
+    assert sorted(communities(printed)) == [list("abcd"), list("defg")]
+
+
+@pytest.mark.parametrize(
+    ("name", "row"), [("e.csv", '{},"{}"\n'), ("e.tsv", "{}\t{}\n"), ("e.txt", '{} "{}"\n')]
+)
+def test_edge_list_keeps_names_as_they_are(run, name, row):
+    names = ["#DIV/0!", "%x", "007", "7", "NA", "Zoë#", "van Gogh, V."]
+    Path(name).write_text(bow_tie(row, names), encoding="utf-8")
+    printed = run("edge_list.py", name, "-k2", "--alpha=0.14", "--beta=0")
     assert sorted(communities(printed)) == [names[:4], names[3:]]
-    assert "Warning" not in run.stderr
-
-
-@pytest.mark.parametrize("twin", ["ZOË L", "Zoe\u0308 L", "Zoë\xa0L", "Zoë  L", "Zoë L.", "Ｚoë L"])
-def test_edge_list_warns_of_names_that_look_alike(run, twin):
-    names = ["Zoë L", "Zoe L", *"abcd", twin]
-    Path("e.csv").write_text("source,target\n" + bow_tie("{},{}\n", names), encoding="utf-8")
-    printed = run("edge_list.py", "e.csv", "-k2", "--alpha=0.14", "--beta=0")
-    assert set().union(*communities(printed)) == set(names)
-    assert f"{sorted(['Zoë L', twin])!a} are different nodes" in run.stderr
+    assert "['#DIV/0!', '%x'] is an edge" in run.stderr
 
 
 def test_edge_list_writes_no_formula(run):
@@ -145,29 +147,21 @@ def test_edge_list_adds_up_the_weights_of_a_repeated_edge(run):
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [
-        ("e.csv", b"0,1\n1,2\n", [], "first row must name"),
-        ("e.csv", b"source:target\n0:1\n", [], "--separator"),
-        ("e.csv", b"source,target\na,b\nSmith, J.,a\n", [], "'J.', 'a'.*longer than the header"),
-        ("e.csv", b"source,target,weight\n0,1,2\n0,1,1,5\n", ["--weighted"], "longer than"),
-        ("e.csv", b"My graph, 2024\nsource,target\n0,1\n", [], "remove any title"),
+        ("e.csv", b"source;target\n0;1\n", [], "'source;target'.*--separator"),
+        ("e.csv", b"source,target\na,b\nSmith, J.,a\n", [], "2 fields in line 3, saw 3"),
         ("e.csv", b"source,target\n0,\n", [], r"\['0', ''\]: each edge needs"),
-        ("e.csv", "source,target\nZoë,1\n".encode("cp1252"), [], "save it as UTF-8"),
+        ("e.csv", "source,target\nZoë,1\n".encode("cp1252"), [], "'utf-8' codec can't decode"),
         ("e.csv", b'source,target,weight\n0,1,"1,5"\n', ["--weighted"], "'1,5'.*like 1234.5"),
-        ("e.csv", b"source,target\n", [], "no nodes"),
-        ("e.txt", b"from to\n0 1\n", [], "whole numbers"),
-        ("e.txt", "1\xa0000\t1\xa0001\n".encode(), [], "whole numbers"),
+        ("e.csv", b'source,target\n0,"1\n1,2\n', [], "EOF inside string"),
+        ("e.txt", b"Jean Valjean\tCosette\n", [], "'Cosette'.*names with spaces"),
+        ("e.txt", b"# a comment\na b\na b c\n", [], "2 fields in line 3, saw 3"),
         ("e.txt", b"0 1\n", ["--weighted"], "each edge needs"),
-        ("e.txt", b"0 1 -2\n", ["--weighted"], "weight=-2[^)]"),
-        ("e.txt", b"0 1 x\n", ["--weighted"], r"line 1, \['0', '1', 'x'\]"),
-        ("e.txt", b"# nothing\n", [], "no nodes"),
-        ("e.txt", b"% bip unweighted\n1 1\n", [], "rows and columns"),
-        ("e.mtx", b"%%MatrixMarket matrix coordinate\n2 2 1\n1 2\n", [], "rows and columns"),
-        ("e.csv", b'source,target\n0,"1\n1,2\n', [], "quotation marks"),
-        ("e.zip", b"0 1\n", [], "damaged"),
-        ("e.xz", b"0 1\n", [], "damaged"),
-        ("e.tar", b"0 1\n", [], "damaged"),
-        ("e.csv.xz", lzma.compress(b"source,target\n0,1\n")[:-20], [], "damaged"),
-        ("e.txt.gz", b"0 1\n", [], "gzip"),
+        ("e.txt", b"0 1 1e999\n", ["--weighted"], "inf|1e999"),
+        ("e.txt", b"# nothing\n", [], "No columns"),
+        ("e.mtx", b"%%MatrixMarket matrix coordinate\n2 2 1\n1 2\n", [], "MatrixMarket"),
+        ("e.graphml", b"<graphml>", [], "no element found"),
+        ("e.zip", b"0 1\n", [], "not a zip file"),
+        ("e.csv.xz", lzma.compress(b"source,target\n0,1\n")[:-20], [], "file ended before"),
     ],
 )
 def test_edge_list_refuses_to_guess(run, name, content, options, message):
