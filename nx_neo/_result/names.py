@@ -19,6 +19,7 @@ _PLAIN = (bool, int, float, str)
 _AS_TEXT = "fcMm"  # NumPy's kinds for floats, complex numbers, dates and durations
 # Of those kinds. NumPy's own parser takes far more, and fails on the rest in many ways.
 _DTYPE = re.compile(r"(float|complex)\d+|(datetime|timedelta)64(\[([1-9]\d*)?[a-zA-Z]+\])?")
+_YEAR_FIRST = re.compile(r"-?\d+-\d\d-\d\d\b")
 # JSON would read the two surrogates around this place as one character.
 _INSIDE_PAIR = re.compile("(?<=[\ud800-\udbff])(?=[\udc00-\udfff])")
 
@@ -125,6 +126,10 @@ def _decode_level(level: dict[str, Any]) -> "pd.Index":
         categories = _decode_level(level["categories"])
         labels = pandas.Categorical.from_codes(values, categories, level["ordered"])
         return pandas.Index(labels, name=name)
+    if str(level["dtype"]).startswith("datetime64"):
+        for date in filter(None, values):
+            if not _YEAR_FIRST.match(date):  # or pandas would guess at 02/01/2024
+                raise ValueError(f"labels of a date's dtype must be like 2024-01-31, not {date!r}")
     try:
         return pandas.Index(values, dtype=level["dtype"], name=name, tupleize_cols=False)
     except Exception as error:  # pandas passes on whatever its parsers of dtypes raise

@@ -151,7 +151,7 @@ def test_dates_in_any_time_zone_come_back(zone, name, path):
 )
 def test_a_damaged_dtype_is_named(dtype, path):
     node = {"nodes": [1, 2, {"dtype": dtype, "text": "1"}]}
-    labels = {"row_labels": [{"name": None, "dtype": dtype, "values": ["x", "y", "z"]}]}
+    labels = {"row_labels": [{"name": None, "dtype": dtype, "values": ["2024-01-31"] * 3}]}
     for change in node, labels:
         path.write_text(json.dumps(json.loads(VERSION_1.read_bytes()) | change))
         with pytest.raises(ValueError, match=r"cover\.json is damaged: .*dtype"):
@@ -248,6 +248,10 @@ def test_a_file_that_an_editor_has_saved_again_is_read(encoding, path):
         ({"strength": [[0], [1, 1]]}, "strength must match"),
         ({"confidence": [[0, 7], [1]]}, "from 0 to 1"),
         ({"parents": [0]}, "parents"),
+        (
+            {"row_labels": [{"name": None, "dtype": "datetime64[s]", "values": ["02/01/2024"]}]},
+            "like 2024-01-31",
+        ),
         ({"centers": [[0], [1, 2]]}, "equally long"),
         ({"row_labels": [{"name": None, "dtype": "int64", "values": [1]}]}, "must match nodes"),
     ],
