@@ -76,7 +76,7 @@ def encode_node(node: Hashable) -> Any:
 
 def encode_index(index: "pd.Index") -> list[dict[str, Any]]:
     """Return the levels of a pandas index, or raise TypeError if they would not come back."""
-    levels = [index.get_level_values(level) for level in range(index.nlevels)]
+    levels = [_in_named_zone(index.get_level_values(level)) for level in range(index.nlevels)]
     try:
         encoded = [_encode_level(level) for level in levels]
         for level, back in zip(levels, map(_decode_level, encoded), strict=True):
@@ -98,11 +98,9 @@ def decode_index(levels: list[dict[str, Any]]) -> "pd.Index":
 
 
 def _encode_level(level: "pd.Index") -> dict[str, Any]:
-    if zone := getattr(level.dtype, "tz", None):
-        level = level.tz_convert(_named_zone(zone))
     if level.dtype.name == "category":
-        values = {"categories": _encode_level(level.categories), "ordered": bool(level.ordered)}
-        values["values"] = level.codes.tolist()
+        values: dict[str, Any] = {"categories": _encode_level(_in_named_zone(level.categories))}
+        values |= {"ordered": bool(level.ordered), "values": level.codes.tolist()}
     else:
         is_time = level.dtype.kind in "Mm" or level.dtype.name.startswith("period")
         pairs = zip(level, level.isna(), strict=True)
@@ -111,12 +109,14 @@ def _encode_level(level: "pd.Index") -> dict[str, Any]:
     return {"name": name, "dtype": level.dtype.name, **values}
 
 
-def _named_zone(zone: datetime.tzinfo) -> str | datetime.tzinfo:
-    """Return a zone that pandas can read from its name: the IANA one, a fixed offset, or UTC."""
+def _in_named_zone(level: "pd.Index") -> "pd.Index":
+    """Move dates to a zone that pandas can read by name: their IANA one or offset, or else UTC."""
+    if (zone := getattr(level.dtype, "tz", None)) is None:
+        return level
     name = re.sub(r"tzfile\('(?:.*zoneinfo/)?(.*)'\)", r"\1", str(zone))  # dateutil shows a path
     if name in zoneinfo.available_timezones():
-        return name
-    return datetime.timezone(zone.utcoffset(None) or datetime.timedelta(0))
+        return level.tz_convert(name)
+    return level.tz_convert(datetime.timezone(zone.utcoffset(None) or datetime.timedelta(0)))
 
 
 def _decode_level(level: dict[str, Any]) -> "pd.Index":

@@ -146,9 +146,7 @@ def test_dates_in_any_time_zone_come_back(zone, name, path):
     assert str(labels.tz).startswith(name)
 
 
-@pytest.mark.parametrize(
-    "dtype", ["(2,", "9999999999f8", "datetime64[0s]", "datetime64[ns, Mars/X]", "period[", 7]
-)
+@pytest.mark.parametrize("dtype", ["(2,", "9999999999f8", "datetime64[ns, Mars/X]", "period[", 7])
 def test_a_damaged_dtype_is_named(dtype, path):
     node = {"nodes": [1, 2, {"dtype": dtype, "text": "1"}]}
     labels = {"row_labels": [{"name": None, "dtype": dtype, "values": ["2024-01-31"] * 3}]}
@@ -247,6 +245,7 @@ def test_a_file_that_an_editor_has_saved_again_is_read(encoding, path):
         ({"communities": [[1, 1], [1]]}, "lists a node twice"),
         ({"strength": [[0], [1, 1]]}, "strength must match"),
         ({"confidence": [[0, 7], [1]]}, "from 0 to 1"),
+        ({"nodes": [1, 2, {"dtype": "datetime64[0s]", "text": "1"}]}, "no number, text or tuple"),
         ({"parents": [0]}, "parents"),
         (
             {"row_labels": [{"name": None, "dtype": "datetime64[s]", "values": ["02/01/2024"]}]},
