@@ -32,12 +32,15 @@ def measure(k: int, path: Path) -> dict[str, float]:
     G = nx_neo.planted_cover_graph(10 * k, k, 0.5, seed=0)
     cover = nx_neo.Cover(G.graph["communities"], G)
     other = nx_neo.Cover([sorted(community)[1:] for community in cover])
+    tracked = nx_neo.track_communities([cover, other] * 10)
     jobs: dict[str, Callable[[], object]] = {
         "For scale: `G.copy()`": G.copy,
         "`save` and `load`": lambda: (cover.save(path), nx_neo.Cover.load(path)),
         "`quality.significance`": lambda: nx_neo.quality.significance(G, cover),
         "`summary`": lambda: cover.summary(G),
         "`match_communities`": lambda: nx_neo.match_communities(cover, other),
+        "`track_communities`, 20 covers": lambda: nx_neo.track_communities([cover, other] * 10),
+        "`draw_flow` of those": lambda: render(nx_neo.draw_flow(tracked)),
         "`set_community_attributes`": lambda: nx_neo.set_community_attributes(
             G, cover, overwrite=True
         ),

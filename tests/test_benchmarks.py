@@ -178,4 +178,4 @@ def test_model_ablation_has_a_row_for_each_part(rows):
 def test_results_times_both_sizes():
     header, *body = apart("results.py", "--communities", "3")
     assert header == ["Call", "3", "30", "Ratio"]
-    assert len(body) == 10
+    assert len(body) == 12

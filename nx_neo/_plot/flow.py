@@ -76,7 +76,7 @@ def draw_streams(ax: Axes, flow: Flow, y: Floats, colors: Floats, half: float) -
     # A branch has the colour of the stream that it begins, or else of the one that it leaves.
     begins = ~np.isin(target, target[flow.ids[source] == flow.ids[target]])
     tint = colors[np.where(begins, target, source)]
-    along = np.array([half, 0.5, 0.5, 1 - half])
+    along = np.array([half / 2, 0.5, 0.5, 1 - half / 2])  # from under the bars, to leave no seam
     order = np.argsort(-width, kind="stable")
     paths = []
     for i in order:
