@@ -34,6 +34,16 @@ def colors_of_ids(ids: Sequence[int] | Offsets) -> Floats:
     return rgba
 
 
+def colors_of_ids(ids: Sequence[int] | Offsets) -> Floats:
+    """Return a row of RGBA for each non-negative id, which depends on that id alone."""
+    step = np.asarray(ids, np.int64) - len(_DISTINCT)
+    # Steps of the golden ratio keep successive hues far apart.
+    hsv = [step % 2**32 * 0.618034 % 1, 0.75 - 0.3 * (step % 2), 0.95 - 0.17 * (step % 3)]
+    rgba = np.column_stack([hsv_to_rgb(np.transpose(hsv)), np.ones(len(step))])
+    rgba[step < 0] = to_rgba_array(_DISTINCT)[step[step < 0]]
+    return rgba
+
+
 def palette(k: int, colors: Sequence[ColorType] | None) -> Floats:
     """Return k rows of RGBA: the caller's colours, or ours."""
     if colors is None:
