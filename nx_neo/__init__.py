@@ -6,10 +6,11 @@ from nx_neo._core import built as _built  # noqa: F401  # isort: skip (must come
 from nx_neo import quality
 from nx_neo._core.warnings import NEOWarning
 from nx_neo.communities import neo_communities, neo_cover
-from nx_neo.comparison import match_communities
+from nx_neo.comparison import match_communities, track_communities
 from nx_neo.cover import Cover
 from nx_neo.drawing import community_layout, draw_clusters, draw_communities, draw_overview
 from nx_neo.export import community_graph, set_community_attributes
+from nx_neo.flow import draw_flow
 from nx_neo.generators import planted_cover_graph
 from nx_neo.hierarchy import neo_hierarchy
 from nx_neo.kernel import graph_kernel
@@ -28,6 +29,7 @@ __all__ = [
     "community_layout",
     "draw_clusters",
     "draw_communities",
+    "draw_flow",
     "draw_overview",
     "estimate_alpha_beta",
     "graph_kernel",
@@ -41,6 +43,7 @@ __all__ = [
     "set_community_attributes",
     "solve_lrsdp",
     "solve_sdp",
+    "track_communities",
 ]
 
 

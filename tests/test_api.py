@@ -67,11 +67,16 @@ SIGNATURES = {
     "Cover.to_pandas": "(self, *, confidence=False, row_labels=False)",
     "Cover": "(communities, nodes=None)",
     "community_graph": "(G, communities, *, weight='weight')",
+    "track_communities": "(covers, *, threshold=0.2)",
+    "draw_flow": (
+        "(tracked, ax=None, *, times=None, names=None, colors=None, max_labels=20, max_streams=50)"
+    ),
     "match_communities": "(before, after, *, threshold=0.2)",
     "Relaxation.round": "(self)",
     "quality.average_f1": "(truth, found, *, nodes=None, two_sided=True)",
     "quality.conductance": "(G, communities, *, weight='weight')",
     "quality.conductance_auc": "(G, communities, *, weight='weight')",
+    "quality.enrichment": "(G, communities, attribute)",
     "quality.normalized_cut": "(G, communities, *, weight='weight')",
     "quality.omega_index": "(truth, found, *, nodes=None)",
     "quality.overlapping_modularity": "(G, communities, *, weight='weight', resolution=1)",
@@ -79,8 +84,9 @@ SIGNATURES = {
     "quality.overlapping_nmi": "(truth, found, *, nodes=None, method='mcdaid')",
 }
 ATTRIBUTES = {
-    "Cover": "alpha beta centers communities communities_of confidence converged history load "
-    "membership n_iter nodes objective outliers parents row_labels save strength summary to_pandas",
+    "Cover": "alpha beta centers communities communities_of confidence converged count history "
+    "index load membership n_iter nodes objective outliers parents row_labels save strength "
+    "summary to_pandas",
     "Relaxation": "Y Z f g infeasibility objective round",
 }
 
