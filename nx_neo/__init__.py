@@ -9,6 +9,7 @@ from nx_neo.communities import neo_communities, neo_cover
 from nx_neo.comparison import match_communities, track_communities
 from nx_neo.cover import Cover
 from nx_neo.drawing import community_layout, draw_clusters, draw_communities, draw_overview
+from nx_neo.explorer import explore
 from nx_neo.export import community_graph, set_community_attributes
 from nx_neo.flow import draw_flow
 from nx_neo.generators import planted_cover_graph
@@ -32,6 +33,7 @@ __all__ = [
     "draw_flow",
     "draw_overview",
     "estimate_alpha_beta",
+    "explore",
     "graph_kernel",
     "match_communities",
     "neo_communities",

@@ -31,6 +31,9 @@ def neo_communities(
     guided: bool | Literal["auto"] = "auto",
     resolution: float = 1.0,
     min_size: int | Literal["auto"] = "auto",
+    max_size: int | None = None,
+    fixed: Communities | None = None,
+    features: Any = None,
 ) -> list[set[Any]]:
     """Find overlapping communities, and the nodes that belong to none.
 
@@ -144,6 +147,9 @@ def neo_communities(
         guided=guided,
         resolution=resolution,
         min_size=min_size,
+        max_size=max_size,
+        fixed=fixed,
+        features=features,
     ).communities
 
 
@@ -164,6 +170,9 @@ def neo_cover(
     guided: bool | Literal["auto"] = "auto",
     resolution: float = 1.0,
     min_size: int | Literal["auto"] = "auto",
+    max_size: int | None = None,
+    fixed: Communities | None = None,
+    features: Any = None,
 ) -> Cover:
     """Find the communities of `neo_communities`, and return all that is known about them.
 
@@ -171,7 +180,7 @@ def neo_cover(
     ----------
     G, k, alpha, beta, weight, init, sigma, max_iter, tol, seed, n_jobs, progress
         As for `neo_communities`, which also lists the errors and warnings.
-    guided, resolution, min_size
+    guided, resolution, min_size, max_size, fixed, features
         Likewise.
 
     Returns
@@ -191,11 +200,11 @@ def neo_cover(
     (4, {'hermit'})
     """
     options = Options.checked(
-        n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size
+        n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size, max_size, fixed
     )
-    with Job.of(G, weight, k, alpha, beta, options, seed) as job:
+    with Job.of(G, weight, k, alpha, beta, options, seed, features) as job:
         if not job.needs_draft:
-            return Cover._of(settle(job, None))
-        leaves = find_leaves(job.backbone, job.min_size, job.rng, job.workers, job.bar)
+            return Cover(settle(job, None))
+        leaves = find_leaves(job.backbone, job.sizes.start, job.rng, job.workers, job.bar)
         tree = Tree.of(leaves.graph, leaves.cover, leaves.region, job.workers)
-        return Cover._of(settle(job, draw(job, leaves, tree)))
+        return Cover(settle(job, draw(job, leaves, tree)))

@@ -10,8 +10,6 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._core.memberships import Memberships
-from nx_neo._core.order import largest_first
 from nx_neo._core.typing import Reals
 from nx_neo._input.communities import Communities, read_cover
 from nx_neo._result import display, file, tables
@@ -58,55 +56,15 @@ class Cover(Sequence[set[Any]]):
 
     _record: Record
 
-    def __init__(self, communities: Communities, nodes: Iterable[Hashable] | None = None) -> None:
+    def __init__(
+        self, communities: Communities | Record, nodes: Iterable[Hashable] | None = None
+    ) -> None:
+        if isinstance(communities, Record):  # how the package itself makes one
+            vars(self)["_record"] = communities
+            return
         nodes, pairs = read_cover(communities, nodes)
         n, outliers = max(pairs.n, 1), int(np.count_nonzero(pairs.counts == 0))
         vars(self)["_record"] = Record(nodes, pairs, (pairs.total - pairs.n) / n, outliers / n)
-
-    @classmethod
-    def _of(cls, record: Record) -> Self:
-        cover = object.__new__(cls)
-        vars(cover)["_record"] = record
-        return cover
-
-    @classmethod
-    def _build(
-        cls,
-        nodes: Sequence[Hashable],
-        strength: sp.csr_array,
-        *,
-        history: float | Sequence[float],
-        converged: bool,
-        alpha: float,
-        beta: float,
-        centers: Reals | None = None,
-        confidence: Reals | None = None,
-        parents: Sequence[int] | NDArray[np.integer[Any]] | None = None,
-        row_labels: "pd.Index | None" = None,
-    ) -> Self:
-        """Build a result, with the columns of `strength` put `largest_first`.
-
-        `confidence` is in the order of `strength.data`; `centers` and `parents` go by column.
-        """
-        order = largest_first(strength)
-        # Each entry carries its old position through the sort.
-        places = np.arange(strength.nnz, dtype=np.int64)
-        entries = places, np.argsort(order)[strength.indices], strength.indptr
-        moved = sp.csr_array(entries, shape=strength.shape).sorted_indices()
-        record = Record(
-            nodes,
-            Memberships.from_matrix(moved),
-            float(alpha),
-            float(beta),
-            strength=strength.data[moved.data].astype(np.float64, copy=False),
-            confidence=None if confidence is None else confidence[moved.data].astype(np.float64),
-            history=tuple(np.array(history, float, ndmin=1).tolist()),
-            converged=bool(converged),
-            centers=None if centers is None else centers[order],
-            parents=None if parents is None else tuple(np.asarray(parents)[order].tolist()),
-            row_labels=None if row_labels is None else row_labels.copy(deep=True),
-        )
-        return cls._of(record)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"a Cover is read-only, so {name} cannot be set")
@@ -374,4 +332,4 @@ class Cover(Sequence[set[Any]]):
         >>> nx_neo.Cover.load("cover.json")
         <Cover: 2 communities of 5 nodes, 1 shared, 2 outliers>
         """
-        return cls._of(file.read(Path(path)))
+        return cls(file.read(Path(path)))

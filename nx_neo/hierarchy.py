@@ -21,6 +21,7 @@ def neo_hierarchy(
     seed: Seed = None,
     n_jobs: int | None = -1,
     progress: bool = False,
+    features: Any = None,
 ) -> list[Cover]:
     """Find communities, the groups that they form, and the parts that they have.
 
@@ -29,7 +30,7 @@ def neo_hierarchy(
 
     Parameters
     ----------
-    G, weight, seed, n_jobs, progress
+    G, weight, seed, n_jobs, progress, features
         As for `neo_communities`, which also lists the errors and warnings.
 
     Returns
@@ -58,9 +59,10 @@ def neo_hierarchy(
     >>> fine[0] <= coarse[fine.parents[0]]
     True
     """
-    with Job.of(G, weight, "auto", "auto", "auto", Options.checked(n_jobs, progress), seed) as job:
+    options = Options.checked(n_jobs, progress)
+    with Job.of(G, weight, "auto", "auto", "auto", options, seed, features) as job:
         if not job.needs_draft:
-            return [Cover._of(settle(job, None))]
-        leaves = find_leaves(job.backbone, job.min_size, job.rng, job.workers, job.bar)
+            return [Cover(settle(job, None))]
+        leaves = find_leaves(job.backbone, job.sizes.start, job.rng, job.workers, job.bar)
         tree = Tree.of(leaves.graph, leaves.cover, leaves.region, job.workers)
-        return list(map(Cover._of, nest(job, tree, draw(job, leaves, tree))))
+        return list(map(Cover, nest(job, tree, draw(job, leaves, tree))))

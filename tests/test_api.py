@@ -25,11 +25,14 @@ SIGNATURES = {
     ),
     "draw_communities": (
         "(G, communities, pos=None, ax=None, *, names=None, colors=None, node_size='auto', "
-        "with_labels='auto', legend=True, seed=0, focus=None, labels=None)"
+        "with_labels='auto', legend=True, seed=0, focus=None, labels=None, ids=None)"
     ),
     "draw_overview": (
         "(G, communities, ax=None, *, names=None, colors=None, max_labels=20, legend=True, "
-        "weight='weight')"
+        "weight='weight', focus=None, ids=None)"
+    ),
+    "explore": (
+        "(G, communities, *, names=None, attributes=None, title='Communities', weight='weight')"
     ),
     "community_layout": "(G, communities, *, seed=0)",
     "estimate_alpha_beta": (
@@ -127,7 +130,7 @@ def test_the_main_job_loads_no_extra():
     )
     loaded = set(done.stdout.split())
     assert "nx_neo" in loaded, done.stderr
-    assert loaded.isdisjoint({"cvxpy", "matplotlib", "pandas", "sklearn", "tqdm"})
+    assert loaded.isdisjoint({"bokeh", "cvxpy", "matplotlib", "pandas", "sklearn", "tqdm"})
 
 
 def test_an_unbuilt_checkout_says_how_to_build(tmp_path):

@@ -1,5 +1,6 @@
-"""Contracts and selects the rows of an adjacency matrix."""
+"""Sums, contracts and selects the rows of an adjacency matrix."""
 
+from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
@@ -117,3 +118,19 @@ def induced_rows(
                     filled += columns[filled] >= offsets[group]
                 lengths[m - offsets[start]] = filled - first
     return lengths, columns[:filled], kept[:filled]
+
+
+def sum_rows(const int64_t[::1] indptr, const int32_t[::1] indices, const double[::1] weights):
+    """Return the row sums of |A|, and the diagonal."""
+    cdef double[::1] sums = np.empty(indptr.shape[0] - 1), diagonal = np.zeros(sums.shape[0])
+    cdef int64_t row, entry
+    cdef double total
+    with nogil:
+        for row in range(sums.shape[0]):
+            total = 0
+            for entry in range(indptr[row], indptr[row + 1]):
+                total += fabs(weights[entry])
+                if indices[entry] == row:
+                    diagonal[row] = weights[entry]
+            sums[row] = total
+    return np.asarray(sums), np.asarray(diagonal)

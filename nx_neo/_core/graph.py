@@ -1,7 +1,7 @@
 """The one graph type."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Self, TypeVar
 
@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from nx_neo._core._graph import contract_rows, contract_shared_rows, induced_rows
+from nx_neo._core._graph import contract_rows, contract_shared_rows, induced_rows, sum_rows
 from nx_neo._core._links import fill_pieces, spread_labels
 from nx_neo._core._memberships import list_points
 from nx_neo._core.memberships import Memberships, sum_by
@@ -25,7 +25,7 @@ Value = TypeVar("Value", bound=np.generic)
 class Graph:
     """A symmetric adjacency matrix in CSR arrays, which may be the caller's and are never changed.
 
-    `loops` is the diagonal and `degree` the row sums. After a contraction, each node stands for
+    `loops` is the diagonal and `degree` the row sums of |A|. After a contraction, each node stands for
     `sizes` of the original ones.
     """
 
@@ -38,10 +38,9 @@ class Graph:
 
     @classmethod
     def from_csr(cls, indptr: Offsets, indices: Indices, edge_weight: Floats) -> Self:
-        """Build from rows of distinct columns and positive weights, sharing their memory."""
-        matrix = _csr_array(indptr, indices, edge_weight)
-        ones = np.ones(len(indptr) - 1)
-        return cls(indptr, indices, edge_weight, matrix.diagonal(), matrix @ ones, ones)
+        """Build from rows of distinct columns and weights other than 0, sharing their memory."""
+        degree, loops = sum_rows(indptr, indices, edge_weight)
+        return cls(indptr, indices, edge_weight, loops, degree, np.ones(len(degree)))
 
     @classmethod
     def from_matrix(cls, matrix: sp.csr_array) -> Self:
@@ -62,6 +61,11 @@ class Graph:
     def unweighted(self) -> bool:
         """Whether all edges weigh the same."""
         return bool(self.edge_weight.min(initial=np.inf) >= self.edge_weight.max(initial=0))
+
+    @cached_property
+    def signed(self) -> bool:
+        """Whether some edge repels."""
+        return bool(self.edge_weight.min(initial=0) < 0)
 
     def matrix(self) -> sp.csr_array:
         """Return a SciPy array over the same memory."""
@@ -147,13 +151,33 @@ class Graph:
 
     def without_unit(self) -> Self:
         """Rescale so that weights of 0.1, 0.2 and 0.3 act as 1, 2 and 3 do, ties included."""
-        unit = 2 * math.frexp(self.edge_weight.min(initial=2))[0]
+        sizes = abs(self.edge_weight) if self.signed else self.edge_weight
+        unit = 2 * math.frexp(sizes.min(initial=2))[0]
         if unit == 1:
             return self
         bits = (self.edge_weight / unit).view(np.int64)
         bits += 8
         bits &= ~15  # the last four bits are rounding errors
         return self.from_csr(self.indptr, self.indices, bits.view(np.float64))
+
+    def tied(self, fixed: Memberships) -> Self:
+        """Give each isolated node of the `fixed` sets a self-loop too light to change a cut."""
+        if not (lone := (self.degree == 0) & (fixed.counts > 0)).any():
+            return self
+        loops = sp.diags_array(lone * 2.0**-250)
+        return self.from_matrix(sp.csr_array(self.matrix() + loops).sorted_indices())
+
+    def for_cut(self) -> Self:
+        """Return the graph whose plain cut is the signed one (Chiang, Whang and Dhillon 2012).
+
+        Each node gets a self-loop as heavy as its negative edges, and keeps its degree. Then
+        vol(C) − links(C, C) is the positive weight that leaves C plus the negative weight inside.
+        """
+        if not self.signed:
+            return self
+        repelled = sum_by(self.tails, np.maximum(-self.edge_weight, 0), self.n)
+        matrix = sp.csr_array(self.matrix() + sp.diags_array(repelled)).sorted_indices()
+        return replace(self.from_matrix(matrix), degree=self.degree)
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:
         """Return the nodes in random order; on a large level in short runs, which caches like."""

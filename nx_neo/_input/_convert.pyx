@@ -4,7 +4,7 @@ cimport cython
 from cpython.dict cimport PyDict_Next
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.object cimport PyObject
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from nx_neo._core._prefetch cimport prefetch
@@ -24,7 +24,7 @@ cdef enum:
 
 
 def read_edges(G, list nodes, weight):
-    """List each edge of positive weight once, parallel edges apart.
+    """List each edge whose weight is not 0 once, parallel edges apart.
 
     Return the positions in `nodes` of their two ends, their weights, whether any edge has the
     attribute `weight`, and the names of the attributes on the edges that lack it.
@@ -156,10 +156,10 @@ cdef class EdgeList:
             value = given
         except (OverflowError, ValueError):  # a huge integer or fraction, or a signalling NaN
             value = INFINITY
-        if 0 < value < INFINITY or (value == 0 and given == 0):
+        if 0 < fabs(value) < INFINITY or (value == 0 and given == 0):
             return value
         raise ValueError(
-            self.refusal(u, v, given, "0 or a positive number within float range: change it")
+            self.refusal(u, v, given, "a number within float range: change it")
         )
 
     cdef str refusal(self, int32_t u, int32_t v, given, str remedy):

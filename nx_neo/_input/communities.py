@@ -143,10 +143,8 @@ def read_start(
 
 
 def new_nodes(init: Communities, nodes: Sequence[Hashable]) -> Mask:
-    """Mark the `nodes` that are in no community of a `Cover`. Plain sets have no such nodes."""
-    if not is_cover(init):
-        return np.zeros(len(nodes), bool)
-    known: set[Hashable] = set().union(*init.communities)
+    """Mark the `nodes` that a `Cover` does not know, or that are in none of plain sets."""
+    known = set(init.nodes) if is_cover(init) else set[Hashable]().union(*node_sets(init))
     return np.array([node not in known for node in nodes], bool)
 
 

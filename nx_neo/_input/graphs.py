@@ -15,7 +15,7 @@ from nx_neo._core.typing import Floats, Offsets
 from nx_neo._core.warnings import warn
 from nx_neo._input._convert import read_edges
 from nx_neo._input.frames import IF_BIPARTITE, read_frame
-from nx_neo._input.matrices import canonical_csr, describe, from_entries
+from nx_neo._input.matrices import canonical_csr, from_entries
 from nx_neo._input.symmetry import symmetrized
 
 # Scaled weights are raised to this, so that even the fourth power of a degree has a finite
@@ -25,16 +25,19 @@ LIGHTEST = 2.0**-250
 _CONVERSIONS = {"igraph": "G.to_networkx()", "networkit": "networkit.nxadapter.nk2nx(G)"}
 
 
-def read_graph(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], Graph]:
+def read_graph(
+    G: Any, weight: Hashable | None, *, signed: bool = False
+) -> tuple[Sequence[Hashable], Graph]:
     """Check a networkx graph, or an adjacency matrix or DataFrame, and return its nodes and edges.
 
     A directed graph or an asymmetric matrix A is read as A + Aᵀ. A networkx self-loop of weight x
     is a diagonal entry of 2x; the diagonal of a symmetric matrix is as given.
 
     Rows are sorted. Weights are scaled by a power of two into [`LIGHTEST`, 2), with the largest at
-    least 1. The arrays are read-only, and may be the caller's own.
+    least 1. The arrays are read-only, and may be the caller's own. With `signed` a weight may be
+    negative, and all this holds for its size.
     """
-    return read_scaled_graph(G, weight)[:2]
+    return read_scaled_graph(G, weight, signed=signed)[:2]
 
 
 def read_sorted_graph(
@@ -46,8 +49,8 @@ def read_sorted_graph(
     """
     if isinstance(G, nx.Graph):
         nodes, places = _sorted(list(G))
-        return nodes, places, read_scaled_graph(G, weight, list(nodes))[1]
-    given, graph = read_graph(G, weight)
+        return nodes, places, read_scaled_graph(G, weight, list(nodes), signed=True)[1]
+    given, graph = read_graph(G, weight, signed=True)
     nodes, places = _sorted(given)
     if places is not None:
         order = np.argsort(places)
@@ -70,7 +73,7 @@ def _sorted(nodes: Sequence[Any]) -> tuple[Sequence[Hashable], Offsets | None]:
 
 
 def read_scaled_graph(
-    G: Any, weight: Hashable | None, order: list[Hashable] | None = None
+    G: Any, weight: Hashable | None, order: list[Hashable] | None = None, *, signed: bool = False
 ) -> tuple[Sequence[Hashable], Graph, int]:
     """Return what `read_graph` does, and e such that the true weights are edge_weight · 2**e.
 
@@ -91,6 +94,13 @@ def read_scaled_graph(
     graph = Graph.from_csr(
         _frozen(A.indptr, np.int64), _frozen(A.indices, np.int32), _frozen(weights, np.float64)
     )
+    if graph.signed and not signed:
+        entry = int(graph.edge_weight.argmin())
+        raise ValueError(
+            f"edge ({nodes[graph.tails[entry]]!r}, {nodes[graph.indices[entry]]!r}) of G has a "
+            "negative weight, for which this function is not defined: remove such edges, or pass "
+            "weight=None to count every edge as 1"
+        )
     _warn_if_flattened(nodes, graph)
     return nodes, graph, exponent + shift
 
@@ -156,11 +166,6 @@ def _read_matrix(
     _warn_of_unknown_attribute(weight, "its entries are used")
     if weight is None:
         A.data = np.ones_like(A.data)
-    elif A.data.min(initial=0) < 0:
-        raise ValueError(
-            f"{describe(A, int((A.data < 0).argmax()), 'G', nodes)}, but a weight must not be "
-            "negative: set it to 0, or pass weight=None to count every non-zero entry as 1"
-        )
     if not asymmetry:
         return A, 0
     A.data, exponent = _normalized(A.data)  # first, so that no sum overflows
@@ -183,9 +188,12 @@ def _warn_of_unknown_attribute(weight: Hashable | None, instead: str) -> None:
 
 
 def _normalized(weights: Floats) -> tuple[Floats, int]:
-    """Split positive weights into scaled ones and the exponent. Powers of two scale exactly."""
+    """Split weights other than 0 into scaled ones and the exponent. Powers of two scale exactly."""
     if not len(weights):
         return weights, 0
+    if weights.min() < 0:
+        sizes, exponent = _normalized(abs(weights))
+        return np.copysign(sizes, weights), exponent
     exponent = math.frexp(weights.max())[1] - 1
     if exponent == 0 and weights.min() >= LIGHTEST:
         return weights, 0
@@ -199,7 +207,7 @@ def _warn_if_flattened(nodes: Sequence[Hashable], graph: Graph) -> None:
     linked = np.flatnonzero(graph.degree)
     if graph.degree[linked].min(initial=1) > 2 * graph.n * LIGHTEST:
         return
-    heaviest = np.maximum.reduceat(graph.edge_weight, graph.indptr[linked])
+    heaviest = np.maximum.reduceat(abs(graph.edge_weight), graph.indptr[linked])
     if heaviest.min() == LIGHTEST:
         warn(
             f"every edge at node {nodes[linked[heaviest.argmin()]]!r} of G weighs less than "

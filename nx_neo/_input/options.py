@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Mask
@@ -17,7 +18,7 @@ from nx_neo._input.arguments import (
     real_number,
     whole_number,
 )
-from nx_neo._input.communities import is_cover, new_nodes, node_sets, read_start
+from nx_neo._input.communities import indicator, is_cover, new_nodes, node_sets, read_start
 
 MAX_ITER = 100
 TOL = 1e-3
@@ -36,6 +37,8 @@ class Options:
     guided: bool | None
     resolution: float
     min_size: int | None
+    max_size: int | None
+    fixed: list[set[Hashable]]
 
     @classmethod
     def checked(
@@ -49,6 +52,8 @@ class Options:
         guided: object = "auto",
         resolution: object = 1.0,
         min_size: object = "auto",
+        max_size: object = None,
+        fixed: Any = None,
     ) -> Self:
         """Refuse what is wrong for any graph."""
         if isinstance(init, str) and init not in ("lrsdp", "multilevel"):
@@ -69,6 +74,8 @@ class Options:
             None if is_auto(guided) else bool(guided),
             scale,
             None if is_auto(min_size) else whole_number("min_size", min_size, 1, alternative=_AUTO),
+            None if max_size is None else whole_number("max_size", max_size, 1),
+            [] if fixed is None else node_sets(fixed, "fixed"),
         )
 
     @property
@@ -79,10 +86,11 @@ class Options:
     def read_request(
         self, nodes: Sequence[Hashable], k: object, alpha: object, beta: object
     ) -> tuple[Request, Memberships | None, Mask]:
-        """Return the request, the communities of `init`, and the nodes that may form more."""
+        """Return the request, the communities of `init`, and the nodes that it does not know."""
         n, warm = len(nodes), not isinstance(self.init, str)
         request = Request.checked(n, k, alpha, beta)
-        for name, is_set in ("resolution", self.resolution != 1), ("min_size", self.min_size):
+        scale = {"resolution": self.resolution != 1, "min_size": self.min_size}
+        for name, is_set in {**scale, "max_size": self.max_size}.items():
             if is_set and (warm or request.k):
                 raise ValueError(
                     f"{name} shapes the estimate of k, so it cannot be given together with "
@@ -90,11 +98,38 @@ class Options:
                 )
         if (self.min_size or 1) > n:
             raise ValueError(f"min_size must be from 1 to the {n} nodes, not {self.min_size}")
+        if (self.min_size or 1) > (self.max_size or n):
+            raise ValueError(f"min_size={self.min_size} is above max_size={self.max_size}")
         if not warm:
             return request, None, np.zeros(n, bool)
         given = read_start(self.init, nodes, request.k, "G")
-        new = new_nodes(self.init, nodes) & (request.k is None)
-        estimated = request.alpha is None or request.beta is None
-        if estimated and is_cover(self.init) and not set(self.init.nodes) <= set(nodes):
-            return request, given, new  # communities that lost nodes may have died
-        return Request.checked(n, given.k, alpha, beta), given, new
+        if None not in (request.alpha, request.beta):
+            request = Request.checked(n, given.k, alpha, beta)
+        return request, given, new_nodes(self.init, nodes)
+
+    def read_fixed(self, nodes: Sequence[Hashable], request: Request) -> Memberships:
+        """Return the `fixed` sets, if the request has room for them."""
+        if not self.fixed:
+            return Memberships.from_labels(np.full(len(nodes), -1), 0)
+        fixed = Memberships.from_matrix(indicator(self.fixed, nodes, "fixed"))
+        if not fixed.sizes.all():
+            raise ValueError(f"fixed[{fixed.sizes.argmin()}] is empty, but every set needs a member")
+        if fixed.sizes.max() > (self.max_size or fixed.n):
+            raise ValueError(
+                f"fixed[{fixed.sizes.argmax()}] has {fixed.sizes.max()} nodes, which no community "
+                f"of max_size={self.max_size} can hold"
+            )
+        if fixed.k > (request.k or fixed.k):
+            raise ValueError(f"fixed has {fixed.k} sets, which need more than k={request.k}")
+        if request.alpha is not None:
+            budget = Budget.of(fixed.n, 1, *request.complete(fixed.k, 0, fixed.n))
+            needed = fixed.total + max(
+                budget.covered - np.count_nonzero(fixed.counts) if request.beta is not None or not request.alpha else 0,
+                (request.k or 0) - fixed.k,
+            )
+            if needed > budget.total:
+                raise ValueError(
+                    f"fixed needs {needed} memberships in all, but alpha={request.alpha} leaves "
+                    f"{budget.total}: raise alpha"
+                )
+        return fixed

@@ -14,9 +14,9 @@ _LEAST_SPREAD = 0.5  # of log weights, so that weights which hardly differ hardl
 
 
 def backbone(graph: Graph) -> Graph:
-    """Drop the self-loops, and the light edges of a dense graph. Temper the other weights."""
-    if graph.loops.any():
-        graph = graph.keeping(graph.tails != graph.indices)
+    """Drop self-loops, negative edges and the light edges of a dense graph. Temper the others."""
+    if graph.loops.any() or graph.signed:
+        graph = graph.keeping((graph.tails != graph.indices) & (graph.edge_weight > 0))
     if graph.unweighted:
         return graph
     component, count = graph.components()

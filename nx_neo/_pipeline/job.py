@@ -12,7 +12,7 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Mask, Offsets, Seed
+from nx_neo._core.typing import Floats, Mask, Offsets, Seed
 from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.arguments import Request
 from nx_neo._input.graphs import read_sorted_graph
@@ -38,6 +38,8 @@ class Job:
     options: Options
     start: Memberships | None
     new: Mask
+    fixed: Memberships
+    features: Floats | None
     rng: np.random.Generator
     workers: Workers
     bar: Progress
@@ -53,23 +55,42 @@ class Job:
         beta: object,
         options: Options,
         seed: Seed,
+        features: Any,
     ) -> Iterator[Self]:
         """Check the input, and hold the threads and the progress bar for the `with` block."""
         rng = generator(seed)
         nodes, places, whole = read_sorted_graph(G, weight)
         request, start, new = options.read_request(nodes, k, alpha, beta)
-        isolated = whole.degree == 0
-        graph, start = whole.without_isolated().without_unit(), start and set_aside(start, isolated)
+        fixed, rows = options.read_fixed(nodes, request), None
+        if options.guided is False and (options.max_size or fixed.k):
+            name = "fixed" if fixed.k else "max_size"
+            raise ValueError(f"{name} binds NEO-K-Means, so it cannot be given with guided=False")
         with Workers(options.threads) as workers, Progress(options.progress, 2) as bar:
+            whole = whole.without_unit().tied(fixed)
+            isolated = whole.degree == 0
             yield cls(
-                nodes, places, isolated, graph, request, options, start, new[~isolated], rng, workers, bar
+                nodes,
+                places,
+                isolated,
+                whole.without_isolated().for_cut(),
+                request,
+                options,
+                start and set_aside(start, isolated),
+                new[~isolated],
+                set_aside(fixed, isolated) if isolated.any() else fixed,
+                rows,
+                rng,
+                workers,
+                bar,
             )
 
     @property
     def guided(self) -> bool:
         """Whether the draft binds NEO-K-Means."""
         request, guided = self.request, self.options.guided
-        return None in (request.k, request.alpha, request.beta) if guided is None else guided
+        if guided is not None:
+            return guided
+        return None in (request.k, request.alpha, request.beta) or self.fixed.k > 0
 
     @property
     def needs_draft(self) -> bool:
@@ -78,14 +99,10 @@ class Job:
         return wanted and self.graph.n > 0
 
     @property
-    def min_size(self) -> int:
-        """The fewest nodes of a community."""
-        return self.options.min_size or settings.MIN_SIZE
-
-    @property
     def sizes(self) -> range:
         """The numbers of nodes that a community may have."""
-        return range(self.min_size, 1 << 62)
+        most = self.options.max_size or 1 << 62
+        return range(self.options.min_size or min(settings.MIN_SIZE, most), most + 1)
 
     @cached_property
     def backbone(self) -> Graph:

@@ -72,13 +72,13 @@ def _coarser(job: Job, tree: Tree, level: _Level) -> Iterator[_Level]:
 
 def _finer(job: Job, tree: Tree, level: _Level) -> Iterator[_Level]:
     """Yield ever finer levels. A member that NEO-K-Means has moved is in none of them."""
-    tree = tree.deepened(tree.size[: tree.leaves.k] >= 2 * job.min_size, job.rng, job.workers)
+    tree = tree.deepened(tree.size[: tree.leaves.k] >= 2 * job.sizes.start, job.rng, job.workers)
     leaves, tips = tree.leaves.memberships, tree.tip[tree.leaves.chosen]
     stayed = np.isin(pack(leaves.points, level.labels), level.cover.pairs)
     for labels in finer_levels(tree):
         labels = np.where(stayed, labels[tips], -1)
         cover = leaves.relabelled(labels, int(labels.max()) + 1)
-        kept = cover.sizes >= job.min_size
+        kept = cover.sizes >= job.sizes.start
         if np.count_nonzero(kept) >= GROWTH * level.cover.k:
             numbers = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
             level = _Level(cover.keeping(kept), numbers[labels])

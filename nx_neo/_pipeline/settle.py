@@ -1,6 +1,5 @@
 """From a draft to the result: meet the budget, refine, relax, and refine again."""
 
-from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 
@@ -18,7 +17,6 @@ from nx_neo._pipeline.caveats import warn_of_caveats
 from nx_neo._pipeline.draft import Draft
 from nx_neo._pipeline.job import Job
 from nx_neo._result.record import Record
-from nx_neo.cover import Cover
 
 
 def settle(job: Job, draft: Draft | None) -> Record:
@@ -89,23 +87,17 @@ def record(
     largest = np.full(n - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
     budget = Budget.of(n, k, alpha, beta)
     complete = partial(put_back, found, zero_weight=job.isolated, labels=largest, budget=budget)
-    result = Cover._build(
+    degree = np.zeros(n)
+    degree[~job.isolated] = graph.degree
+    result = Record.build(
         job.nodes,
-        complete(np.minimum(fit.state.links / graph.degree[found.points], 1)),
+        complete(np.clip(fit.state.links / graph.degree[found.points], 0, 1)),
         confidence=None if confidence is None else complete(confidence).data,
         # A community of isolated nodes has no volume, and counts as a cut of 1.
         history=[max(cut, 0) + k - found.k for cut in fit.history],
         converged=fit.converged,
         alpha=alpha,
         beta=beta,
-    )._record
-    if job.places is None:
-        return result
-    pairs = result.memberships.matrix(np.arange(result.memberships.total))[job.places]
-    return replace(
-        result,
-        nodes=[job.nodes[i] for i in job.places.tolist()],
-        memberships=Memberships.from_matrix(pairs),
-        strength=result.strength[pairs.data],
-        confidence=None if confidence is None else result.confidence[pairs.data],
+        degree=degree,
     )
+    return result if job.places is None else result.in_order(job.places)

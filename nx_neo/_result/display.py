@@ -5,7 +5,6 @@ import html
 import numpy as np
 
 from nx_neo._core.text import printable
-from nx_neo._core.typing import Floats
 from nx_neo._result.record import Record
 
 _SHOWN_COMMUNITIES = 10
@@ -24,13 +23,13 @@ def headline(record: Record) -> str:
     )
 
 
-def as_html(record: Record, degree: Floats | None = None) -> str:
+def as_html(record: Record) -> str:
     """Return the headline over a table of the first communities.
 
-    With each node's `degree`, members are ranked as in `summary`: by edge weight into the
+    Where degrees are known, members are ranked as in `summary`: by edge weight into the
     community. Strength alone would put a node with a single edge first.
     """
-    pairs, rank = record.memberships, record.strength
+    pairs, rank, degree = record.memberships, record.strength, record.degree
     kind = "first" if rank is None else "strongest"
     if rank is not None and degree is not None:
         # Fewer digits keep equal weights equal after the round trip through a share.

@@ -1,16 +1,17 @@
 """The data of a cover."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Indices, Reals
+from nx_neo._core.order import largest_first
+from nx_neo._core.typing import Floats, Indices, Offsets, Reals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +35,57 @@ class Record:
     centers: Reals | None = None
     parents: tuple[int, ...] | None = None
     row_labels: "pd.Index | None" = None
+    degree: Floats | None = None  # only to rank members for display, so it is not saved
+
+    @classmethod
+    def build(
+        cls,
+        nodes: Sequence[Hashable],
+        strength: sp.csr_array,
+        *,
+        history: float | Sequence[float],
+        converged: bool,
+        alpha: float,
+        beta: float,
+        centers: Reals | None = None,
+        confidence: Reals | None = None,
+        degree: Floats | None = None,
+        row_labels: "pd.Index | None" = None,
+    ) -> Self:
+        """Build a result, with the columns of `strength` put `largest_first`.
+
+        `confidence` is in the order of `strength.data`, and `centers` go by column.
+        """
+        order = largest_first(strength)
+        # Each entry carries its old position through the sort.
+        places = np.arange(strength.nnz, dtype=np.int64)
+        entries = places, np.argsort(order)[strength.indices], strength.indptr
+        moved = sp.csr_array(entries, shape=strength.shape).sorted_indices()
+        return cls(
+            nodes,
+            Memberships.from_matrix(moved),
+            float(alpha),
+            float(beta),
+            strength=strength.data[moved.data].astype(np.float64, copy=False),
+            confidence=None if confidence is None else confidence[moved.data].astype(np.float64),
+            history=tuple(np.array(history, float, ndmin=1).tolist()),
+            converged=bool(converged),
+            centers=None if centers is None else centers[order],
+            degree=degree,
+            row_labels=None if row_labels is None else row_labels.copy(deep=True),
+        )
+
+    def in_order(self, rows: Offsets) -> Self:
+        """Return the same cover, with the given rows of this one as its nodes."""
+        pairs = self.memberships.matrix(np.arange(self.memberships.total))[rows]
+        return replace(
+            self,
+            nodes=self.named(rows),
+            memberships=Memberships.from_matrix(pairs),
+            strength=None if self.strength is None else self.strength[pairs.data],
+            confidence=None if self.confidence is None else self.confidence[pairs.data],
+            degree=None if self.degree is None else self.degree[rows],
+        )
 
     @cached_property
     def rows(self) -> dict[Hashable, int]:
