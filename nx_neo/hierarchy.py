@@ -5,12 +5,10 @@ from typing import Any
 
 from nx_neo._core.typing import Seed
 from nx_neo._input.options import Options
-from nx_neo._model.leaves import find_leaves
-from nx_neo._pipeline.draft import draw
+from nx_neo._pipeline.draft import agglomerate, draw, finest_communities
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.nesting import nest
 from nx_neo._pipeline.settle import settle
-from nx_neo._tree.tree import Tree
 from nx_neo.cover import Cover
 
 
@@ -63,6 +61,6 @@ def neo_hierarchy(
     with Job.of(G, weight, "auto", "auto", "auto", options, seed, features) as job:
         if not job.needs_draft:
             return [Cover(settle(job, None))]
-        leaves = find_leaves(job.backbone, job.sizes.start, job.rng, job.workers, job.bar)
-        tree = Tree.of(leaves.graph, leaves.cover, leaves.region, job.workers)
+        leaves = finest_communities(job)
+        tree = agglomerate(job, leaves)
         return list(map(Cover, nest(job, tree, draw(job, leaves, tree))))

@@ -163,6 +163,23 @@ class Memberships:
             *unite_pairs(self.indptr, self.clusters, other.indptr, moved), self.k + other.k
         )
 
+    def matches(self, other: "Memberships") -> Indices:
+        """Return for each cluster the `other` one that is mostly the same points, or −1.
+
+        Points that either side has in no cluster are left aside, and no match is made twice.
+        """
+        ours = self.subset((other.counts > 0)[self.points])
+        theirs = other.subset((self.counts > 0)[other.points])
+        shared = (ours.matrix().T @ theirs.matrix()).tocoo()
+        jaccard = shared.data / (ours.sizes[shared.row] + theirs.sizes[shared.col] - shared.data)
+        alike = np.flatnonzero(jaccard > 0.6)
+        alike = alike[np.argsort(-jaccard[alike], kind="stable")]
+        for side in shared.row, shared.col:
+            alike = alike[np.sort(np.unique(side[alike], return_index=True)[1])]
+        matches = np.full(self.k, -1, np.int32)
+        matches[shared.row[alike]] = shared.col[alike]
+        return matches
+
     def resized(self, k: int) -> Self:
         """Return `k` clusters, none empty: the largest stay, and new ones get a point."""
         if k == self.k and self.sizes.all():

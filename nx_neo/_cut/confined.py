@@ -44,12 +44,13 @@ class Confinement:
         pairs: Memberships,
         priority: Floats,
         drawn: Mask,
+        pinned: Memberships,
         budget: Budget,
         sizes: range,
     ) -> Self:
         """Leave open the `pairs` whose `priority` nearly puts them in `start`, or out of it.
 
-        All pairs of the `drawn` nodes are open.
+        All pairs of the `drawn` nodes are open, but none of a node that has `pinned` ones.
         """
         known = start.union(pairs)
         priority, held = pairs.spread(priority, known), start.among(known)
@@ -58,7 +59,7 @@ class Confinement:
         # Which community is a node's first is the model's to say, and one edge gives no second.
         doubted[held] &= ~start.best(priority[held])
         doubted &= (np.diff(graph.indptr) > 1)[known.points]
-        free = doubted | drawn[known.points]
+        free = (doubted | drawn[known.points]) & (pinned.counts == 0)[known.points]
         return cls(graph, known.subset(held | free), ~free[held | free], budget, sizes)
 
     def refine(

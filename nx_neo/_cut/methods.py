@@ -18,7 +18,7 @@ from nx_neo._cut import refinement
 from nx_neo._cut.confined import Confinement
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
-from nx_neo._cut.start import meet_budget
+from nx_neo._cut.start import meet_budget, within_size
 from nx_neo._neo.assignment import listed_prices, select
 from nx_neo._neo.sparse import SparseClustering
 
@@ -35,6 +35,7 @@ def guided_method(
     graph: Graph,
     found: SoftCover,
     drawn: Mask,
+    pinned: Memberships,
     budget: Budget,
     sizes: range,
     stopping: Stopping,
@@ -48,10 +49,12 @@ def guided_method(
         # Of the pairs that are equally likely, those with more links come first.
         links = kernel.links(likeliest, found.pairs) / graph.degree[found.pairs.points]
         priority = priority + links * np.where(priority == 1, 1, 0.01)
-        prices = listed_prices(found.pairs, -priority)
+        prices = listed_prices(found.pairs, -priority - 2 * pinned.among(found.pairs))
         likeliest = select(prices, replace(budget, k=found.k), workers)
     start = meet_budget(graph, likeliest, budget, workers)
-    within = Confinement.around(graph, start.memberships, found.pairs, priority, drawn, budget, sizes)
+    if start.memberships.sizes.max() >= sizes.stop:
+        start = kernel.fit(within_size(graph, start, sizes.stop - 1, pinned))
+    within = Confinement.around(graph, start.memberships, found.pairs, priority, drawn, pinned, budget, sizes)
     return Method(start, partial(within.refine, stopping=stopping, sigma=sigma), within.relax)
 
 

@@ -8,11 +8,13 @@ from operator import itemgetter
 from typing import TypeAlias
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.budget import Budget
+from nx_neo._core.eigen import leading_eigenvectors, partition_by
 from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import Memberships, sum_by
-from nx_neo._core.threads import Workers
+from nx_neo._core.threads import Workers, single_threaded_blas
 from nx_neo._core.typing import Indices
 from nx_neo._cut import limits
 from nx_neo._cut._contraction import best_partners, merge_partners
@@ -45,6 +47,8 @@ def multilevel(
 
     best = partition(*coarsen(graph, k, rng, workers))
     restarts = min(limits.RESTART_WORK // (graph.n + len(graph.indices)), limits.RESTARTS)
+    if graph.signed and 1 < k <= min(limits.MOST_CAMPS, graph.n // 2):
+        nested = np.arange(graph.n, dtype=np.int32), _camps(graph, k, rng)
     if nested and not np.bincount(nested[1], minlength=k)[:k].all():
         nested = None
     for turn in range(max(restarts, nested is not None)):
@@ -59,6 +63,15 @@ def multilevel(
         child = partition([(graph, pieces)], graph.contract(pieces, count, workers))
         best = max(best, rival, child, key=itemgetter(0))
     return _communities(best[1], k)
+
+
+def _camps(graph: Graph, k: int, rng: np.random.Generator) -> Indices:
+    """Partition by eigenvectors, as merging neighbours cannot gather those with a common foe."""
+    roots = np.sqrt(graph.degree)
+    scale = sp.diags_array(1 / roots)
+    with single_threaded_blas():
+        _, vectors = leading_eigenvectors(scale @ graph.matrix() @ scale, k, 1e-3, rng)
+        return partition_by(vectors, roots, k)[0]
 
 
 def _communities(labels: Indices, k: int) -> Memberships:

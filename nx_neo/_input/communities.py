@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set, Sized
+from itertools import repeat
 from numbers import Integral
 from reprlib import repr as brief
-from typing import Any, Protocol, TypeAlias, TypeGuard
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias, TypeGuard
 
 import numpy as np
 from scipy import sparse
 
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Mask
+from nx_neo._core.typing import Floats, Mask
+from nx_neo._core.zero_weight import set_aside
 
 
 class CoverLike(Protocol):
@@ -142,10 +144,30 @@ def read_start(
     return Memberships.from_matrix(clusters).resized(k or len(sets))
 
 
-def new_nodes(init: Communities, nodes: Sequence[Hashable]) -> Mask:
-    """Mark the `nodes` that a `Cover` does not know, or that are in none of plain sets."""
-    known = set(init.nodes) if is_cover(init) else set[Hashable]().union(*node_sets(init))
-    return np.array([node not in known for node in nodes], bool)
+class WarmStart(NamedTuple):
+    """The communities of `init`, the nodes that are `new` to it, and each node's total `strength`.
+
+    That is NaN unless `init` is a result, which knows it.
+    """
+
+    cover: Memberships
+    new: Mask
+    strength: Floats
+
+    @classmethod
+    def read(cls, init: Communities, nodes: Sequence[Hashable], k: int | None) -> Self:
+        """Check `init` as `read_start` does."""
+        cover, known = read_start(init, nodes, k, "G"), {}
+        if is_cover(init):
+            strength = getattr(init, "strength", None)
+            totals = repeat(np.nan) if strength is None else strength.sum(axis=1).tolist()
+            known = dict(zip(init.nodes, totals, strict=False))
+        new = np.array([node not in known for node in nodes]) & (cover.counts == 0)
+        return cls(cover, new, np.array([known.get(node, np.nan) for node in nodes]))
+
+    def without(self, isolated: Mask) -> Self:
+        """Leave out the marked nodes."""
+        return type(self)(set_aside(self.cover, isolated), self.new[~isolated], self.strength[~isolated])
 
 
 def indicator(

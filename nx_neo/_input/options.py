@@ -9,7 +9,6 @@ import numpy as np
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Mask
 from nx_neo._input.arguments import (
     Request,
     check_stopping,
@@ -18,7 +17,7 @@ from nx_neo._input.arguments import (
     real_number,
     whole_number,
 )
-from nx_neo._input.communities import indicator, is_cover, new_nodes, node_sets, read_start
+from nx_neo._input.communities import WarmStart, indicator, is_cover, node_sets
 
 MAX_ITER = 100
 TOL = 1e-3
@@ -85,8 +84,8 @@ class Options:
 
     def read_request(
         self, nodes: Sequence[Hashable], k: object, alpha: object, beta: object
-    ) -> tuple[Request, Memberships | None, Mask]:
-        """Return the request, the communities of `init`, and the nodes that it does not know."""
+    ) -> tuple[Request, WarmStart | None]:
+        """Return the request, and the communities of `init`."""
         n, warm = len(nodes), not isinstance(self.init, str)
         request = Request.checked(n, k, alpha, beta)
         scale = {"resolution": self.resolution != 1, "min_size": self.min_size}
@@ -101,11 +100,11 @@ class Options:
         if (self.min_size or 1) > (self.max_size or n):
             raise ValueError(f"min_size={self.min_size} is above max_size={self.max_size}")
         if not warm:
-            return request, None, np.zeros(n, bool)
-        given = read_start(self.init, nodes, request.k, "G")
+            return request, None
+        given = WarmStart.read(self.init, nodes, request.k)
         if None not in (request.alpha, request.beta):
-            request = Request.checked(n, given.k, alpha, beta)
-        return request, given, new_nodes(self.init, nodes)
+            request = Request.checked(n, given.cover.k, alpha, beta)
+        return request, given
 
     def read_fixed(self, nodes: Sequence[Hashable], request: Request) -> Memberships:
         """Return the `fixed` sets, if the request has room for them."""

@@ -19,17 +19,17 @@ from nx_neo._model import settings
 def bottlenecks(
     network: Network, cover: Memberships, min_size: int, rng: np.random.Generator, workers: Workers
 ) -> tuple[SoftCover, Mask]:
-    """Group the outliers of the regions in which they hold much of the volume.
+    """Make a community of each connected piece of the outliers that has a plain border.
 
-    They are divided by modularity if the parts have plain borders, and those nodes are marked.
-    Otherwise each connected piece of them that has such a border is a community.
+    Where they hold much of a region's volume they are divided by modularity instead, if the parts
+    have such borders. Those nodes are marked.
     """
     graph, region = network.graph, network.region
     volume = network.by_region(graph.degree)
     left = network.by_region(graph.degree * (cover.counts == 0))
-    rest = (cover.counts == 0) & (left > settings.LEFT_OUT * volume)[region]
+    rest, sparse = (cover.counts == 0) & (graph.degree > 0), left > settings.LEFT_OUT * volume
     labels, by_chance = np.full(graph.n, -1), np.zeros(graph.n, bool)
-    if not rest.any():
+    if np.count_nonzero(rest) < min_size:
         return SoftCover.certain(Memberships.from_labels(labels, 0)), by_chance
     inside, home = graph.induced(Memberships.from_labels(rest - 1, 1), workers), region[rest]
 
@@ -40,11 +40,15 @@ def bottlenecks(
         inner = inside.contract(group, count, workers).loops
         return np.round((inner - chance) - settings.BORDER * (own - chance), 6)
 
-    part, parts = louvain(inside, 1 / volume[home], rng, workers)
-    surplus = border(part, parts) * (np.bincount(part) >= min_size)
-    by_chance[rest] = divided = sum_by(of_groups(part, home, parts), surplus, len(volume))[home] > 0
     piece, pieces = inside.components()
-    whole = np.where(border(piece, pieces)[piece] >= 0, parts + piece, -1)
-    labels[rest] = np.where(divided, part, whole)
+    # Elsewhere a piece must be more than a twig, with three edges a node.
+    solid = sum_by(piece, np.diff(inside.indptr) - 3.0, pieces)[piece] >= 0
+    whole = np.where((border(piece, pieces)[piece] >= 0) & (sparse[home] | solid), piece, -1)
+    part, parts, divided = piece, 0, np.zeros(inside.n, bool)
+    if sparse.any():
+        part, parts = louvain(inside.keeping(inside.by_entry(sparse[home])), 1 / volume[home], rng, workers)
+        surplus = border(part, parts) * (np.bincount(part) >= max(min_size, 2))
+        by_chance[rest] = divided = sum_by(of_groups(part, home, parts), surplus, len(volume))[home] > 0
+    labels[rest] = np.where(divided, pieces + part, whole)
     found = SoftCover.certain(Memberships.from_labels(labels, parts + pieces))
     return found.connected(graph, min_size, workers), by_chance

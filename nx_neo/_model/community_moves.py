@@ -14,7 +14,7 @@ from nx_neo._louvain.level import louvain
 from nx_neo._model._community_moves import fill_gains
 from nx_neo._model._partners import find_partners
 from nx_neo._model.model import Model
-from nx_neo._model.objective import Expectation
+from nx_neo._model.objective import Expectation, fitted
 from nx_neo._model import settings
 
 _NO_LABELS = np.empty(0, np.int32)
@@ -74,14 +74,22 @@ class Changes:
         return model.keeping(kept[:-1]).adding(added, self.rate[new], self.leak[new])
 
 
-def prune(sums: Expectation, workers: Workers, least: float = 0.0, spared: Mask | None = None) -> tuple[Model, Floats]:
-    """Merge or delete communities where that gains over `least`, the greatest gains first.
+def prune(
+    sums: Expectation,
+    workers: Workers,
+    least: Floats | None = None,
+    *,
+    spared: Mask | None = None,
+    among: Mask | None = None,
+    apart: Mask | None = None,
+) -> tuple[Model, Floats]:
+    """Merge or delete communities where that gains, by default anything, the greatest gains first.
 
-    Only those are tried that have changed since they last were. Also return the new objective, as
-    if the gains added up.
+    `spared` communities are not deleted, and those `apart` not merged. Those tried are `among` the marked, by default those that
+    have changed since they last were. Also return the new objective, as if the gains added up.
     """
     model = sums.model
-    tried = abs(model.mass - model.tested) > settings.CHANGED * model.mass
+    tried = abs(model.mass - model.tested) > settings.CHANGED * model.mass if among is None else among
     own = np.flatnonzero(tried).astype(np.int32)
     if not len(own):
         return model, sums.objective
@@ -95,11 +103,14 @@ def prune(sums: Expectation, workers: Workers, least: float = 0.0, spared: Mask 
     changes = Changes.weighed(sums, first, second, (second >= 0) * 1, _NO_LABELS, workers)
 
     if spared is not None:
-        changes.gain[: len(own)][spared[model.home[own]]] = 0
+        changes.gain[: len(own)][spared[own]] = 0
+    if apart is not None:
+        changes.gain[(second >= 0) & (apart[first] | apart[second])] = 0
     # Of two near copies each may be needless, but not both: a deletion keeps the closest one.
     closest, chosen = partners[:, 0].tolist(), []
     gone, needed = set[int](), set[int]()
-    order = np.argsort(-changes.gain, kind="stable")[: np.count_nonzero(changes.gain > least)]
+    order = np.argsort(-changes.gain, kind="stable")
+    order = order[(changes.gain > (0 if least is None else least[model.home[first]]))[order]]
     for j, a, b in zip(order.tolist(), first[order].tolist(), second[order].tolist(), strict=True):
         if a in gone or (b in gone if b >= 0 else a in needed):
             continue
@@ -116,10 +127,29 @@ def prune(sums: Expectation, workers: Workers, least: float = 0.0, spared: Mask 
     return changes.applied(tested, made), sums.objective + gain
 
 
-def split(sums: Expectation, rng: np.random.Generator, workers: Workers) -> Expectation:
-    """Divide each community by Louvain's method, where that gains."""
+def deletion_gains(sums: Expectation, among: Mask, workers: Workers) -> Floats:
+    """Return the gain from deleting each of the marked communities, and 0 for the others."""
+    gains, own = np.zeros(len(among)), np.flatnonzero(among).astype(np.int32)
+    if len(own):
+        nothing = np.zeros(len(own), np.int64)
+        changes = Changes.weighed(sums, own, np.full_like(own, -1), nothing, _NO_LABELS, workers)
+        gains[own] = changes.gain
+    return gains
+
+
+def split(
+    sums: Expectation,
+    rng: np.random.Generator,
+    workers: Workers,
+    least: Floats | None = None,
+    among: Mask | bool = True,
+) -> Expectation:
+    """Divide communities `among` the marked by Louvain's method, where that gains.
+
+    With a `least` gain for each region, a split must also be at a thin place.
+    """
     model, cover = sums.model, sums.model.memberships
-    tried = cover.sizes >= 2 * settings.MIN_SIZE
+    tried = (cover.sizes >= 2 * settings.MIN_SIZE) & among
     if not tried.any():
         return sums
     inside = model.network.graph.induced(cover.keeping(tried), workers)
@@ -135,7 +165,38 @@ def split(sums: Expectation, rng: np.random.Generator, workers: Workers) -> Expe
     first = np.flatnonzero(parts[:-1] > 1).astype(np.int32)
     changes = Changes.weighed(sums, first, np.full_like(first, -1), parts[first], labels, workers)
     made = np.flatnonzero(changes.gain > 0)
+    if least is not None:
+        groups = inside.contract(part, count, workers)
+        owners = of_groups(part, owner, count)
+        cut = sum_by(owners, groups.degree - groups.loops, model.k)
+        chance = volume - sum_by(owners, groups.degree**2, model.k) / volume
+        outside = sum_by(cover.clusters, model.network.graph.degree[cover.points], model.k) - volume
+        # A continuum is thin too, but it falls into many parts, each more tied than the whole.
+        thin = ((cut < settings.THIN * chance) & ((parts[:-1] <= 3) | (cut < outside / 2)))[first]
+        made = np.flatnonzero(thin & (changes.gain > least[model.home[first]]))
     return Expectation.of(changes.applied(model, made), workers) if len(made) else sums
+
+
+def reunite(sums: Expectation, workers: Workers) -> Expectation:
+    """Merge all at once the fragments of a community, in the regions where that gains.
+
+    Their leaks make the background stand in for it, and then no two gain by merging.
+    """
+    model, cover = sums.model, sums.model.memberships
+    if not (leaky := model.leak > 0.5).any():
+        return sums
+    groups = model.network.graph.quotient(cover, workers)
+    tails, heads, own = groups.tails, groups.indices, np.sqrt(groups.loops)
+    alike = (groups.edge_weight > settings.FRAGMENT * own[tails] * own[heads])
+    labels, count = groups.keeping(alike & (leaky[tails] | leaky[heads])).components()
+    if count == model.k:
+        return sums
+    united = np.bincount(labels) > 1
+    unions = cover.relabelled(labels[cover.clusters], count).keeping(united)
+    rival = fitted(model.keeping(~united[labels]).founding(unions), workers)
+    if not (wins := rival.objective > sums.objective).any():
+        return sums
+    return Expectation.of(model.except_in(wins, rival.model), workers)
 
 
 def _blocks(work: Floats, workers: Workers) -> list[Block]:

@@ -25,7 +25,7 @@ class Leaves:
     """Communities of a `graph`, with each node's `region`.
 
     A node is `modelled` if the model found communities in its region, and `by_chance` if its own
-    is a bottleneck that chance could have made.
+    is a bottleneck that chance could have made. Leaves are `resumed` if they go on from those of a warm start.
     """
 
     graph: Graph
@@ -33,6 +33,7 @@ class Leaves:
     region: Indices
     modelled: Mask
     by_chance: Mask
+    resumed: bool
 
     @classmethod
     def around(
@@ -43,6 +44,7 @@ class Leaves:
         min_size: int,
         rng: np.random.Generator,
         workers: Workers,
+        resumed: bool = False,
     ) -> Self:
         """Complete what sampling has `found`."""
         min_size = min(min_size, settings.MIN_SIZE)
@@ -52,9 +54,11 @@ class Leaves:
         # In a region without communities, the nodes that are linked to all others are its hubs.
         hub = network.degree > settings.HUB_DEGREE * network.mean_degree
         hub |= ~modelled & (network.degree == network.by_region(None)[network.region] - 1)
-        found = with_plain_ties(network.graph, found.beside(rest), hub, workers)
+        found = found.beside(rest)
+        if not resumed:
+            found = with_plain_ties(network.graph, found, hub, workers)
         modelled |= network.by_region((found.memberships.counts > 1) * 1.0)[network.region] > 0
-        return cls(graph, found, network.region, modelled, by_chance)
+        return cls(graph, found, network.region, modelled, by_chance, resumed)
 
 
 def find_leaves(

@@ -106,11 +106,11 @@ class Network:
     def _classes(self) -> tuple[Offsets, Floats, Indices]:
         """Class the nodes by region and by the octave of their degree.
 
-        Those from four edges up to the mean show too little of their memberships to be a class of
-        their own. Until the graph says otherwise, a node of mean degree has a further community
-        one time in three. One of higher degree has more, and is less often an outlier.
+        Those below the mean show too little of their memberships to be a class of their own. Until
+        the graph says otherwise, a node of mean degree has a further community one time in three.
+        One of higher degree has more, and is less often an outlier.
         """
-        octave = np.frexp(np.maximum(self.degree, self.mean_degree * (self.degree >= 4)))[1]
+        octave = np.frexp(np.maximum(self.degree, self.mean_degree))[1]
         label, count = renumber(self.region.astype(np.int64) * (octave.max() + 1) + octave)
         width = 2 ** of_groups(label, octave, count).astype(np.int64)
         width = np.minimum(width, settings.MOST_MEMBERSHIPS + 1)

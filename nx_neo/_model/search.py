@@ -6,7 +6,7 @@ import numpy as np
 
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
-from nx_neo._model.community_moves import prune, split
+from nx_neo._model.community_moves import prune, reunite, split
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.node_moves import settle, sweeps
@@ -23,7 +23,7 @@ def search(network: Network, rng: np.random.Generator, workers: Workers) -> tupl
     null = fitted(Model.empty(network), workers)
     model = climb(start(null, rng, workers), null.objective, rng, workers)
     model, _ = prune(settle(model, rng, workers), workers)  # the last seeds shelter one another
-    best = split(settle(model, rng, workers), rng, workers)
+    best = reunite(split(settle(model, rng, workers), rng, workers), workers)
     evidence = best.objective - without_communities(null)
     return weigh_overlap(best, null, rng, workers).except_in(evidence <= 0, null.model), evidence
 
@@ -37,8 +37,8 @@ def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> Mode
     network = null.model.network
     parts = null.model.founding(fine_partition(network, rng, workers))
     sums = settle(parts, rng, workers)
-    parts, objective = prune(sums, workers, spared=sums.objective < null.objective)
-    everywhere = np.ones(network.regions, bool)
+    parts, objective = prune(sums, workers, spared=(sums.objective < null.objective)[sums.model.home])
+    everywhere = np.ones(network.graph.n, bool)
     cliques = with_seeds(null.model, null, everywhere, settings.CLIQUE_TIE, rng, workers)
     cliques, rival = prune(settle(cliques, rng, workers), workers)
     return parts.except_in(rival > np.maximum(objective, without_communities(null)), cliques)
@@ -50,12 +50,13 @@ def climb(model: Model, null: Floats, rng: np.random.Generator, workers: Workers
     for turn in range(1, settings.MOST_ROUNDS + 1):
         sums = settle(model, rng, workers)
         spared = (sums.objective < null) & (turn <= settings.SPARED_ROUNDS)
-        before, (model, objective) = objective, prune(sums, workers, spared=spared)
+        before, (model, objective) = objective, prune(sums, workers, spared=spared[sums.model.home])
         rising &= objective > before + settings.PROGRESS * abs(objective - null) + 1
         rising |= spared
         if not rising.any() or turn == settings.MOST_ROUNDS:
             break
-        model = with_seeds(model, sums, rising & ~spared, settings.SEED_TIE, rng, workers)
+        sown = (rising & ~spared)[model.network.region]
+        model = with_seeds(model, sums, sown, settings.SEED_TIE, rng, workers)
     return model
 
 

@@ -31,7 +31,13 @@ RIVALS, SHORTLIST = 24, 0.25  # a node tries so many communities, with this shar
 CALM = 4.0  # nats; a node whose choice is safer is passed over until its neighbours move
 CHANGED = 0.05  # of a community's mass, after which it is tried for pruning again
 LEAST_TIE = 0.03  # of two communities' masses; with fewer links no merge can pay
+FRAGMENT = 0.4  # of the density inside two communities; with more between them they may be one
 SAMPLES = 12  # sweeps that are averaged
+
+# Warm starts.
+PLAIN = 2.0  # times the cost of a community; another seed often finds a gain that is smaller
+THIN = 0.15  # of the links that chance puts between a community's parts; with more it is whole
+MOST_CHANGE = 1 / 3  # of the volume
 
 # Faint regions.
 FAINT = 1.0  # nats of evidence for each node

@@ -6,10 +6,8 @@ The Bethe Hessian has a negative eigenvalue for each community that can be told 
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.linalg import polar, qr
 
-from nx_neo._core.eigen import leading_eigenvectors
-from nx_neo._core.graph import renumber
+from nx_neo._core.eigen import leading_eigenvectors, partition_by
 from nx_neo._core.threads import single_threaded_blas
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._model import settings
@@ -18,22 +16,18 @@ _TOL = 1e-3  # of an eigenvalue, and also its margin over chance
 
 
 def spectral_partition(adjacency: sp.csr_array, rng: np.random.Generator) -> tuple[Indices, int]:
-    """Partition a connected graph by its eigenvectors; return the labels and their number."""
+    """Partition a graph by the signs of its edges; return the labels and their number."""
     with single_threaded_blas():
-        vectors = _informative_vectors(adjacency.astype(bool), rng)
-        if (k := vectors.shape[1]) < 2:
-            return np.zeros(len(vectors), np.int32), 1
-        # Rotate k nodes that are far apart onto the axes (Damle, Minden and Ying 2019).
-        pivots = qr(vectors.T, mode="r", pivoting=True)[1][:k]
-        return renumber((vectors @ polar(vectors[pivots].T)[0]).argmax(axis=1))
+        vectors = _informative_vectors(adjacency.sign(), rng)
+        return partition_by(vectors, np.sqrt(np.diff(adjacency.indptr)), vectors.shape[1] + 1)
 
 
 def _informative_vectors(links: sp.csr_array, rng: np.random.Generator) -> Floats:
     """Return the eigenvectors of r·S⁻½AS⁻½ above 1, which is where S − rA is negative."""
     degree = np.diff(links.indptr)
-    excess = np.average(degree, weights=degree) - 1
+    excess = max(np.average(degree, weights=degree) - 1, 1.5)
     scale = (degree + excess - 1) ** -0.5
-    entries = np.sqrt(excess) * np.repeat(scale, degree) * scale[links.indices]
+    entries = np.sqrt(excess) * links.data * np.repeat(scale, degree) * scale[links.indices]
     matrix, count = sp.csr_array((entries, links.indices, links.indptr), shape=links.shape), 2
     while True:
         values, vectors = leading_eigenvectors(matrix, count, _TOL, rng)

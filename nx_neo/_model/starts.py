@@ -29,20 +29,20 @@ def fine_partition(network: Network, rng: np.random.Generator, workers: Workers)
 def with_seeds(
     model: Model,
     sums: Expectation,
-    regions: Mask,
+    nodes: Mask,
     tie: float,
     rng: np.random.Generator,
     workers: Workers,
 ) -> Model:
-    """Add groups grown from triangles in the marked regions, along the background's edges.
+    """Add groups grown from triangles at the marked nodes, along the background's edges.
 
     Too many do no harm, as pruning follows.
     """
-    network, graph = model.network, model.network.graph
+    graph = model.network.graph
     task = partial(unexplained_rows, graph, sums.odds)
     parts = workers.map(task, workers.few_blocks(graph.indptr))
     lengths, indices = map(np.concatenate, zip(*parts, strict=True))
-    order = rng.permutation(np.flatnonzero((lengths > 1) & regions[network.region]))
+    order = rng.permutation(np.flatnonzero((lengths > 1) & nodes))
     indptr = np.concatenate([[0], np.cumsum(lengths)])
     offsets, members = grow_seeds(indptr, indices, order, settings.LARGEST_SEED, tie)
     if not len(members):

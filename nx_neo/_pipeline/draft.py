@@ -1,6 +1,6 @@
-"""From the tree to the communities that NEO-K-Means starts from."""
+"""From a graph to the communities that NEO-K-Means starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,51 +10,85 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices, Mask
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._cut.redraw import by_links
-from nx_neo._model.leaves import Leaves
+from nx_neo._model.leaves import Leaves, find_leaves
+from nx_neo._pipeline.enmity import without_enmity
 from nx_neo._pipeline.job import Job
+from nx_neo._pipeline.known import around_fixed
+from nx_neo._pipeline.warm import resumed_leaves, steadied
 from nx_neo._tree import choose
 from nx_neo._tree.tree import Tree
 
-FAR = 1.5  # times fewer communities than leaves: merges that are final then cost more than the cut
+FAR = 1.5  # times fewer communities than leaves; from there the cut beats the tree's greedy merges
 
 
 @dataclass(frozen=True, eq=False)
 class Draft:
     """Communities that keep no budget yet. The cut alone decides for the `drawn` nodes.
 
-    `as_found` is False if k was forced on them.
+    NEO-K-Means leaves the `pinned` pairs alone. `as_found` is False if k was forced on the graph.
     """
 
     cover: SoftCover
     drawn: Mask
+    pinned: Memberships
     leaves: Leaves
     as_found: bool
 
 
+def finest_communities(job: Job) -> Leaves:
+    """Return the leaves of the tree: those of `init` if they still hold, or else the model's."""
+    if job.warm and (leaves := resumed_leaves(job, job.warm)):
+        return leaves
+    leaves = find_leaves(job.backbone, job.sizes.start, job.rng, job.workers, job.bar)
+    return without_enmity(job, leaves) if job.graph.signed else leaves
+
+
+def agglomerate(job: Job, leaves: Leaves) -> Tree:
+    """Build the tree. Communities that were resumed already have the scale that is wanted."""
+    with job.bar.extra_phase("tree"):
+        region = None if leaves.resumed else leaves.region
+        return Tree.of(leaves.graph, leaves.cover, region, job.workers)
+
+
 def draw(job: Job, leaves: Leaves, tree: Tree) -> Draft:
-    """Read the communities that were asked for off the tree."""
-    graph, options, (least, most) = tree.graph, job.options, job.request.k_range()
+    """Read the communities that were asked for off the tree, and add what the caller knows."""
     with job.bar.extra_phase("choose"):
-        drawn = tree.patchwork
-        finer, labels = choose.by_resolution(
-            tree, options.resolution, job.sizes, job.rng, job.workers
-        )
-        found = choose.communities(finer, labels)
-        k = min(max(found.k, least), most, job.graph.n)
-        if as_found := k == found.k:
-            return Draft(by_links(graph, found, drawn, job.workers), drawn, leaves, as_found)
-        if not tree.leaves.k:
-            found = SoftCover.certain(Memberships.from_labels(np.zeros(graph.n, np.int32), 1))
-            return Draft(found, drawn, leaves, as_found)
-        finer, labels = choose.by_number(tree, k, job.rng, job.workers)
-        found = choose.communities(finer, labels)
-        drawn = np.full(graph.n, FAR * k <= tree.leaves.k)
-        if drawn.all():
-            start = _nested(tree, labels, k)
-            found = SoftCover.certain(multilevel(job.graph, k, job.rng, job.workers, start))
-        elif k > tree.leaves.k:
-            found = choose.with_whole_leaves(finer, labels, found)
-        return Draft(by_links(graph, found, drawn, job.workers), drawn, leaves, as_found)
+        cover, drawn, as_found = _choose(job, leaves, tree)
+        pinned = job.fixed
+        if pinned.k:
+            cover = around_fixed(tree.graph, cover, pinned, job.request.k)
+            drawn = np.zeros_like(drawn)
+            pinned = replace(pinned, k=cover.k)
+        elif job.warm and as_found:
+            if not leaves.resumed:
+                cover = steadied(job, job.warm, cover)
+                cover = cover.mainly_connected(tree.graph, job.workers)
+            pinned = cover.memberships
+        return Draft(cover, drawn, pinned, leaves, as_found)
+
+
+def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool]:
+    """Return the communities, the nodes that the cut draws, and whether k is the tree's own."""
+    graph, rng, workers, (least, most) = tree.graph, job.rng, job.workers, job.request.k_range()
+    sizes = range(1, job.sizes.stop) if leaves.resumed else job.sizes
+    found = choose.communities(*choose.by_resolution(tree, job.options.resolution, sizes, rng, workers))
+    k, nobody = min(max(found.k, least), most, graph.n), np.zeros(graph.n, bool)
+    if k == found.k:
+        redrawn = by_links(graph, found, tree.patchwork, workers)
+        if redrawn.memberships.sizes.max() >= sizes.stop:
+            return found, nobody, True
+        return redrawn, tree.patchwork, True
+    if not found.k:
+        whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
+        return SoftCover.certain(multilevel(job.graph, k, rng, workers) if k > 1 else whole), ~nobody, False
+    finer, labels = choose.by_number(tree, k, rng, workers)
+    if FAR * k <= tree.leaves.k or job.graph.signed:
+        parts = multilevel(job.graph, k, rng, workers, _nested(tree, labels, k))
+        if job.graph.signed:
+            return SoftCover.certain(parts), ~nobody, False
+        return by_links(graph, SoftCover.certain(parts), ~nobody, workers), ~nobody, False
+    found = choose.communities(finer, labels)
+    return choose.with_whole_leaves(finer, labels, found) if k > tree.leaves.k else found, nobody, False
 
 
 def _nested(tree: Tree, labels: Indices, k: int) -> tuple[Indices, Indices]:

@@ -15,6 +15,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask, Offsets, Seed
 from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.arguments import Request
+from nx_neo._input.communities import WarmStart
 from nx_neo._input.graphs import read_sorted_graph
 from nx_neo._input.options import Options
 from nx_neo._input.seed import generator
@@ -26,8 +27,7 @@ from nx_neo._model import settings
 class Job:
     """The stages see the nodes in sorted order, and only those that are not `isolated`.
 
-    The caller's node i is number `places[i]` in that order. `start` holds the communities of
-    `init`, and `new` marks the nodes that it did not know.
+    The caller's node i is number `places[i]` in that order.
     """
 
     nodes: Sequence[Hashable]
@@ -36,8 +36,7 @@ class Job:
     graph: Graph
     request: Request
     options: Options
-    start: Memberships | None
-    new: Mask
+    warm: WarmStart | None
     fixed: Memberships
     features: Floats | None
     rng: np.random.Generator
@@ -60,7 +59,7 @@ class Job:
         """Check the input, and hold the threads and the progress bar for the `with` block."""
         rng = generator(seed)
         nodes, places, whole = read_sorted_graph(G, weight)
-        request, start, new = options.read_request(nodes, k, alpha, beta)
+        request, warm = options.read_request(nodes, k, alpha, beta)
         fixed, rows = options.read_fixed(nodes, request), None
         if options.guided is False and (options.max_size or fixed.k):
             name = "fixed" if fixed.k else "max_size"
@@ -75,8 +74,7 @@ class Job:
                 whole.without_isolated().for_cut(),
                 request,
                 options,
-                start and set_aside(start, isolated),
-                new[~isolated],
+                warm and warm.without(isolated),
                 set_aside(fixed, isolated) if isolated.any() else fixed,
                 rows,
                 rng,

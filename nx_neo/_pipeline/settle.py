@@ -58,8 +58,9 @@ def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
     options = job.options
     steps = options.stopping, options.sigma
     if not (draft and job.guided):
-        return published_method(job.graph, job.start, budget, *steps, job.rng, job.workers)
-    return guided_method(job.graph, draft.cover, draft.drawn, budget, job.sizes, *steps, job.workers)
+        start = job.warm.cover if job.warm else None
+        return published_method(job.graph, start, budget, *steps, job.rng, job.workers)
+    return guided_method(job.graph, draft.cover, draft.drawn, draft.pinned, budget, job.sizes, *steps, job.workers)
 
 
 def _confidence(job: Job, draft: Draft | None, found: Memberships) -> Floats | None:

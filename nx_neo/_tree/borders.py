@@ -27,6 +27,11 @@ class Borders(NamedTuple):
     community: Indices
     patchwork: Mask
 
+    @classmethod
+    def of_leaves(cls, count: int) -> "Borders":
+        """Unite nothing."""
+        return cls(np.arange(count, dtype=np.int32), np.zeros(count, bool))
+
 
 def persistence(merges: Dendrogram) -> Floats:
     """Return the log of each branch's height over its parent's."""
@@ -42,7 +47,7 @@ def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders
     eligible &= eligible[tops(merges.parent, merges.region < 0)]
     eligible &= merges.volume < BULK * graph.degree.sum()
     if not eligible[tips:].any():
-        return Borders(np.arange(tips, dtype=np.int32), np.zeros(tips, bool))
+        return Borders.of_leaves(tips)
     best, united = (merges.total(merges.links) * lasts).tolist(), eligible.tolist()
     for merge, (left, right) in enumerate(merges.children.tolist(), tips):
         if not united[merge] or best[merge] <= best[left] + best[right]:

@@ -5,11 +5,11 @@ A choice is the tree, deepened if need be, and the community of each branch or â
 
 import numpy as np
 
-from nx_neo._core.graph import of_groups
+from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Indices
+from nx_neo._core.typing import Indices, Mask, Offsets
 from nx_neo._tree.dendrogram import tops
 from nx_neo._tree.tree import FORCED, Tree
 
@@ -43,14 +43,34 @@ def by_resolution(
     large = (tree.size >= sizes.start) & (tree.parent >= 0)
     is_open = tree.opens <= min(resolution, FORCED / 2)
     is_open &= np.bincount(tree.parent[large], minlength=len(large)) > 0
-    is_open |= (tree.most >= sizes.stop) & np.isfinite(tree.opens)
-    labels = numbered(tree, tops(tree.parent, is_open))
-    cover = leaves.relabelled(labels[tree.tip[tree.leaves.chosen]], labels.max(initial=-1) + 1)
+    while True:
+        top = tops(tree.parent, is_open)
+        labels = numbered(tree, top)
+        cover = communities(tree, labels).memberships
+        too_large = np.append(cover.sizes >= sizes.stop, False)[labels]
+        if not too_large.any():
+            break
+        is_open[top[too_large]] = True
     if (small := cover.sizes < sizes.start).any():
-        known = np.where(small, -1, np.cumsum(~small) - 1).astype(np.int32)
-        hosts = tree.graph.quotient(cover, workers).nearest(known, int(np.count_nonzero(~small)))
+        hosts = _hosts(tree.graph.quotient(cover, workers), cover.sizes, small, sizes.stop)
         labels = np.where(labels >= 0, hosts[labels], -1)
     return tree, labels
+
+
+def _hosts(groups: Graph, sizes: Offsets, small: Mask, too_many: int) -> Indices:
+    """Number the groups that are not `small`. A small one gets its closest one's number, or âˆ’1.
+
+    It stays by itself if its host has no room for it.
+    """
+    count = int(np.count_nonzero(~small))
+    hosts = groups.nearest(np.where(small, -1, np.cumsum(~small) - 1).astype(np.int32), count)
+    room = too_many - sizes[~small]
+    for guest in np.flatnonzero(small & (hosts >= 0)) if too_many <= sizes.sum() else ():
+        if sizes[guest] < room[hosts[guest]]:
+            room[hosts[guest]] -= sizes[guest]
+        else:
+            hosts[guest], count = count, count + 1
+    return hosts
 
 
 def by_number(

@@ -11,7 +11,7 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._louvain.level import louvain
-from nx_neo._tree.borders import REGION_PERSISTENCE, find_borders
+from nx_neo._tree.borders import REGION_PERSISTENCE, Borders, find_borders
 from nx_neo._tree.dendrogram import Dendrogram, tops
 from nx_neo._tree.evidence import saving
 
@@ -39,22 +39,24 @@ class Tree:
     volume: Floats
     inner: Floats  # the part of its volume that stays inside
     size: Floats  # its nodes, with a shared one counted in part
-    most: Floats  # its memberships, which is at least its nodes
     scale: Floats  # the height that the resolution is measured by
     thin: Mask  # whether it is a leaf, or part of one, with a thin place that is no chance
 
     @classmethod
-    def of(cls, graph: Graph, leaves: SoftCover, region: Indices, workers: Workers) -> Self:
-        """Agglomerate the leaves, and find the branches that have borders."""
+    def of(cls, graph: Graph, leaves: SoftCover, region: Indices | None, workers: Workers) -> Self:
+        """Agglomerate the leaves, and unite the patches of each `region`, if those are given."""
         cover = leaves.memberships
         nearest = graph.nearest(cover.labels(leaves.probability[leaves.chosen]), cover.k)
         # Outliers may be all that links two leaves.
         linking = cover.union(Memberships.from_labels(nearest, cover.k))
         quotient = graph.quotient(linking, workers)
-        home = of_groups(cover.clusters, region[cover.points], cover.k)
-        borders = find_borders(Dendrogram.of(quotient, quotient.degree, home), graph, leaves)
+        volume = np.maximum(quotient.degree, 1e-9)  # a camp may have no positive edge
+        borders = Borders.of_leaves(cover.k)
+        if region is not None and cover.counts.max() > 1:
+            home = of_groups(cover.clusters, region[cover.points], cover.k)
+            borders = find_borders(Dendrogram.of(quotient, volume, home), graph, leaves)
         # Above the default communities, regions no longer matter.
-        merges = Dendrogram.of(quotient, quotient.degree, borders.community)
+        merges = Dendrogram.of(quotient, volume, borders.community)
         whole, scale = merges.region >= 0, _usual_height(merges)
         # A merge of lower density opens sooner, and those that are whole by default only above 1.
         ratio = merges.height / scale
@@ -74,7 +76,6 @@ class Tree:
             merges.volume,
             2 * merges.total(merges.links),
             size,
-            merges.total(linking.sizes * 1.0),
             scale,
             np.zeros(merges.n, bool),
         )
@@ -122,7 +123,6 @@ class Tree:
             "inner": inner * share,
             "thin": thin,
             "size": size,
-            "most": size,
             "scale": self.scale[leaf],
         }
         thin_at = self.thin.copy()

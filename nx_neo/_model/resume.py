@@ -1,0 +1,63 @@
+"""Goes on from the communities of an earlier state of the graph."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Mask
+from nx_neo._model import settings
+from nx_neo._model.community_moves import deletion_gains, prune, split
+from nx_neo._model.model import Model
+from nx_neo._model.network import Network
+from nx_neo._model.node_moves import settle
+from nx_neo._model.objective import Expectation, fitted, refit
+from nx_neo._model.starts import fine_partition, with_seeds
+
+
+def holding(network: Network, start: Memberships, free: Mask, workers: Workers) -> Expectation:
+    """Fit the parameters of `start`. Only the `free` nodes move, until a community changes."""
+    model = refit(Expectation.of(Model.empty(network).founding(start), workers))
+    return fitted(replace(model, margin=np.where(free, 0, np.inf).astype(np.float32)), workers)
+
+
+def resume(
+    sums: Expectation, new: Mask, touched: Mask, rng: np.random.Generator, workers: Workers
+) -> Model | None:
+    """Split, merge, end and begin communities where the evidence is plain.
+
+    Only the `touched` nodes have other edges than before. Return None if so much has changed that a
+    fresh search is due.
+    """
+    network, start = sums.model.network, sums.model.memberships
+    plain = settings.PLAIN * network.community_cost
+
+    def affected(model: Model) -> Mask:
+        return model.by_community(touched[model.memberships.points] * 1.0) > 0
+
+    sums = split(sums, rng, workers, plain, among=affected(sums.model))
+    # The model would undo a community that is merely a bottleneck.
+    leaky = sums.inner < settings.BORDER * sums.model.mass
+    model, _ = prune(sums, workers, plain, among=affected(sums.model) & leaky)
+    changed = new | (model.margin == 0) & (start.counts > 0)
+    if network.degree[changed].sum() > settings.MOST_CHANGE * network.degree.sum():
+        return None
+
+    if new.any():
+        graph = network.graph.keeping(network.graph.by_entry(new) & new[network.graph.indices])
+        model = model.founding(fine_partition(replace(network, graph=graph), rng, workers))
+    # Or seeds would add the weak overlap that the earlier call may have refused.
+    model = replace(model, overlap_cost=np.full(network.regions, settings.OVERLAP_COST / 2))
+    sown = touched | (start.counts == 0)
+    for _ in range(settings.SPARED_ROUNDS + 1):
+        model = with_seeds(model, sums, sown, settings.SEED_TIE, rng, workers)
+        sums = settle(model, rng, workers)
+        born = sums.model.memberships.matches(start) < 0
+        model, _ = prune(sums, workers, among=born, apart=~born)
+        if model is sums.model or not new.any():
+            break
+    sums = settle(model, rng, workers)
+    born = sums.model.memberships.matches(start) < 0
+    model = sums.model.keeping(~born | (deletion_gains(sums, born, workers) < -plain[sums.model.home]))
+    return replace(model, overlap_cost=np.zeros(network.regions))
