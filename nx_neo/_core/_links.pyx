@@ -1,10 +1,35 @@
 """Follows a graph's edges into communities."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
+
+
+def sum_links(graph, cover, const uint8_t[::1] wanted, bint weighted):
+    """Return the wanted rows of the product of the adjacency and the memberships, unsorted."""
+    cdef const int64_t[::1] indptr = graph.indptr, rows = cover.indptr
+    cdef const int32_t[::1] indices = graph.indices, held = cover.clusters
+    cdef const double[::1] weights = graph.edge_weight
+    cdef int64_t[::1] offsets = np.zeros(graph.n + 1, np.int64)
+    cdef int64_t node, entry, p, filled = 0, k = cover.k
+    cdef int32_t[::1] columns = np.empty(graph.n + k, np.int32)
+    cdef double[::1] links = np.empty(graph.n + k)
+    memory = np.zeros(2 * (k + 1))
+    cdef SparseAccumulator sums = open_accumulator(memory)
+    for node in range(wanted.shape[0]):
+        for entry in range(indptr[node], indptr[node + 1] if wanted[node] else 0):
+            for p in range(rows[indices[entry]], rows[indices[entry] + 1]):
+                add(&sums, held[p], weights[entry] if weighted else 1)
+        if filled + sums.count > columns.shape[0]:
+            columns, links = np.resize(columns, 2 * filled + k), np.resize(links, 2 * filled + k)
+        for p in range(sums.count):
+            columns[filled], links[filled] = sums.listed[p], sums.sums[sums.listed[p]]
+            filled += 1
+        offsets[node + 1] = filled
+        clear(&sums)
+    return np.asarray(offsets), np.asarray(columns[:filled]), np.asarray(links[:filled])
 
 
 def spread_labels(graph, const int32_t[::1] known, int32_t count):

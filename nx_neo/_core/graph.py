@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from nx_neo._core._graph import contract_rows, contract_shared_rows, induced_rows, sum_rows
-from nx_neo._core._links import fill_pieces, spread_labels
+from nx_neo._core._links import fill_pieces, spread_labels, sum_links
 from nx_neo._core._memberships import list_points
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
@@ -109,11 +109,14 @@ class Graph:
         np.maximum.at(largest, cover.clusters, rank)
         return np.asarray(rank < largest[cover.clusters])
 
-    def links(self, cover: Memberships) -> tuple[Memberships, Floats]:
-        """Return each node with each community that it is linked to, and by how much weight."""
-        links = self.matrix() @ cover.matrix()
-        links.sort_indices()
-        return Memberships.from_matrix(links), links.data
+    def links(
+        self, cover: Memberships, nodes: Mask, weighted: bool = True
+    ) -> tuple[Memberships, Floats]:
+        """Pair the marked nodes with the communities that they are linked to, and add up the links."""
+        indptr, clusters, links = sum_links(self, cover, nodes.view(np.uint8), weighted)
+        matrix = sp.csr_array((links, clusters, indptr), shape=(self.n, cover.k))
+        matrix.sort_indices()
+        return Memberships.from_matrix(matrix), matrix.data
 
     def nearest(self, labels: Indices, count: int) -> Indices:
         """Give each node at −1 the label that it is best linked to, if a path leads to any."""

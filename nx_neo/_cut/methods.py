@@ -45,7 +45,9 @@ def guided_method(
     """Start from the likeliest pairs. Keep to those in doubt, and those of the `drawn` nodes."""
     likeliest, kernel = found.memberships, cut_kernel(graph, workers)
     priority = found.probability
-    if not replace(budget, k=found.k).kept_by(likeliest):
+    if budget.kept_by(likeliest) and found.k == budget.k:
+        priority = found.chosen * 1.0  # the model has spoken, and the cut would know no better
+    elif not replace(budget, k=found.k).kept_by(likeliest):
         # Of the pairs that are equally likely, those with more links come first.
         links = kernel.links(likeliest, found.pairs) / graph.degree[found.pairs.points]
         priority = priority + links * np.where(priority == 1, 1, 0.01)
@@ -54,7 +56,7 @@ def guided_method(
     start = meet_budget(graph, likeliest, budget, workers)
     if start.memberships.sizes.max() >= sizes.stop:
         start = kernel.fit(within_size(graph, start, sizes.stop - 1, pinned))
-    within = Confinement.around(graph, start.memberships, found.pairs, priority, drawn, pinned, budget, sizes)
+    within = Confinement.around(graph, start, found.pairs, priority, drawn, pinned, budget, sizes)
     return Method(start, partial(within.refine, stopping=stopping, sigma=sigma), within.relax)
 
 

@@ -19,15 +19,16 @@ def by_links(graph: Graph, found: SoftCover, drawn: Mask, workers: Workers) -> S
     cover = found.memberships
     labels = graph.nearest(cover.labels(found.probability[found.chosen]), found.k)
     start = Memberships.from_labels(np.where(drawn, labels, -1), found.k)
-    linked, links = graph.links(start)
-    pairs = start.union(linked.subset(drawn[linked.points]))
+    linked, links = graph.links(start, drawn)
+    pairs = start.union(linked)
     share = linked.spread(links, pairs) / graph.degree[pairs.points]
     own = start.among(pairs)
     if not own.any():
         return found
     best = pairs.best(share + 1e-9 * own)
     placed = np.zeros(graph.n, bool)
-    placed[pairs.points[best]] = share[best] >= STRAY * np.median(share[best])
+    edges = share * np.diff(graph.indptr)[pairs.points]
+    placed[pairs.points[best]] = (share[best] >= STRAY * np.median(share[best])) | (edges[best] >= 3)
     chosen = placed[pairs.points] & (own | (share >= SHARED) & (np.diff(graph.indptr) > 2)[pairs.points])
     others = ~drawn[found.pairs.points]
     both = pairs.union(found.pairs.subset(others))

@@ -81,7 +81,7 @@ def within_size(
     """Move the weakest members of communities above `most` nodes to others that have room."""
     cover = state.memberships
     room, clusters = most - cover.sizes, cover.clusters.copy()
-    reached, links = graph.links(cover)
+    reached, links = graph.links(cover, cover.counts > 0)
     movable = np.flatnonzero((room < 0)[clusters] & ~pinned.among(cover))
     for pair in movable[np.argsort(state.links[movable], kind="stable")].tolist():
         if room[clusters[pair]] < 0:

@@ -22,6 +22,7 @@ from nx_neo._model._choice cimport (
 )
 from nx_neo._model._terms cimport INLINE, Node, communities_of
 
+cdef int32_t HELD = -(1 << 30)  # keeps a count of fresh links negative
 cdef double CERTAIN = 12  # log-odds past which no random number is drawn
 
 
@@ -32,7 +33,8 @@ cdef struct Community:
 cdef struct Lead:
     # The edges from the node being visited into one community, and the stubs at their far ends.
     int32_t first, links
-    double stubs
+    int32_t fresh  # the links that none of the node's own communities explains
+    float stubs
 
 
 @cython.final
@@ -253,14 +255,18 @@ cdef class Visitor:
         cdef const Node* other
         cdef const int32_t* row
         cdef Lead* lead
+        cdef double* x = self.choice.x
+        cdef double* pull = self.choice.pull
+        cdef int32_t explained, length
         prefetch_row(nodes, sizeof(Node), neighbours, 0, self.choice.degree)
+        for p in range(nodes[i].count):
+            leads[communities_of(&nodes[i], pool)[p]].fresh = HELD
         for edge in range(self.choice.degree):
-            other = &nodes[neighbours[edge]]
-            self.choice.x[edge] = 0
-            self.choice.pull[edge] = lift[grades[edge]] / (background * other.leak)
+            other, explained = &nodes[neighbours[edge]], 0
+            x[edge], pull[edge] = 0, lift[grades[edge]] / (background * other.leak)
             linked += other.stubs * other.leak
-            row = communities_of(other, pool)
-            for p in range(other.count):
+            row, length = communities_of(other, pool), other.count
+            for p in range(length):
                 lead, reached[count] = &leads[row[p]], row[p]
                 count += lead.links == 0
                 lists[links] = Link(edge, lead.first - 1)
@@ -268,32 +274,45 @@ cdef class Visitor:
                 lead.first = links  # plus 1, so that zeros are an empty list
                 lead.links += 1
                 lead.stubs += other.stubs
+                lead.fresh += 1
+                explained |= lead.fresh
+            if explained < 0:
+                for p in range(length):
+                    leads[row[p]].fresh -= 1
         self.choice.outlier_price = background * (
             self.chain.leak_mass[region] - nodes[i].stubs * nodes[i].leak - linked / 2
         )
         return count
 
     cdef void choose_candidates(self, const Node* node, int32_t reached) noexcept nogil:
-        """List the node's own communities, then those with a fair number of its links."""
-        cdef int32_t p, c, links, most = 0, least = 1, rivals = reached
+        """List the node's own communities, then those with a fair number of its links.
+
+        Where those are more than two, only the ones with most fresh links stay.
+        """
+        cdef int32_t p, c, least = 0, kept = 0, most = 0, rivals
         cdef double share = node.stubs * max(node.count, 1) / (node.count + 1)
+        cdef Lead* leads = self.leads
+        cdef int32_t* listed = self.reached
         for p in range(reached):
-            most = max(most, self.leads[self.reached[p]].links)
+            most = max(most, leads[listed[p]].links)
         self.listed = 0
         for p in range(node.count):
             self.list_candidate(communities_of(node, &self.chain.pool[0])[p], node.stubs)
-        while rivals > self.rivals + node.count:
-            least, rivals = least + 1 + least // 4, 0
-            for p in range(reached):
-                rivals += self.leads[self.reached[p]].links >= least
         for p in range(reached):
-            c = self.reached[p]
-            links = self.leads[c].links
-            if links >= least and links >= self.shortlist * min(
-                (1 - self.chain.communities[c].leak) * share, most
-            ):
-                self.list_candidate(c, 0)
-            self.leads[c] = Lead(0, 0, 0)
+            c = listed[kept] = listed[p]
+            if leads[c].links >= self.shortlist * min((1 - self.chain.communities[c].leak) * share, most):
+                kept += leads[c].links > 0
+            else:
+                leads[c] = Lead(0, 0, 0, 0)
+        rivals = kept
+        while rivals > (self.rivals + node.count // 2 if least else 2):
+            least, rivals = least + 1 + least // 4, 0
+            for p in range(kept):
+                rivals += leads[listed[p]].fresh >= least
+        for p in range(kept):
+            if leads[listed[p]].fresh >= least:
+                self.list_candidate(listed[p], 0)
+            leads[listed[p]] = Lead(0, 0, 0, 0)
 
     cdef inline void list_candidate(self, int32_t c, double own_stubs) noexcept nogil:
         cdef const Community* community = &self.chain.communities[c]
@@ -309,7 +328,7 @@ cdef class Visitor:
             log(community.size) if own_stubs else community.log_size,
         )
         self.listed += 1
-        self.leads[c] = Lead(0, 0, 0)
+        self.leads[c] = Lead(0, 0, 0, 0)
 
     cdef inline double gumbel(self) noexcept nogil:
         return -self.temperature * log(-log(uniform(&self.random))) if self.temperature else 0

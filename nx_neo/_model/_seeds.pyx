@@ -12,8 +12,13 @@ cdef int32_t PARTNERS_TRIED = 8
 cdef int32_t NODES_BETWEEN_SIGNALS = 4096
 
 
-def unexplained_rows(graph, const float[::1] odds, int32_t start, int32_t stop):
-    """Return a block's row lengths and neighbours, along edges that are mostly background."""
+def unexplained_rows(
+    graph, const float[::1] odds, const double[::1] reach, int32_t start, int32_t stop
+):
+    """Return a block's row lengths and neighbours, along edges that are mostly background.
+
+    An edge is no surprise, and left out, if the `reach` of its ends multiplies to 1.
+    """
     cdef const int64_t[::1] indptr = graph.indptr
     cdef const int32_t[::1] indices = graph.indices
     cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
@@ -25,7 +30,7 @@ def unexplained_rows(graph, const float[::1] odds, int32_t start, int32_t stop):
             first = filled
             for entry in range(indptr[node], indptr[node + 1]):
                 kept[filled] = indices[entry]
-                filled += odds[entry] < 1
+                filled += (odds[entry] < 1) & (reach[node] * reach[indices[entry]] < 1)
             lengths[node - start] = filled - first
     return lengths, np.array(kept[:filled])
 

@@ -10,7 +10,7 @@ from nx_neo._core.typing import Offsets
 
 HEAVINESS = np.linspace(-4, 4, 17)  # of a weight, in standard deviations of the log weights
 TEMPERED = 1.5 + np.tanh(HEAVINESS)  # what a weight of that heaviness counts as
-_LEAST_SPREAD = 0.5  # of log weights, so that weights which hardly differ hardly matter
+_LEAST_SPREAD = 0.25  # of log weights, so that weights which hardly differ hardly matter
 
 
 def backbone(graph: Graph) -> Graph:
@@ -23,11 +23,12 @@ def backbone(graph: Graph) -> Graph:
     graph = _heaviest(graph, np.bincount(component)[component])
     tails, logs = graph.tails, np.log(graph.edge_weight)
     degree = np.maximum(np.diff(graph.indptr), 1.0)
-    # A weight is compared with the others at its two ends.
-    usual = sum_by(tails, logs, graph.n) / degree
+    # A weight is compared with the others at its two ends, and as much with its component's.
+    totals, ends = sum_by(tails, logs, graph.n), sum_by(component, degree, count)
+    usual = (totals / degree + (sum_by(component, totals, count) / ends)[component]) / 2
     logs -= (usual[tails] + usual[graph.indices]) / 2
     squares = sum_by(component, sum_by(tails, logs**2, graph.n), count)
-    spread = np.maximum(np.sqrt(squares / sum_by(component, degree, count)), _LEAST_SPREAD)
+    spread = np.maximum(np.sqrt(squares / ends), _LEAST_SPREAD)
     steps = np.rint(logs / spread[component][tails] / (HEAVINESS[1] - HEAVINESS[0]))
     grades = steps.astype(np.int32) + len(HEAVINESS) // 2
     return Graph.from_csr(graph.indptr, graph.indices, TEMPERED.take(grades, mode="clip"))

@@ -5,6 +5,8 @@ from functools import partial
 from typing import Self
 
 import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
 
 from nx_neo._core.graph import of_groups, renumber
 from nx_neo._core.memberships import pack, sum_by
@@ -93,9 +95,7 @@ def prune(
     own = np.flatnonzero(tried).astype(np.int32)
     if not len(own):
         return model, sums.objective
-    _ = model.memberships.by_cluster  # once, not in each thread
-    task = partial(find_partners, model, sums, own, settings.LEAST_TIE)
-    partners = np.concatenate(workers.map(task, _blocks(model.mass[own], workers)))
+    partners = _partners(sums, own, settings.LEAST_TIE, workers)
     pairs = pack(np.minimum(own[:, None], partners), np.maximum(own[:, None], partners))
     pairs = np.unique(pairs[partners >= 0])
     first = np.concatenate([own, (pairs >> 32).astype(np.int32)])
@@ -183,20 +183,24 @@ def reunite(sums: Expectation, workers: Workers) -> Expectation:
     Their leaks make the background stand in for it, and then no two gain by merging.
     """
     model, cover = sums.model, sums.model.memberships
-    if not (leaky := model.leak > 0.5).any():
+    leaky = np.flatnonzero(model.leak > 0.5).astype(np.int32)
+    partner = _partners(sums, leaky, settings.FRAGMENT_TIE, workers)[:, 1]
+    if not (tied := partner >= 0).any():
         return sums
-    groups = model.network.graph.quotient(cover, workers)
-    tails, heads, own = groups.tails, groups.indices, np.sqrt(groups.loops)
-    alike = (groups.edge_weight > settings.FRAGMENT * own[tails] * own[heads])
-    labels, count = groups.keeping(alike & (leaky[tails] | leaky[heads])).components()
-    if count == model.k:
-        return sums
+    ties = sp.coo_array((tied[tied], (leaky[tied], partner[tied])), shape=(model.k, model.k))
+    count, labels = connected_components(ties, directed=False)
     united = np.bincount(labels) > 1
     unions = cover.relabelled(labels[cover.clusters], count).keeping(united)
     rival = fitted(model.keeping(~united[labels]).founding(unions), workers)
     if not (wins := rival.objective > sums.objective).any():
         return sums
     return Expectation.of(model.except_in(wins, rival.model), workers)
+
+
+def _partners(sums: Expectation, wanted: Indices, least: float, workers: Workers) -> Indices:
+    _ = sums.model.memberships.by_cluster  # once, not in each thread
+    task = partial(find_partners, sums.model, sums, wanted, least)
+    return np.concatenate(workers.map(task, _blocks(sums.model.mass[wanted], workers)))
 
 
 def _blocks(work: Floats, workers: Workers) -> list[Block]:

@@ -59,5 +59,7 @@ def resume(
             break
     sums = settle(model, rng, workers)
     born = sums.model.memberships.matches(start) < 0
-    model = sums.model.keeping(~born | (deletion_gains(sums, born, workers) < -plain[sums.model.home]))
-    return replace(model, overlap_cost=np.zeros(network.regions))
+    model, cover = sums.model, sums.model.memberships
+    real = deletion_gains(sums, born, workers) < -plain[model.home]
+    real &= 2 * model.by_community(sown[cover.points] * 1.0) > cover.sizes
+    return replace(model.keeping(~born | real), overlap_cost=np.zeros(network.regions))

@@ -35,21 +35,21 @@ def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> Mode
     learns to expect that.
     """
     network = null.model.network
-    parts = null.model.founding(fine_partition(network, rng, workers))
-    sums = settle(parts, rng, workers)
-    parts, objective = prune(sums, workers, spared=(sums.objective < null.objective)[sums.model.home])
     everywhere = np.ones(network.graph.n, bool)
+    parts = fitted(null.model.founding(fine_partition(network, rng, workers)), workers)
     cliques = with_seeds(null.model, null, everywhere, settings.CLIQUE_TIE, rng, workers)
-    cliques, rival = prune(settle(cliques, rng, workers), workers)
-    return parts.except_in(rival > np.maximum(objective, without_communities(null)), cliques)
+    cliques = fitted(cliques, workers)
+    wins = cliques.objective > np.maximum(parts.objective, null.objective)
+    return parts.model.except_in(wins, cliques.model)
 
 
 def climb(model: Model, null: Floats, rng: np.random.Generator, workers: Workers) -> Model:
     """Let the nodes settle, prune the communities and seed new ones, while that pays."""
     rising, objective = np.ones(len(null), bool), np.full(len(null), -np.inf)
+    promising = null + settings.SPARED_EVIDENCE * model.network.by_region(None)
     for turn in range(1, settings.MOST_ROUNDS + 1):
         sums = settle(model, rng, workers)
-        spared = (sums.objective < null) & (turn <= settings.SPARED_ROUNDS)
+        spared = (sums.objective < promising) & (turn <= settings.SPARED_ROUNDS)
         before, (model, objective) = objective, prune(sums, workers, spared=spared[sums.model.home])
         rising &= objective > before + settings.PROGRESS * abs(objective - null) + 1
         rising |= spared

@@ -25,13 +25,16 @@ BORDER = 0.6  # the assortativity of a plain one; a random graph of degree 4 sta
 START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
 LARGEST_SEED = 24  # sweeps grow it from there
 CLIQUE_TIE, SEED_TIE = 0.8, 0.5  # the share of a member's links that a seed's next node needs
-SPARED_ROUNDS = 2  # in which fragments that do not yet pay may merge, but are not deleted
+UNSURPRISING = 0.5  # an edge that the degrees expect so often starts no seed
+SPARED_ROUNDS = 2  # in which a region's fragments may merge, but are not deleted,
+SPARED_EVIDENCE = 3.0  # while they gain fewer nats a node than this
 PROGRESS, MOST_ROUNDS = 0.01, 12  # rounds go on while the evidence grows by this share
-RIVALS, SHORTLIST = 24, 0.25  # a node tries so many communities, with this share of the links due
+SHORTLIST = 0.25  # of the links that a member would have; a node does not try one with fewer
+RIVALS = 8  # the most that it tries, beyond half as many as it has
 CALM = 4.0  # nats; a node whose choice is safer is passed over until its neighbours move
 CHANGED = 0.05  # of a community's mass, after which it is tried for pruning again
 LEAST_TIE = 0.03  # of two communities' masses; with fewer links no merge can pay
-FRAGMENT = 0.4  # of the density inside two communities; with more between them they may be one
+FRAGMENT_TIE = 0.1  # the same for two fragments of one community, each a tenth of it or more
 SAMPLES = 12  # sweeps that are averaged
 
 # Warm starts.

@@ -38,8 +38,9 @@ def with_seeds(
 
     Too many do no harm, as pruning follows.
     """
-    graph = model.network.graph
-    task = partial(unexplained_rows, graph, sums.odds)
+    network, graph = model.network, model.network.graph
+    reach = network.degree / np.sqrt(settings.UNSURPRISING * network.volume + 1)[network.region]
+    task = partial(unexplained_rows, graph, sums.odds, reach)
     parts = workers.map(task, workers.few_blocks(graph.indptr))
     lengths, indices = map(np.concatenate, zip(*parts, strict=True))
     order = rng.permutation(np.flatnonzero((lengths > 1) & nodes))

@@ -7,7 +7,7 @@ as certain here, by convention.
 import numpy as np
 
 from nx_neo._core.graph import Graph, of_groups, renumber
-from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
@@ -21,26 +21,26 @@ def with_plain_ties(graph: Graph, found: SoftCover, hub: Mask, workers: Workers)
     """
     if not found.k:
         return found
-    found = _parted_at(graph, found, _ties(graph, found.memberships, hub, True), workers)
-    cover = found.memberships
-    return found.with_certain(_ties(graph, cover, hub, False))
+    ties = _ties(graph, found.memberships, hub)
+    inside = found.memberships.among(ties)
+    parted = _parted_at(graph, found, ties.subset(inside), workers)
+    if parted is not found:
+        ties = _ties(graph, parted.memberships, hub)
+        inside = parted.memberships.among(ties)
+    return parted if inside.all() else parted.with_certain(ties.subset(~inside))
 
 
-def _ties(graph: Graph, cover: Memberships, hub: Mask, members: bool) -> Memberships:
-    """Return the plain ties of the hubs that are `members`, or else of the nodes that are not."""
+def _ties(graph: Graph, cover: Memberships, hub: Mask) -> Memberships:
+    """Return the pairs of hubs that are linked to all other members, and of outliers at home."""
     degree, outlier = np.diff(graph.indptr), cover.counts == 0
-    tried = np.flatnonzero(hub if members else hub | outlier & (degree > 1))
-    indicator = cover.matrix()
-    links = (graph.matrix()[tried].astype(bool) @ indicator).tocoo()
-    node, community, count = tried[links.row], links.col, links.data
-    usual = (degree @ indicator / cover.sizes)[community]
+    usual = sum_by(cover.clusters, degree[cover.points] * 1.0, cover.k) / cover.sizes
+    pairs, count = graph.links(cover, hub | outlier & (degree > 1), weighted=False)
+    node, community = pairs.points, pairs.clusters
+    whole = count + cover.among(pairs) == cover.sizes[community]
     # Anyone is linked to a few greater hubs.
-    tied = hub[node] & (degree[node] > usual) & (count == cover.sizes[community] - members)
-    if not members:
-        at_home = (count == degree[node]) | (count >= np.maximum(settings.HOME * usual, 3))
-        tied |= at_home & outlier[node]
-    ties = Memberships.from_pairs(pack(node[tied], community[tied]), cover.n, cover.k)
-    return ties.subset(cover.among(ties)) if members else ties
+    tied = whole & hub[node] & (degree[node] > usual[community])
+    at_home = (count == degree[node]) | (count >= np.maximum(settings.HOME * usual, 3)[community])
+    return pairs.subset(tied | at_home & outlier[node])
 
 
 def _parted_at(graph: Graph, found: SoftCover, hubs: Memberships, workers: Workers) -> SoftCover:

@@ -85,7 +85,7 @@ def _touched(job: Job, warm: WarmStart) -> Mask:
 
 
 def _signs(graph: Graph, cover: Memberships, touched: Mask) -> _Signs:
-    reached, weights = graph.links(cover)
+    reached, weights = graph.links(cover, touched | (cover.counts > 0))
     pairs = cover.union(reached.subset(touched[reached.points]))
     links, held = reached.spread(weights, pairs), cover.among(pairs)
     weak = links * cover.counts[pairs.points] < FEW * graph.degree[pairs.points]

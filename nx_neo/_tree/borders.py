@@ -12,17 +12,18 @@ from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._tree.dendrogram import Dendrogram, highest_marked, tops
+from nx_neo._tree.dendrogram import Dendrogram, highest_marked
 
-PATCH_OVERLAP = 1.2  # memberships a node, at least
+PATCH_OVERLAP = 1.08  # memberships a node, at least
 PATCH_DOUBT = 0.003  # the variance of a membership, at least
 PATCH_PERSISTENCE = 1.7  # at most; halving a stretch of a line gives log 4, and of a plane less
 REGION_PERSISTENCE = 2.0  # of a whole region, so only a plainer bottleneck divides it
+CONTINUUM = 0.88  # of the volume must unite; in co-authorship only the hubs' part of it does
 BULK = 0.8  # of the volume; a branch with more is the graph itself, less some whiskers
 
 
 class Borders(NamedTuple):
-    """By leaf: its default community, and whether its region is mostly a continuum."""
+    """By leaf: its default community, and whether its region is a continuum."""
 
     community: Indices
     patchwork: Mask
@@ -43,31 +44,33 @@ def persistence(merges: Dendrogram) -> Floats:
 def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders:
     """Choose by HDBSCAN's excess of mass (Campello et al. 2013), with inner links as the mass."""
     lasts, tips = persistence(merges), merges.tips
-    eligible = _patches(merges, graph, leaves, lasts) & (merges.region >= 0)
-    eligible &= eligible[tops(merges.parent, merges.region < 0)]
-    eligible &= merges.volume < BULK * graph.degree.sum()
-    if not eligible[tips:].any():
+    region, volume = merges.region[:tips], merges.volume[:tips]
+    patchy = _patchy(graph, leaves, region, volume, lasts[:tips])
+    if not patchy.any():
         return Borders.of_leaves(tips)
+    eligible = np.append(patchy, False)[merges.region]
+    eligible &= merges.volume < BULK * graph.degree.sum()
     best, united = (merges.total(merges.links) * lasts).tolist(), eligible.tolist()
     for merge, (left, right) in enumerate(merges.children.tolist(), tips):
         if not united[merge] or best[merge] <= best[left] + best[right]:
             united[merge], best[merge] = False, best[left] + best[right]
-    top, region = highest_marked(merges.parent, np.array(united))[:tips], merges.region[:tips]
-    surplus = np.bincount(region, merges.volume[:tips] * np.where(top < tips, -1, 1))
-    return Borders(renumber(top)[0], surplus[region] > 0)
+    top = highest_marked(merges.parent, np.array(united))[:tips]
+    continuum = np.bincount(region, volume * ((top >= tips) - CONTINUUM))[region] > 0
+    return Borders(renumber(np.where(continuum, top, np.arange(tips)))[0], continuum)
 
 
-def _patches(merges: Dendrogram, graph: Graph, leaves: SoftCover, lasts: Floats) -> Mask:
-    """Mark the branches whose leaves are patches, on average by volume."""
-    cover, probability = leaves.memberships, leaves.probability
+def _patchy(
+    graph: Graph, leaves: SoftCover, region: Indices, volume: Floats, lasts: Floats
+) -> Mask:
+    """Mark the regions whose leaves look like patches, on average by volume."""
+    cover, pairs, count = leaves.memberships, leaves.pairs, int(region.max()) + 1
 
-    def mean(clusters: Indices, values: Floats, weights: Floats) -> Floats:
-        weighted, total = (sum_by(clusters, x, cover.k) for x in (values * weights, weights))
-        return merges.total(weighted) / np.maximum(merges.total(total), 1e-300)
+    def mean(regions: Indices, values: Floats, weights: Floats) -> Floats:
+        total = np.maximum(sum_by(regions, weights, count), 1e-300)
+        return sum_by(regions, values * weights, count) / total
 
-    share = 1 / cover.counts[cover.points]
-    own = mean(cover.clusters, share, graph.degree[cover.points] * share)
-    believed = graph.degree[leaves.pairs.points] * probability
-    doubt = mean(leaves.pairs.clusters, 1 - probability, believed)
-    apart = mean(np.arange(cover.k, dtype=np.int32), lasts[: cover.k], merges.volume[: cover.k])
+    share, believed = 1 / cover.counts[cover.points], leaves.probability
+    own = mean(region[cover.clusters], share, graph.degree[cover.points] * share)
+    doubt = mean(region[pairs.clusters], 1 - believed, graph.degree[pairs.points] * believed)
+    apart = mean(region, lasts, volume)
     return (PATCH_OVERLAP * own <= 1) & (doubt >= PATCH_DOUBT) & (apart <= PATCH_PERSISTENCE)

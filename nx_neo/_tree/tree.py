@@ -23,8 +23,8 @@ class Tree:
     """Branches, of which the first are the `leaves`. By default those open that do so by 1.
 
     `tip` is the lowest branch of each of the leaves' pairs. `nearest` is a leaf for each node,
-    and −1 in a component that has none. `patchwork` marks the nodes of the regions that are mostly
-    a continuum.
+    and −1 in a component that has none. `patchwork` marks the nodes of the regions that are a
+    continuum.
     """
 
     graph: Graph
