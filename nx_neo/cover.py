@@ -293,12 +293,13 @@ class Cover:
         return tables.membership_table(self._record, confidence, row_labels)
 
     def summary(self, G: Any, *, weight: Hashable | None = "weight") -> "pd.DataFrame":
-        """Return a table with a row for each community, measured on a graph.
+        """Return a table with a row for each community, measured on a graph or on vectors.
 
         Parameters
         ----------
-        G : networkx graph or adjacency matrix
-            It must hold every member.
+        G : networkx graph, adjacency matrix, or the `X` of `neo_kmeans`
+            A graph must hold every member. `X` must have the rows that were clustered, in the same
+            order, but may have other columns.
         weight : hashable or None, default "weight"
             The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
 
@@ -306,9 +307,14 @@ class Cover:
         -------
         pandas.DataFrame
             Indexed by community. ``size`` counts its members, and ``shared`` those that are in
-            another community too. ``density`` is the share of its pairs that are linked.
+            another community too.
+
+            For a graph, ``density`` is the share of its pairs that are linked.
             ``conductance`` and ``significance`` are as in `nx_neo.quality`. ``top_members`` lists
             up to five, by falling edge weight into the community.
+
+            For vectors, ``top_columns`` maps up to five columns, the most telling first, to how
+            many standard deviations the cluster's mean lies above that of all rows but outliers.
 
         Examples
         --------
@@ -321,7 +327,12 @@ class Cover:
         community
         0             6       1   [0, 1, 2, 3, 4]
         1             7       1  [6, 7, 8, 9, 10]
+        >>> X = [[0, 5], [0, 6], [9, 5], [9, 6]]
+        >>> nx_neo.neo_kmeans(X, 2, seed=0).summary(X)["top_columns"].tolist()
+        [{0: -1.0}, {0: 1.0}]
         """
+        if tables.holds_vectors(self._record, G):
+            return tables.cluster_table(self._record, G)
         return tables.summary_table(self.communities, G, weight)
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -16,7 +16,8 @@ from nx_neo._input.vectors import read_vectors, read_weights
 from nx_neo._neo.distances import Distances
 from nx_neo._neo.euclidean import Euclidean, euclidean
 from nx_neo._vectors.outliers import threshold
-from nx_neo.kmeans import _MAX_ITER, _TOL, neo_kmeans
+from nx_neo._vectors.search import MAX_ITER, TOL
+from nx_neo.kmeans import neo_kmeans
 
 require("sklearn", "sklearn", "NEOKMeans")
 
@@ -50,7 +51,7 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
     membership_ : scipy.sparse.csr_array of shape (n, k)
         Which rows are in which clusters, as booleans. The largest cluster comes first.
     labels_ : ndarray of shape (n,)
-        The nearest of each row's own clusters, or −1 for an outlier.
+        Each row's nearest centre, or −1 for an outlier, as `predict` gives them.
     cluster_centers_ : ndarray of shape (k, d)
         The weighted means.
     inertia_ : float
@@ -87,8 +88,8 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         beta: float | Literal["auto"] = "auto",
         init: Any = "lrsdp",
         n_init: int | Literal["auto"] = "auto",
-        max_iter: int = _MAX_ITER,
-        tol: float = _TOL,
+        max_iter: int = MAX_ITER,
+        tol: float = TOL,
         random_state: Seed = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -147,9 +148,11 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         return self
 
     def predict(self, X: Any) -> Indices:
-        """Return the nearest centre of each row.
+        """Return the nearest centre of each row, or −1 for an outlier.
 
-        No row is called an outlier: for those, and for overlaps, use `predict_membership`.
+        An outlier is farther from all centres than the fit allowed: see `predict_membership`. The
+        rows of a fit without weights get `labels_`. For the nearest centre of every row, however
+        far, use ``transform(X).argmin(axis=1)``.
 
         Parameters
         ----------
@@ -159,11 +162,11 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         Returns
         -------
         ndarray of shape (m,)
-            Rows of `cluster_centers_`.
+            Rows of `cluster_centers_`, or −1.
         """
         check_is_fitted(self)
-        with self._measure(self._validated(X, reset=False)) as (geometry, distances):
-            return distances.nearest(geometry.workers)
+        nearest, lengths = self._nearest(self._validated(X, reset=False))
+        return np.where(lengths <= self._radius, nearest, np.int32(-1))
 
     def predict_membership(self, X: Any) -> sp.csr_array:
         """Return the clusters of each row: one, several, or none for an outlier.
@@ -171,7 +174,7 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         The budgets belong to the fit, so each row is judged alone, by the thresholds that the fit
         ended with. It joins its nearest cluster unless it is farther from that than any fitted
         member was, and every cluster that is as near as a fitted overlap. After ``beta=0`` no row
-        is an outlier; if ``beta="auto"`` found none, a row that it would have found is one. After
+        is an outlier; after ``beta="auto"`` only a row that it would have found is one. After
         a fit with weights, a row counts as one of average weight.
 
         Parameters
@@ -217,13 +220,8 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
             Higher is better.
         """
         check_is_fitted(self)
-        X = self._validated(X, reset=False)
-        with self._measure(X) as (geometry, distances):
-            nearest = Memberships.from_labels(
-                distances.nearest(geometry.workers), self._n_features_out
-            )
-            lengths = _lengths(geometry, distances.of_pairs(nearest, geometry.workers))
-        return -float(read_weights(sample_weight, X.shape[0]) @ lengths**2)
+        _, lengths = self._nearest(self._validated(X, reset=False))
+        return -float(read_weights(sample_weight, len(lengths)) @ lengths**2)
 
     def transform(self, X: Any) -> Reals:
         """Return the Euclidean distance from each row to each centre.
@@ -268,26 +266,36 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
             )
             yield geometry, geometry.to_centers(self.cluster_centers_)
 
+    def _nearest(self, X: Any) -> tuple[Indices, Floats]:
+        """Return each row's nearest centre, and the distance to it."""
+        with self._measure(X) as (geometry, distances):
+            nearest, squared = distances.nearest(geometry.workers)
+            return nearest, _lengths(geometry, squared)
+
     def _read_memberships(self, X: Any, weights: Floats) -> None:
         """Set `labels_`, and the distances up to which a first and a further cluster were given."""
         pairs = Memberships.from_matrix(self.membership_)
         with self._measure(X) as (geometry, distances):
-            lengths = _lengths(geometry, distances.of_pairs(pairs, geometry.workers))
-        covered = pairs.counts > 0
-        first = np.lexsort((lengths, pairs.points))[pairs.indptr[:-1][covered]]
-        self.labels_ = np.full(pairs.n, -1, np.int32)
-        self.labels_[covered] = pairs.clusters[first]
+            own = _lengths(geometry, distances.of_pairs(pairs, geometry.workers))
+        nearest, lengths = self._nearest(X)
 
         # The fit compared prices, which are weights times squared distances.
-        weights = weights / weights.max()
-        priced = lengths * np.sqrt(weights[pairs.points] / weights[weights > 0].mean())
-        priced *= 1 + np.finfo(X.dtype).eps ** (2 / 3)  # rounding differs from batch to batch
-        self._radius = float(priced[first].max())
-        self._overlap_radius = float(np.delete(priced, first).max(initial=-np.inf))
+        weighty, weights = weights > 0, weights / weights.max()
+        scales = np.sqrt(weights / weights[weighty].mean())
+        margin = 1 + np.finfo(X.dtype).eps ** (2 / 3)  # rounding differs from batch to batch
+        further = (own * scales[pairs.points])[~pairs.best(-own)]
+        self._overlap_radius = margin * float(further.max(initial=-np.inf))
+
+        ordered = np.append(np.sort((lengths * scales)[weighty]), np.inf)
+        covered = np.count_nonzero(pairs.counts[weighty])
+        self._radius = margin * float(ordered[covered - 1])
         if self.beta == 0 or (self.alpha == 0 and is_auto(self.beta)):
             self._radius = np.inf
-        elif is_auto(self.beta) and covered[weights > 0].all():
-            self._radius = max(self._radius, threshold(lengths[first][weights[covered] > 0]))
+        elif is_auto(self.beta):
+            halfway = (ordered[covered - 1] + ordered[covered]) / 2
+            self._radius = max(self._radius, min(threshold(ordered[:covered]), halfway))
+        inside = np.where(weighty, lengths * scales <= self._radius, pairs.counts > 0)
+        self.labels_ = np.where(inside, nearest, np.int32(-1))
 
 
 def _lengths(geometry: Euclidean, squared: Floats) -> Floats:

@@ -1,12 +1,13 @@
 """Overlapping clusters and outliers in vector data, with any kernel."""
 
+from functools import cache
 from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.fit import Fit, Stopping
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers, single_threaded_blas
 from nx_neo._core.typing import Seed
@@ -18,17 +19,16 @@ from nx_neo._input.arguments import (
     real_number,
     whole_number,
 )
-from nx_neo._input.rows import Kernel, Rows, check_clusters, read_init, read_rows
+from nx_neo._input.rows import Kernel, check_clusters, read_init, read_rows
 from nx_neo._input.seed import generator
+from nx_neo._vectors.copies import near_copies, refine_apart, warn_of_copies
 from nx_neo._vectors.estimates import estimate
+from nx_neo._vectors.pilot import Pilot, run_pilot
 from nx_neo._vectors.relaxing import relax
-from nx_neo._vectors.screen import screen
-from nx_neo._vectors.search import best_start, refine
-from nx_neo._vectors.space import Space, embed
+from nx_neo._vectors.search import MAX_ITER, TOL, best_start, refine
+from nx_neo._vectors.space import embed
+from nx_neo._vectors.survey import Survey, survey
 from nx_neo.cover import Cover
-
-_MAX_ITER = 300  # runs on clusters that touch can need over 100 steps
-_TOL = 1e-6  # the objective is mostly noise that no step removes, so real gains are small shares
 
 
 def neo_kmeans(
@@ -42,8 +42,8 @@ def neo_kmeans(
     gamma: float | None = None,
     init: Any = "lrsdp",
     n_init: int | Literal["auto"] = "auto",
-    max_iter: int = _MAX_ITER,
-    tol: float = _TOL,
+    max_iter: int = MAX_ITER,
+    tol: float = TOL,
     seed: Seed = None,
     n_jobs: int | None = -1,
     progress: bool = False,
@@ -62,11 +62,12 @@ def neo_kmeans(
     k : int or "auto"
         The number of clusters, from 1 to n. ``"auto"`` takes it from `init` if that is a start.
         Otherwise it counts the groups with a gap or a valley between them, in up to 4,096 rows:
-        1 for a single blob, and too few where clusters blend.
+        1 for a single blob, and too few where clusters blend. A repeated row is no group.
     alpha : float or "auto"
         The overlap, from −beta to k − 1. ``alpha = -beta`` means outliers and no overlap. With
         ``alpha = 0`` and ``beta > 0``, each outlier frees a membership for an overlap. ``"auto"``
-        is the default of `estimate_alpha_beta`.
+        is the default of `estimate_alpha_beta`. Much overlap makes the objective prefer near copies
+        of one cluster. They are prevented, unless `k`, `alpha` and `beta` are all given.
     beta : float or "auto"
         The greatest share of outliers, from 0 to below 1. ``"auto"`` is 0 when `alpha` is 0. Far
         rows within this share get no cluster of their own, unless they form a group that is large
@@ -88,7 +89,9 @@ def neo_kmeans(
         array-like is the first centres, for the linear and cosine kernels.
     n_init : int or "auto"
         The number of k-means++ starts. Each runs until a step gains less than 0.1%, and the best
-        goes on. ``"auto"`` stops when four agree, or at 30, falling to 3 as the problem grows.
+        goes on. On many rows they run on a sample. ``"auto"`` stops when four agree, or at 30,
+        falling to 3 as the problem grows. Unless `k`, `alpha` and `beta` are all given, it starts
+        instead from the separate groups of `X`, if it has found `k` of them.
     max_iter : int
         The most steps of each run. Reaching it sets `Cover.converged` to False.
     tol : float
@@ -115,7 +118,8 @@ def neo_kmeans(
     -----
     NEOWarning
         If `X` has fewer than `k` distinct rows, looks like a distance matrix in place of a kernel,
-        or has entries so large that the others would vanish beside them.
+        or has entries so large that the others would vanish beside them. If some clusters are near
+        copies of others.
 
     See Also
     --------
@@ -145,45 +149,46 @@ def neo_kmeans(
     rows = read_rows(X, sample_weight, kernel, gamma)
     given, request = read_init(init, rows, Request.checked(rows.n, k, alpha, beta))
     lrsdp = given is None and init == "lrsdp"
+    # The papers' objective alone decides only where nothing is left to estimate.
+    by_objective = request.k is not None and None not in (request.alpha, request.beta)
     # With a stream each, the stages that run give the same whichever others do.
-    screening, estimating, searching = rng.spawn(3)
+    surveying, estimating, searching = rng.spawn(3)
     with single_threaded_blas(), Workers(threads) as workers, Progress(progress, 3 + lrsdp) as bar:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
         geometry = space.geometry
-        with bar.phase("screen"):
+        with bar.phase("survey"):
+            found = Survey(request.k_range()[0], np.empty(0, np.int32), Memberships.empty())
             if given is None or request.needs_estimate:
-                found, far = screen(geometry, request.k, screening)
-            else:
-                found, far = request.k_range()[0], np.empty(0, np.int32)
-            k = int(np.clip(found, *request.k_range()))
+                found = survey(space.surveyed, request.k, surveying)
+            k = int(np.clip(found.k, *request.k_range()))
+            groups = None if by_objective or trials else found.start(k)
+
+        @cache
+        def pilot() -> Pilot:
+            start = space.start_from(given, k) or groups
+            return run_pilot(geometry, k, found.strays, start, trials, max_iter, estimating)
+
         with bar.phase("estimate"):
-            overlaps, outliers = (
-                estimate(
-                    geometry,
-                    k,
-                    far,
-                    space.start_from(given, k),
-                    estimating,
-                    trials=trials,
-                    stopping=stopping,
-                )
-                if request.needs_estimate
-                else (0, 0)
-            )
+            overlaps, outliers, strays = 0, 0, found.strays
+            if request.needs_estimate:
+                (overlaps, outliers), strays = estimate(geometry, pilot().partition), pilot().strays
             alpha, beta = request.complete(k, overlaps, outliers + space.n_zero_weight)
             budget = Budget.of(rows.n, k, alpha, beta).without(space.n_zero_weight)
         with bar.phase("iterate"):
-            start = space.start_from(given, budget.k) or best_start(
-                geometry, budget, far, trials, max_iter, searching
-            )
+            start = space.start_from(given, budget.k) or groups
+            start = start or best_start(geometry, budget, strays, trials, max_iter, searching)
             fit = refine(geometry, start, budget, stopping)
+            if not by_objective and near_copies(fit.state.memberships).nnz:
+                fit = refine_apart(geometry, pilot().partition, budget, stopping)
         if lrsdp:
             with bar.phase("relax"):
-                relaxed = refine(
-                    geometry, relax(geometry, fit.state, budget, searching), budget, stopping
-                )
-                fit = min(fit, relaxed, key=attrgetter("objective"))
-        return _as_cover(rows, space, fit, k, alpha, beta)
+                if rounded := relax(geometry, fit.state, budget, searching):
+                    relaxed = refine(geometry, rounded, budget, stopping)
+                    if by_objective or not near_copies(relaxed.state.memberships).nnz:
+                        fit = min(fit, relaxed, key=attrgetter("objective"))
+        warn_of_copies(fit.state.memberships, k, alpha, beta)
+        result = space.result(fit, k, alpha, beta, rows.X.dtype)
+    return Cover._build(range(rows.n), **result, row_labels=rows.labels)
 
 
 def estimate_alpha_beta(
@@ -255,41 +260,20 @@ def estimate_alpha_beta(
     if alpha_threshold is not None:
         alpha_threshold = real_number("alpha_threshold", alpha_threshold)
     beta_threshold = real_number("beta_threshold", beta_threshold, 0)
-    threads, (screening, estimating) = count_threads(n_jobs), generator(seed).spawn(2)
+    threads, (surveying, estimating) = count_threads(n_jobs), generator(seed).spawn(2)
     rows, k = read_rows(X, sample_weight, kernel, gamma), whole_number("k", k, 1)
     request = Request.checked(rows.n, k, "auto", "auto")
     check_clusters(rows, k, estimating=strategy == "between")
     with single_threaded_blas(), Workers(threads) as workers:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
-        _, far = screen(space.geometry, k, screening, beta_threshold)
+        strays, groups = None, None
+        if strategy == "between":
+            found = survey(space.surveyed, k, surveying, beta_threshold)
+            strays, groups = found.strays, found.start(k)
+        pilot = run_pilot(
+            space.geometry, k, strays, groups, None, MAX_ITER, estimating, beta_threshold
+        )
         overlaps, outliers = estimate(
-            space.geometry,
-            k,
-            far if strategy == "between" else far[:0],
-            None,
-            estimating,
-            trials=None,
-            stopping=Stopping(_MAX_ITER, _TOL),
-            strategy=strategy,
-            alpha_threshold=alpha_threshold,
-            beta_threshold=beta_threshold,
+            space.geometry, pilot.partition, strategy, alpha_threshold, beta_threshold
         )
     return request.complete(k, overlaps, outliers + space.n_zero_weight)
-
-
-def _as_cover(rows: Rows, space: Space, fit: Fit[Any], k: int, alpha: float, beta: float) -> Cover:
-    """Place the rows of weight 0, and return to the caller's units."""
-    strength = space.strength(fit.state, Budget.of(rows.n, k, alpha, beta))
-    centers = space.centers(fit.state, strength)
-    with np.errstate(over="ignore"):
-        history = np.ldexp(fit.history, space.exponent).tolist()
-    return Cover._build(
-        range(rows.n),
-        strength,
-        history=history,
-        converged=fit.converged,
-        alpha=alpha,
-        beta=beta,
-        centers=None if centers is None else centers.astype(rows.X.dtype),
-        row_labels=rows.labels,
-    )

@@ -20,17 +20,16 @@ from nx_neo._input.seed import generator
 from nx_neo._sdp.convex import solve_convex
 from nx_neo._sdp.instance import Instance
 from nx_neo._sdp.low_rank import solve_low_rank
-from nx_neo._vectors.search import refine
+from nx_neo._vectors.search import MAX_ITER, refine
 from nx_neo._vectors.seeding import kmeans_plus_plus, shifted
 from nx_neo._vectors.space import Space, embed
 from nx_neo.cover import Cover
-from nx_neo.kmeans import _MAX_ITER, _as_cover
 
 # The peak for each entry of Y. L-BFGS-B keeps twenty earlier vectors, and its bounds as objects.
 _BYTES_PER_ENTRY = {"projected": 150, "alm": 600}
 _MOST_CONVEX_ROWS = 300  # each step of SCS takes the eigenvalues of an n×n matrix
 _RUNS = 10  # of the iteration, which cost little beside the solver
-_TO_THE_END = Stopping(_MAX_ITER, tol=0)
+_TO_THE_END = Stopping(MAX_ITER, tol=0)
 _SLACK = 1e-9  # so that rounding in (1 + α)n refuses nothing
 
 
@@ -287,7 +286,9 @@ def solve_lrsdp(
             f=f,
             total=instance.total,
             matrix=np.sqrt(rows.sample_weight[~space.zero_weight, None]) * V,
-            cover=_as_cover(rows, space, fit, k, alpha, beta),
+            cover=Cover._build(
+                range(rows.n), **space.result(fit, k, alpha, beta, float), row_labels=rows.labels
+            ),
         )
     if relaxation.infeasibility > stopping.tol:
         _warn_unfinished("solve_lrsdp", relaxation, max_iter, tol)

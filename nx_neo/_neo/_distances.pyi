@@ -10,7 +10,6 @@ def sum_nearer(
     center_norms: Floats,
     weights: Floats,
     nearest: Floats,
-    cap: float,
     nearer: Floats,
     start: int,
 ) -> Floats: ...

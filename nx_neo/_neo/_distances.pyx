@@ -101,14 +101,13 @@ def sum_nearer(
     const double[::1] center_norms,
     const double[::1] weights,
     const double[::1] nearest,
-    double cap,
     double[:, ::1] nearer,
     Py_ssize_t start,
 ):
     """Try each centre as one more seed, for the points from `start` on.
 
     `nearest` holds each point's price at the seeds so far. Row j of `nearer` gets those prices
-    with centre j added, and their sums are returned, in which none counts for more than `cap`.
+    with centre j added, and their sums are returned.
     """
     sums = np.empty(center_norms.shape[0])
     cdef double[::1] out = sums
@@ -122,6 +121,6 @@ def sum_nearer(
                 price = weights[point] * (norms[point] + center_norms[j] - 2 * products[row, j])
                 price = min(fabs(price), nearest[point])
                 nearer[j, point] = price
-                total += min(price, cap)
+                total += price
             out[j] = total
     return sums

@@ -16,7 +16,7 @@ from nx_neo._neo.assignment import Prices
 from nx_neo._neo.iteration import State
 
 _CACHED_CELLS = 1 << 16  # half a megabyte of products is still in the cache when it is read
-_ROUNDING = 2.0**-44  # of ‖x‖², in a distance that was computed from inner products
+ROUNDING = 2.0**-44  # of ‖x‖², in a distance that was computed from inner products
 _LEAST_ROWS = 64  # BLAS is slow on fewer
 _BLOCKS_PER_SHEET = 8  # a buffer costs a fifth of what a block does
 
@@ -55,10 +55,16 @@ class Distances:
 
         return np.concatenate(workers.map(pick, self.blocks))
 
-    def nearest(self, workers: Workers) -> Indices:
-        """Return each point's nearest centre."""
-        found = workers.map(lambda *block: self.squared(*block).argmin(axis=1), self.blocks)
-        return np.concatenate(found).astype(np.int32)
+    def nearest(self, workers: Workers) -> tuple[Indices, Floats]:
+        """Return each point's nearest centre, and the squared distance to it."""
+
+        def find(start: int, stop: int) -> tuple[Indices, Floats]:
+            squared = self.squared(start, stop)
+            centers = squared.argmin(axis=1).astype(np.int32)
+            return centers, squared[np.arange(stop - start), centers]
+
+        centers, least = zip(*workers.map(find, self.blocks), strict=True)
+        return np.concatenate(centers), np.concatenate(least)
 
     def prices(self, weights: Floats) -> Prices:
         """Price every pair at the point's weight times its squared distance."""
@@ -119,14 +125,17 @@ class Geometry(Protocol[State]):
 def member_distances(geometry: Geometry[State], state: State) -> Floats:
     """Return the squared distance of each membership, as 0 if it is negative or mere rounding."""
     squared = geometry.to_own_means(state)
-    squared[squared <= _ROUNDING * np.abs(geometry.norms)[state.memberships.points]] = 0
+    squared[squared <= ROUNDING * np.abs(geometry.norms)[state.memberships.points]] = 0
     return squared
 
 
 def between_means(geometry: Geometry[State], state: State) -> Floats:
-    """Return the k×k squared distances between the means."""
+    """Return the k×k squared distances between the means, as 0 if they are mere rounding."""
     products = geometry.mean_products(state)
-    return np.asarray(products.diagonal()[:, None] + products.diagonal() - 2 * products)
+    norms = products.diagonal()
+    squared: Floats = norms[:, None] + norms - 2 * products
+    squared[np.abs(squared) <= ROUNDING * np.abs(norms)] = 0
+    return squared
 
 
 def mean_operator(memberships: Memberships, weights: Floats) -> tuple[sp.csr_array, Floats]:

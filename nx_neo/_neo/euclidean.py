@@ -88,6 +88,13 @@ class Euclidean(ABC):
     exponent: int
     origin: Reals
 
+    @classmethod
+    @abstractmethod
+    def of(
+        cls, given: Any, weights: Floats, workers: Workers, exponent: int, landmarks: Any
+    ) -> Self:
+        """Copy the vectors, with an origin among `landmarks`."""
+
     @abstractmethod
     def fit(self, memberships: Memberships) -> "EuclideanClustering":
         """Sum up the clusters, none of which may be empty."""
@@ -104,15 +111,18 @@ class Euclidean(ABC):
         """Return the geometry of some points alone."""
         return replace(self, X=self.X[rows], norms=self.norms[rows], weights=self.weights[rows])
 
+    def recentered(self) -> "Euclidean":
+        """Return these points in double precision about an origin of their own, at this scale."""
+        X = self.X.astype(np.float64, copy=False)
+        return type(self).of(X, self.weights, self.workers, 0, X)
+
     def to_means(self, state: "EuclideanClustering") -> Distances:
         """Measure all points against the means of the clusters."""
         return self._to_vectors(state.means)
 
     def to_centers(self, centers: Reals) -> Distances:
         """Measure all points against centres in the caller's coordinates."""
-        with np.errstate(over="ignore"):
-            vectors = np.clip(scaled(centers, -self.exponent), -_HORIZON, _HORIZON)
-        return self._to_vectors(vectors - self.origin)
+        return self._to_vectors(self._in_range(centers) - self.origin)
 
     def mean_products(self, state: "EuclideanClustering") -> Floats:
         """Return the inner products of the means."""
@@ -135,6 +145,10 @@ class Euclidean(ABC):
         weighted = (roots * V).astype(self.X.dtype, copy=False)
         product: Floats = roots * (self.X @ (self.X.T @ weighted))
         return product
+
+    def _in_range(self, given: Reals) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.asarray(np.clip(scaled(given, -self.exponent), -_HORIZON, _HORIZON))
 
     def _to_vectors(self, vectors: Reals) -> Distances:
         columns = np.ascontiguousarray(vectors.T, self.X.dtype)
@@ -184,8 +198,12 @@ class DenseEuclidean(Euclidean):
         return squared
 
 
+@dataclass(frozen=True, eq=False)
 class SparseEuclidean(Euclidean):
-    """Vectors in a float64 CSR array."""
+    """Vectors in a float64 CSR array. Of the `width` given, it holds only the `columns` in use."""
+
+    columns: Indices
+    width: int
 
     @classmethod
     def of(
@@ -195,18 +213,37 @@ class SparseEuclidean(Euclidean):
 
         Those are mostly stored, so few zeros are filled.
         """
-        X, (n, d) = scaled(given, -exponent), given.shape
         landmarks = scaled(sp.csr_array(landmarks), -exponent)
-        columns, stored = np.unique(landmarks.indices, return_counts=True)
-        columns = columns[2 * stored > landmarks.shape[0]]
-        values = landmarks[:, columns].toarray() if len(columns) else np.empty((1, 0))
+        full, stored = np.unique(landmarks.indices, return_counts=True)
+        full = full[2 * stored > landmarks.shape[0]]
+        values = landmarks[:, full].toarray() if len(full) else np.empty((1, 0))
         median = np.sort(values, axis=0)[len(values) // 2]
         offset = np.abs(median) > _OFFSET * np.median(np.abs(values - median), axis=0)
-        origin = np.zeros(d if offset.any() else 1)
+
+        n, width = given.shape
+        used = np.concatenate([given.indices, full[offset], [0]], dtype=given.indices.dtype)
+        columns, places = _renumbered(used, width)
+        entries = scaled(given.data, -exponent), places[: given.nnz], given.indptr
+        X, origin = sp.csr_array(entries, (n, len(columns))), np.zeros(len(columns))
         if offset.any():
-            origin[columns[offset]] = median[offset]
+            origin[places[given.nnz : -1]] = median[offset]
             X = X - sp.csr_array(np.ones((n, 1))) @ sp.csr_array(origin[None])
-        return cls(X, X.power(2).sum(axis=1), weights, workers, exponent, origin)
+        return cls(X, X.power(2).sum(axis=1), weights, workers, exponent, origin, columns, width)
+
+    def to_centers(self, centers: Reals) -> Distances:
+        """Measure all points against centres in the caller's coordinates."""
+        distances = super().to_centers(centers[:, self.columns])
+        rows, columns = np.nonzero(centers)
+        unused = ~np.isin(columns, self.columns)
+        rest = self._in_range(centers[rows[unused], columns[unused]])
+        norms = distances.center_norms + np.bincount(rows[unused], rest * rest, len(centers))
+        return replace(distances, center_norms=norms)
+
+    def centers(self, state: "EuclideanClustering") -> Floats:
+        """Return the means in the caller's coordinates."""
+        centers = np.zeros((len(state.means), self.width))
+        centers[:, self.columns] = super().centers(state)
+        return centers
 
     def fit(self, memberships: Memberships) -> "EuclideanClustering":
         """Sum up the clusters, none of which may be empty."""
@@ -253,6 +290,16 @@ class EuclideanClustering:
     def prices(self) -> Prices:
         """Price all pairs."""
         return self.geometry.to_means(self).prices(self.geometry.weights)
+
+
+def _renumbered(indices: Indices, width: int) -> tuple[Indices, Indices]:
+    """Return the distinct `indices` and the place of each among them, without sorting many."""
+    if width > len(indices):
+        distinct, places = np.unique(indices, return_inverse=True)
+        return distinct, places.astype(indices.dtype)
+    used = np.zeros(width, bool)
+    used[indices] = True
+    return np.flatnonzero(used).astype(indices.dtype), used.cumsum(dtype=indices.dtype)[indices] - 1
 
 
 def _row_blocks(X: Reals, least: int = 1) -> list[Block]:

@@ -1,25 +1,30 @@
 """How many clusters there are: cut the rows into many, and merge those with no valley between."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.special import ndtr
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats, Indices, Mask, Reals
+from nx_neo._core.typing import Floats, Indices
 from nx_neo._neo.dense import DenseKernel
-from nx_neo._neo.distances import Geometry, between_means
-from nx_neo._neo.euclidean import Euclidean, euclidean
-from nx_neo._vectors.outliers import FEWEST_IN_A_GROUP, LARGE
+from nx_neo._neo.distances import Geometry, between_means, member_distances
+from nx_neo._neo.euclidean import Euclidean
+from nx_neo._vectors.outliers import LEAST_RATIO
+from nx_neo._vectors.sample import close_up, originals, sample_of, squared_distances
 from nx_neo._vectors.search import refine
 from nx_neo._vectors.seeding import kmeans_plus_plus
 
+FEWEST_IN_A_GROUP = 3  # distinct rows; two far rows are more likely one error made twice
+MANY = 16  # distinct rows that keep together are a group, however wide
+LARGE = 1 / 2  # of the rows of an average cluster
 _SAMPLE = 4096  # 40 rows for each of 100 clusters, and a Gram matrix of 134 MB at most
-_ROWS_PER_PIECE = 3  # fewer have no spread to judge a gap by
-_FEWEST_LEVELS = 5  # a column with fewer values holds categories
+_STEP_ROWS = 256  # take every level of a coarse scale, and only that matters
 _BRIEF = Stopping(max_iter=5, tol=0.01)  # the next round of merging carries on
 _NEIGHBOURS = 3  # a cluster that is separate from so many is taken to be separate from all
 _VALLEY_ERRORS = 2.5  # standard errors below both peaks; at 2, blobs split by chance twice as often
@@ -28,59 +33,77 @@ _VALLEY_ERRORS = 2.5  # standard errors below both peaks; at 2, blobs split by c
 _GAP, _GAP_PER_ROW = 2.2, 8
 
 
-def count_clusters(geometry: Geometry[Any], among: Mask, rng: np.random.Generator) -> int:
-    """Return the number of clusters `among` some rows, such that no two are one mode."""
-    sample = _unweighted(geometry, sample_of(among, rng, _SAMPLE), rng)
-    n = len(sample.weights)
-    most = max(n // _ROWS_PER_PIECE, min(n, 2))
-    pieces = min(2 * math.isqrt(n), most)
+def find_modes(geometry: Geometry[Any], rows: Indices, rng: np.random.Generator) -> Indices:
+    """Find the clusters among some `rows`, such that no two are one mode.
+
+    Return each row's, or −1 for a stray, a copy, or a row that was not sampled.
+    """
+    sampled = sample_of(np.arange(len(rows), dtype=np.int32), rng, _SAMPLE)
+    sample, distinct, step = _evidence(close_up(geometry, rows[sampled]))
+    most = max(len(distinct) // FEWEST_IN_A_GROUP, min(len(distinct), 2))
+    pieces, modes = min(2 * math.isqrt(len(distinct)), most), np.full(len(rows), -1, np.int32)
     while True:
-        k = _merge_down(sample, kmeans_plus_plus(sample, pieces, rng))
+        modes[sampled[distinct]] = _merge_down(sample, kmeans_plus_plus(sample, pieces, rng), step)
         # With under two pieces a cluster, some piece may well have held two clusters.
-        if 2 * k <= pieces + 1 or pieces == most:
-            return k
+        if 2 * (modes.max() + 1) <= pieces + 1 or pieces == most:
+            return modes
         pieces = min(2 * pieces, most)
 
 
-def sample_of(among: Mask, rng: np.random.Generator, most: int) -> Indices:
-    """Return the marked rows, or `most` of them, in order."""
-    rows = np.flatnonzero(among).astype(np.int32)
-    return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
+def group_labels(geometry: Geometry[Any], partition: Any) -> Indices:
+    """Return each row's cluster among the proper ones, or −1 for one of a few stray rows."""
+    labels, sizes = partition.memberships.clusters, partition.memberships.sizes
+    widths = np.sqrt(np.bincount(labels, member_distances(geometry, partition)) / sizes)
+    groups = sizes >= min(MANY, LARGE * sizes.mean())
+    groups |= (sizes >= FEWEST_IN_A_GROUP) & (widths <= LEAST_RATIO * widths[groups].max())
+    return np.asarray(np.where(groups, groups.cumsum() - 1, -1)[labels], np.int32)
 
 
-def _unweighted(geometry: Any, rows: Indices, rng: np.random.Generator) -> Geometry[Any]:
-    """Return a few rows with equal weights, as vectors or as a Gram matrix: the smaller form."""
-    part, weights = geometry.subset(rows), np.ones(len(rows))
-    if isinstance(part, Euclidean) and part.X.shape[1] <= len(rows):
-        X = part.X.toarray() if sp.issparse(part.X) else part.X
-        return euclidean(_dithered(X, rng), weights, part.workers)
+def _evidence(part: Any) -> tuple[Geometry[Any], Indices, float]:
+    """Return the distinct rows weighted by their observations, their places, and their step.
+
+    A repeated row is one observation. But rounding makes rows equal too, and then fills the cells
+    next to them as well. So copies count up to the average of those cells.
+    """
+    table = squared_distances(part)
+    rows, copies = np.unique(originals(table), return_counts=True)
+    part, counts, step = part.subset(rows), np.ones(len(rows)), 0.0
+    if isinstance(part, Euclidean):
+        step, copies = _step(part.X), copies / copies.min()
+        adjacent = (table < 2 * (1 - 1e-6) * step**2)[np.ix_(rows, rows)]
+        around = np.einsum("ij,j->i", adjacent, copies) - copies
+        counts = np.clip(around / (2 * part.X.shape[1]), 1, copies)
+        if part.X.shape[1] <= len(rows) and not sp.issparse(part.X):
+            return replace(part, weights=counts), rows, step
     gram = part.to_points(np.arange(len(rows), dtype=np.int32)).products(0, len(rows))
-    return DenseKernel(gram.astype(np.float64, copy=False), weights, part.workers)
+    return DenseKernel(gram, counts, part.workers), rows, step
 
 
-def _dithered(X: Reals, rng: np.random.Generator) -> Floats:
-    """Spread rounded values over their step, or each of them would be a mode."""
-    rises = np.diff(np.sort(X, axis=0), axis=0)
-    levels = 1 + np.count_nonzero(rises, axis=0)
-    rounded = (levels >= _FEWEST_LEVELS) & (_ROWS_PER_PIECE * levels <= len(X))
-    steps = np.where(rounded, rises.min(axis=0, where=rises > 0, initial=np.inf), 0)
-    return np.asarray(X + steps * rng.random(X.shape))
+def _step(X: Any) -> float:
+    """Return the least difference within a typical column, which is about 0 unless rounded."""
+    entries = sp.coo_array(X[:: X.shape[0] // _STEP_ROWS + 1])
+    columns = np.unique(entries.col)
+    values, of = np.append(entries.data, np.zeros(len(columns))), np.append(entries.col, columns)
+    order = np.lexsort((values, of))
+    rises, of = np.diff(values[order]), of[order]
+    rises[(rises <= 0) | (np.diff(of) != 0)] = np.inf
+    steps = np.full(X.shape[1], np.inf)
+    np.minimum.at(steps, of[1:], rises)
+    return float(np.sort(steps[entries.col])[entries.nnz // 2]) if entries.nnz else 0.0
 
 
-def _merge_down(geometry: Geometry[Any], start: Memberships) -> int:
-    """Alternate k-means with rounds of merging, and return the clearest k on the way.
+def _merge_down(geometry: Geometry[Any], start: Memberships, step: float) -> Indices:
+    """Alternate k-means with rounds of merging, and return the clearest groups on the way.
 
-    That is mostly the last. But merged clusters are wider, and on real data they can go on to
+    Those are mostly the last. But merged clusters are wider, and on real data they can go on to
     swallow all others, so each cluster that stands apart counts for a k, and any other against it.
     """
-    best, clearest = start.k, -math.inf
+    best, clearest = start.clusters, -math.inf
     while True:
         state = refine(geometry, start, Budget.of(start.n, start.k, 0, 0), _BRIEF).state
-        pairs = _inseparable_pairs(geometry, state)
+        pairs = _inseparable_pairs(geometry, state, step)
         if (clarity := start.k - 2 * len(np.unique(pairs))) >= clearest:
-            sizes = state.memberships.sizes  # a stray row or two are no cluster
-            best = int(np.count_nonzero(sizes >= min(FEWEST_IN_A_GROUP, LARGE * sizes.mean())))
-            clearest = clarity
+            best, clearest = group_labels(geometry, state), clarity
         if not pairs:
             return best
         joins, merged = np.arange(start.k), set[int]()
@@ -92,21 +115,26 @@ def _merge_down(geometry: Geometry[Any], start: Memberships) -> int:
         start = Memberships.from_labels(renamed[state.memberships.clusters], len(kept))
 
 
-def _inseparable_pairs(geometry: Geometry[Any], state: Any) -> list[tuple[int, int]]:
+def _inseparable_pairs(geometry: Geometry[Any], state: Any, step: float) -> list[tuple[int, int]]:
     """List the neighbouring clusters that are not separate, cheapest first by Ward's cost."""
     clusters: Memberships = state.memberships
-    apart, sizes, k = between_means(geometry, state), clusters.sizes, clusters.k
+    apart, counts, k = between_means(geometry, state), geometry.weights, clusters.k
+    sizes = np.bincount(clusters.clusters, counts)
     np.fill_diagonal(apart, np.inf)
     nearest = np.argsort(apart, axis=1, kind="stable")[:, : min(_NEIGHBOURS, k - 1)].tolist()
     pairs = {(min(a, b), max(a, b)) for a in range(k) for b in nearest[a]}
     costs = apart * sizes * sizes[:, None] / (sizes + sizes[:, None])
     squared = _held_out_distances(geometry, state)
-    of = [squared[clusters.clusters == cluster] for cluster in range(k)]
-    return [
-        (a, b)
-        for a, b in sorted(pairs, key=lambda pair: (costs[pair], pair))
-        if not _are_separate(of[a][:, a] - of[a][:, b], of[b][:, a] - of[b][:, b])
-    ]
+    of = [np.flatnonzero(clusters.clusters == cluster) for cluster in range(k)]
+
+    def are_separate(a: int, b: int) -> bool:
+        rows = np.concatenate([of[a], of[b]])
+        # The difference of the squared distances is 2·√apart times the position along the line.
+        blur = step * math.sqrt(max(apart[a, b], 0))
+        return _are_separate(squared[rows, a] - squared[rows, b], counts[rows], len(of[a]), blur)
+
+    ordered = sorted(pairs, key=lambda pair: (costs[pair], pair))
+    return [pair for pair in ordered if not are_separate(*pair)]
 
 
 def _held_out_distances(geometry: Geometry[Any], state: Any) -> Floats:
@@ -116,23 +144,28 @@ def _held_out_distances(geometry: Geometry[Any], state: Any) -> Floats:
     """
     clusters: Memberships = state.memberships
     squared = geometry.to_means(state).squared(0, clusters.n)
-    stretch = (clusters.sizes / np.maximum(clusters.sizes - 1, 1)) ** 2
-    squared[clusters.points, clusters.clusters] *= stretch[clusters.clusters]
+    sizes = np.bincount(clusters.clusters, geometry.weights)[clusters.clusters]
+    squared[clusters.points, clusters.clusters] *= (sizes / np.maximum(sizes - 1, 1)) ** 2
     return squared
 
 
-def _are_separate(low: Floats, high: Floats) -> bool:
-    """Tell whether two sets of positions on a line have a wide gap or a valley between them.
+def _are_separate(positions: Floats, counts: Floats, split: int, blur: float) -> bool:
+    """Tell whether the positions before `split` and after have a wide gap or a valley between them.
 
     The gap shows with few points; the valley takes many, but shows between clusters that overlap.
+    A rounded value is spread by `blur`, half its step: the least that leaves no valley to the next.
     """
-    fewer, start = min(len(low), len(high)), low.mean()
-    gap = high.mean() - start
+    sides = np.arange(len(positions)) >= split
+    sizes = np.bincount(sides, counts)
+    means = np.bincount(sides, counts * positions) / sizes
+    variances = np.bincount(sides, counts * (positions - means[sides.astype(int)]) ** 2) / sizes
+    fewer, gap = sizes.min(), means[1] - means[0]
     if fewer < 2 or gap <= 0:
         return False
-    if gap > (_GAP + _GAP_PER_ROW / fewer) * (low.std() + high.std()):
+    if gap > (_GAP + _GAP_PER_ROW / fewer) * np.sqrt(variances + blur * blur).sum():
         return True
-    along = (np.concatenate([low, high]) - start) / gap
-    first, valley, second = (np.count_nonzero(abs(along - at) < 1 / 6) for at in (0, 1 / 2, 1))
+    edges = means[0] + gap * np.array([-1, 1, 2, 4, 5, 7])[:, None] / 6 - positions
+    below = (ndtr(edges / blur) if blur else edges > 0) @ counts
+    first, valley, second = below[1::2] - below[::2]
     peak = min(first, second)
-    return bool(peak - valley > _VALLEY_ERRORS * math.sqrt(peak + valley))
+    return bool(peak - valley > _VALLEY_ERRORS * math.sqrt(max(peak + valley, 0)))

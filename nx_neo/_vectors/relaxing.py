@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Stopping
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.typing import Indices
 from nx_neo._neo._euclidean import first_members
@@ -12,6 +13,7 @@ from nx_neo._neo.assignment import select
 from nx_neo._neo.iteration import Clustering
 from nx_neo._neo.sparse import SparseKernel
 from nx_neo._sdp.initialise import relax_densely, relax_on_support
+from nx_neo._vectors.search import TRIAL_TOL, clearly_lower, refine, sample_size
 
 _STEPS = 40  # more ended no lower, once refined
 _MOST_CLUSTERS = 64
@@ -21,15 +23,19 @@ _SUPPORT_PER_MEMBERSHIP = 4
 
 def relax(
     geometry: Any, state: Clustering, budget: Budget, rng: np.random.Generator
-) -> Memberships:
-    """Return a start for the iteration. It keeps the budget only if all rows took part."""
+) -> Memberships | None:
+    """Return a start for the iteration. It keeps the budget only if all rows took part.
+
+    Refining all rows again is dear, so return None if a sample gains nothing.
+    """
     start = state.memberships
     if isinstance(geometry, SparseKernel):  # a sample of it would have hardly any entries
         n, k = budget.n, budget.k
         roomy = Budget(n, k, min(_SUPPORT_PER_MEMBERSHIP * max(budget.total, n), n * k), n)
         support = start.union(select(state.prices(), roomy, geometry.workers))
         return relax_on_support(geometry, start, support, budget, _STEPS)
-    if budget.k <= _MOST_CLUSTERS and budget.n * budget.k <= _MOST_CELLS:
+    most = min(sample_size(geometry, budget.k), _MOST_CELLS // min(budget.k, _MOST_CLUSTERS))
+    if budget.k <= _MOST_CLUSTERS and budget.n <= most:
         return relax_densely(geometry, start, budget, _STEPS, geometry.workers)
 
     leaders = first_members(start)
@@ -38,11 +44,16 @@ def relax(
     pool = (
         np.arange(budget.n) if len(clusters) == budget.k else np.flatnonzero(np.diff(table.indptr))
     )
-    sample = rng.choice(pool, min(_MOST_CELLS // len(clusters), len(pool)), replace=False)
+    sample = rng.choice(pool, min(most, len(pool)), replace=False)
     rows = np.union1d(sample, leaders[clusters])
     part = Memberships.from_matrix(table[rows])
     shared = Budget(part.n, part.k, part.total, int(np.count_nonzero(part.counts)))
-    part = relax_densely(geometry.subset(rows), part, shared, _STEPS, geometry.workers)
+    few, brief = geometry.subset(rows), Stopping(_STEPS, TRIAL_TOL)
+    plain = refine(few, part, shared, brief)
+    fit = refine(few, relax_densely(few, part, shared, _STEPS, geometry.workers), shared, brief)
+    if not clearly_lower(fit, plain):
+        return None
+    part = fit.state.memberships
     untouched = start.pairs[~np.isin(start.clusters, clusters)]
     relaxed = pack(rows[part.points], clusters[part.clusters])
     return Memberships.from_pairs(np.concatenate([untouched, relaxed]), budget.n, budget.k)

@@ -8,26 +8,32 @@ import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit, Stopping
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.typing import Indices
 from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Geometry
 from nx_neo._neo.euclidean import Euclidean
 from nx_neo._neo.iteration import iterate
+from nx_neo._neo.sparse import SparseKernel
+from nx_neo._vectors.sample import marked, sample_of
 from nx_neo._vectors.seeding import kmeans_plus_plus, reseeded
 
+MAX_ITER = 300  # runs on clusters that touch can need over 100 steps
+TOL = 1e-6  # the objective is mostly noise that no step removes, so real gains are small shares
 # Most steps of a run only creep, so many short trials cost less than a few whole runs.
-_TRIAL_TOL = 0.001
+TRIAL_TOL = 0.001
 _FEWEST_TRIALS, _MOST_TRIALS = 3, 30
 _PRODUCTS_IN_ALL_TRIALS = 1 << 29  # in one step of each: about a tenth of a second
 _PRODUCTS_PER_KERNEL_ENTRY = 8  # a pass over a kernel waits for memory
 _PRODUCTS_PER_PRICE = 32  # what choosing among prices costs, beside making them
 # Once so many trials have ended this close to the best, a better optimum is rare. Trials that head
 # for one optimum stop about that far apart.
-_AGREEING, _CLOSE = 4, _TRIAL_TOL / 2
+_AGREEING, _CLOSE = 4, TRIAL_TOL / 2
 # The trials take turns to trim these shares of the outliers that beta allows. Too little trimming
 # seeds outliers and too much misses clusters; the objective tells which was right.
 _TRIMMED = (0, 1, 1 / 3)
+# Starts are tried on a sample: this share of the rows, but enough in all and for each cluster.
+_SAMPLED_SHARE, _FEWEST_ROWS, _ROWS_PER_CLUSTER = 1 / 16, 2048, 64
 
 
 def refine(
@@ -40,27 +46,75 @@ def refine(
 def best_start(
     geometry: Geometry[Any],
     budget: Budget,
-    far: Indices,
+    strays: Indices,
     trials: int | None,
     max_iter: int,
     rng: np.random.Generator,
 ) -> Memberships:
-    """Return the best of short runs from k-means++, which avoids the `far` rows that beta allows.
+    """Return the best of short runs from k-means++, without the `strays` that beta allows.
 
     For None, there are as many `trials` as are cheap, or as it takes for several to agree. The
     best then moves one centre at a time, while that pays.
     """
-    outliers = budget.n - budget.covered
-    far, k = far[:outliers], min(budget.k, budget.n)
-    starts = (
-        kmeans_plus_plus(geometry, k, rng, far, int(share * (outliers - len(far))))
-        for share in cycle(_TRIMMED)
-    )
+    kept = np.ones(budget.n, bool)
+    kept[strays[: budget.n - max(budget.covered, min(budget.k, budget.n))]] = False
+    rows = marked(kept)
+    if len(rows) < budget.n:
+        rest = Budget(len(rows), budget.k, min(budget.total, len(rows) * budget.k), budget.covered)
+        start = best_start(geometry.subset(rows), rest, strays[:0], trials, max_iter, rng)
+        return lifted(start, rows, budget.n)
     if trials == 1:
-        return next(starts)
-    best, objectives, brief = None, [], Stopping(max_iter, _TRIAL_TOL)
-    most = trials or _cheap_trials(geometry, budget.k)
-    for start in islice(starts, most):
+        return kmeans_plus_plus(geometry, min(budget.k, budget.n), rng)
+
+    brief = Stopping(max_iter, TRIAL_TOL)
+    rows = sample_of(rows, rng, sample_size(geometry, budget.k))
+    if len(rows) < budget.n:
+        few, share = geometry.subset(rows), _scaled(budget, len(rows))
+        part = _best_trial(few, share, trials or _FEWEST_TRIALS, brief, rng)
+        best = refine(geometry, lifted(part.state.memberships, rows, budget.n), budget, brief)
+        best = _improved(
+            geometry, best, budget, brief, rng, daring=False
+        )  # for what the sample missed
+    else:
+        best = _best_trial(geometry, budget, trials, brief, rng)
+    clusters: Memberships = best.state.memberships
+    return clusters
+
+
+def sample_size(geometry: Geometry[Any], k: int) -> int:
+    """Return how many rows show where `k` clusters lie: all, unless that is twice too many."""
+    n = len(geometry.weights)
+    enough = max(int(_SAMPLED_SHARE * n), _FEWEST_ROWS, _ROWS_PER_CLUSTER * k)
+    # A sample of a sparse kernel would have hardly any entries.
+    return n if n <= 2 * enough or isinstance(geometry, SparseKernel) else enough
+
+
+def lifted(part: Memberships, rows: Indices, n: int) -> Memberships:
+    """Return the memberships of some `rows` as those of all `n`."""
+    return Memberships.from_pairs(pack(rows[part.points], part.clusters), n, part.k)
+
+
+def clearly_lower(fit: Fit[Any], other: Fit[Any]) -> bool:
+    """Tell whether a short run is heading for a better optimum than another."""
+    return fit.objective < other.objective - _CLOSE * abs(other.objective)
+
+
+def _scaled(budget: Budget, n: int) -> Budget:
+    covered = max(budget.covered * n // budget.n, budget.k)
+    return Budget(n, budget.k, max(budget.total * n // budget.n, covered), covered)
+
+
+def _best_trial(
+    geometry: Geometry[Any],
+    budget: Budget,
+    trials: int | None,
+    brief: Stopping,
+    rng: np.random.Generator,
+) -> Fit[Any]:
+    best, objectives = None, []
+    for share in islice(cycle(_TRIMMED), trials or _cheap_trials(geometry, budget.k)):
+        trimmed = int(share * (budget.n - budget.covered))
+        start = kmeans_plus_plus(geometry, min(budget.k, budget.n), rng, trimmed)
         fit = refine(geometry, start, budget, brief)
         best = min(best or fit, fit, key=attrgetter("objective"))
         objectives.append(fit.objective)
@@ -68,15 +122,23 @@ def best_start(
         if trials is None and sum(objective <= close for objective in objectives) >= _AGREEING:
             break
     assert best
-    for _ in range(most):
-        if (moved := reseeded(geometry, best.state, rng)) is None:
-            break
-        fit = refine(geometry, moved, budget, brief)
-        if fit.objective >= best.objective - _CLOSE * abs(best.objective):
+    return _improved(geometry, best, budget, brief, rng, daring=True)
+
+
+def _improved(
+    geometry: Geometry[Any],
+    best: Fit[Any],
+    budget: Budget,
+    brief: Stopping,
+    rng: np.random.Generator,
+    *,
+    daring: bool,
+) -> Fit[Any]:
+    while (moved := reseeded(geometry, best.state, rng, daring=daring)) is not None:
+        if not clearly_lower(fit := refine(geometry, moved, budget, brief), best):
             break
         best = fit
-    clusters: Memberships = best.state.memberships
-    return clusters
+    return best
 
 
 def _cheap_trials(geometry: Any, k: int) -> int:

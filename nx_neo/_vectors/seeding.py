@@ -12,7 +12,6 @@ from nx_neo._core.typing import Floats, Indices
 from nx_neo._neo._distances import sum_nearer
 from nx_neo._neo.distances import Geometry, between_means, member_distances
 from nx_neo._neo.kernel import kernel_geometry
-from nx_neo._vectors.outliers import FEWEST_IN_A_GROUP
 
 _CANDIDATES = 7  # for a new seed, beside the dearest point
 _MOST_TO_MERGE = 2048  # clusters, for a table of 34 MB
@@ -20,69 +19,70 @@ _PROBES = 32  # the shift need only be about right
 
 
 def kmeans_plus_plus(
-    geometry: Geometry[Any],
-    k: int,
-    rng: np.random.Generator,
-    far: Indices | None = None,
-    trimmed: int = 0,
+    geometry: Geometry[Any], k: int, rng: np.random.Generator, trimmed: int = 0
 ) -> Memberships:
     """Return `k` clusters of one point each, all different, as a start for `iterate`.
 
     Each seed is the best of a few points, drawn in proportion to their price at the seeds so far.
-    That seeks out outliers, so the `far` points have no price, and at each step the `trimmed`
-    dearest of the others are not drawn and count for no more than the next. A negative price,
-    which only an indefinite kernel has, counts by its size.
+    That seeks out outliers, so the `trimmed` dearest are not drawn. A negative price, which only an
+    indefinite kernel has, counts by its size.
     """
-    weights = geometry.weights.copy()
-    if far is not None:
-        weights[far] = 0
-    labels = np.full(len(weights), -1)
-    prices, cap = np.full(len(weights), np.inf), math.inf
+    n = len(geometry.weights)
+    labels, prices = np.full(n, -1), np.full(n, np.inf)
     trials = 2 + int(math.log(k))  # as Arthur and Vassilvitskii did
-    scratch = np.empty((trials, len(weights)))
-    candidates = _draw(weights, 1, rng)
+    scratch = np.empty((trials, n))
+    candidates = _draw(geometry.weights, 1, rng)
     for cluster in range(k):
         if cluster:
-            odds = prices
-            if trimmed:
-                cap = np.partition(prices, -trimmed - 1)[-trimmed - 1] or math.inf
-                odds = prices * (prices <= cap)
+            cap = np.partition(prices, -trimmed - 1)[-trimmed - 1] if trimmed else 0
+            odds = prices * (prices <= cap) if cap else prices
             # Once every point lies on a seed, any that is not one will do.
             candidates = _draw(odds if odds.any() else (labels < 0).astype(float), trials, rng)
-        best = _totals(geometry, candidates, weights, prices, cap, scratch).argmin()
+        best = _totals(geometry, candidates, prices, scratch).argmin()
         labels[candidates[best]] = cluster
         prices[:] = scratch[best]
         prices[candidates[best]] = 0
     return Memberships.from_labels(labels, k)
 
 
-def reseeded(geometry: Geometry[Any], state: Any, rng: np.random.Generator) -> Memberships | None:
-    """Free the centre of a stray row, or of one of the two closest clusters, and seed it anew.
+def reseeded(
+    geometry: Geometry[Any], state: Any, rng: np.random.Generator, *, daring: bool
+) -> Memberships | None:
+    """Merge the two closest clusters, and seed the centre that this frees anew.
 
-    k-means++ tends to put two seeds in a large cluster and none in a small one. Return None if no
-    move promises a lower objective.
+    k-means++ tends to put two seeds in a large cluster and none in a small one. If no seed promises
+    a lower objective, return None. But in many dimensions none ever does, so a `daring` move then
+    cuts the dearest cluster in two.
     """
     old: Memberships = state.memberships
     weights, prices = geometry.weights, np.where(old.counts > 0, np.inf, 0)
-    np.minimum.at(prices, old.points, weights[old.points] * member_distances(geometry, state))
+    costs = weights[old.points] * member_distances(geometry, state)
+    np.minimum.at(prices, old.points, costs)
     if not (1 < old.k <= _MOST_TO_MERGE and prices.any()):
         return None
-    candidates = np.append(_draw(prices, _CANDIDATES, rng), np.int32(prices.argmax()))
-    scratch = np.empty((len(candidates), old.n))
-    gains = prices.sum() - _totals(geometry, candidates, weights, prices, math.inf, scratch)
     volumes = np.bincount(old.clusters, weights[old.points])
     ward = between_means(geometry, state) / (1 / volumes + 1 / volumes[:, None])
     np.fill_diagonal(ward, np.inf)
     kept, freed = divmod(int(ward.argmin()), old.k)
-    if old.sizes.min() < FEWEST_IN_A_GROUP and not old.counts.all():
-        freed = int(old.sizes.argmin())  # its rows can join the outliers
-        merged = old.pairs[old.clusters != freed]
-    elif gains.max() > ward[kept, freed]:
-        merged = pack(old.points, np.where(old.clusters == freed, kept, old.clusters))
-    else:
-        return None
-    seed = pack(candidates[[gains.argmax()]], np.array([freed]))
-    return Memberships.from_pairs(np.union1d(merged, seed), old.n, old.k)
+
+    candidates = np.append(_draw(prices, _CANDIDATES, rng), np.int32(prices.argmax()))
+    gains = prices.sum() - _totals(geometry, candidates, prices, np.empty((len(candidates), old.n)))
+    seeds = candidates[[gains.argmax()]]
+    if gains.max() <= ward[kept, freed]:
+        if not daring:
+            return None
+        dearest = old.points[old.clusters == np.bincount(old.clusters, costs).argmax()]
+        seeds = _part_of(geometry, dearest, rng)
+    merged = pack(old.points, np.where(old.clusters == freed, kept, old.clusters))
+    pairs = np.union1d(merged[~np.isin(old.points, seeds)], pack(seeds, np.array([freed])))
+    return Memberships.from_pairs(pairs, old.n, old.k)
+
+
+def _part_of(geometry: Geometry[Any], rows: Indices, rng: np.random.Generator) -> Indices:
+    """Return the `rows` that are no farther from a random one of them than from another."""
+    ends = rng.integers(len(rows), size=2, dtype=np.int32)
+    squared = geometry.subset(rows).to_points(ends).squared(0, len(rows))
+    return rows[squared[:, 0] <= squared[:, 1]]
 
 
 def shifted(kernel: Any, rng: np.random.Generator) -> Any:
@@ -107,19 +107,13 @@ def _draw(odds: Floats, count: int, rng: np.random.Generator) -> Indices:
     return np.searchsorted(ladder / ladder[-1], heights, side="right").astype(np.int32)
 
 
-def _totals(
-    geometry: Geometry[Any],
-    candidates: Indices,
-    weights: Floats,
-    prices: Floats,
-    cap: float,
-    out: Floats,
-) -> Floats:
-    """Write the prices with each candidate as one more seed, and return their capped sums."""
+def _totals(geometry: Geometry[Any], candidates: Indices, prices: Floats, out: Floats) -> Floats:
+    """Write the prices with each candidate as one more seed, and return their sums."""
+    weights = geometry.weights
     distances = geometry.to_points(candidates)
 
     def add(start: int, stop: int) -> Floats:
         products, norms = distances.products(start, stop), distances.norms
-        return sum_nearer(products, norms, distances.center_norms, weights, prices, cap, out, start)
+        return sum_nearer(products, norms, distances.center_norms, weights, prices, out, start)
 
     return reduce(np.add, geometry.workers.map(add, distances.blocks))

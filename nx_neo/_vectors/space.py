@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import DTypeLike
 
 from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Fit
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Reals
@@ -16,8 +18,9 @@ from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Geometry, mean_operator, member_distances
 from nx_neo._neo.euclidean import Euclidean, binary_exponent, euclidean, scaled
 from nx_neo._neo.kernel import kernel_geometry
-from nx_neo._vectors.outliers import FEWEST_IN_A_GROUP
-from nx_neo._vectors.screen import screen
+from nx_neo._vectors.islands import find_islands
+from nx_neo._vectors.outliers import DEVIATIONS
+from nx_neo._vectors.sample import marked
 
 _PLAIN_EXPONENT = 100  # scaling takes a copy, so a kernel within 2^±100 is left as it is
 
@@ -28,10 +31,17 @@ def embed(
     """Build the geometry, scaled by powers of two so that no product overflows."""
     exponent = binary_exponent(sample_weight[:, None], workers)
     weights = np.ldexp(sample_weight, -exponent)
-    if kernel in ("linear", "cosine"):
-        vectors = euclidean(X, weights, workers)
-        return Space(vectors, exponent + 2 * vectors.exponent)
-    K = _gaussian(euclidean(X, weights, workers), gamma) if kernel == "rbf" else X
+    if kernel == "precomputed":
+        return _of_kernel(X, weights, exponent, workers)
+    vectors = euclidean(X, weights, workers)
+    if kernel == "rbf":
+        return Space(
+            kernel_geometry(_gaussian(vectors, gamma), weights, workers), exponent, vectors
+        )
+    return Space(vectors, exponent + 2 * vectors.exponent)
+
+
+def _of_kernel(K: Any, weights: Floats, exponent: int, workers: Workers) -> "Space":
     if abs(size := binary_exponent(K, workers)) > _PLAIN_EXPONENT:
         K, exponent = scaled(K, -size), exponent + size
     return Space(kernel_geometry(K, weights, workers), exponent)
@@ -58,9 +68,9 @@ def _gaussian(vectors: Euclidean, gamma: float | None) -> Floats:
 
 def _variance(vectors: Euclidean) -> float:
     """Return the total variance without the stray rows, one of which could flatten the kernel."""
-    vectors = vectors.subset(np.flatnonzero(vectors.weights).astype(np.int32))
-    labels = np.zeros(len(vectors.weights), np.int32)
-    labels[screen(vectors, len(labels) // FEWEST_IN_A_GROUP + 1, np.random.default_rng(0))[1]] = -1
+    vectors = vectors.subset(marked(vectors.weights > 0))
+    islands = find_islands(vectors, np.inf, DEVIATIONS, np.random.default_rng(0))
+    labels = np.minimum(islands.labels, 0)
     scatter = vectors.fit(Memberships.from_labels(labels, 1)).objective
     return scatter / float(vectors.weights[labels == 0].sum())
 
@@ -71,6 +81,7 @@ class Space:
 
     whole: Geometry[Any]
     exponent: int
+    vectors: Euclidean | None = None  # those behind a Gaussian kernel
 
     @cached_property
     def zero_weight(self) -> Mask:
@@ -87,7 +98,14 @@ class Space:
         """The geometry of the other rows."""
         if not self.n_zero_weight:
             return self.whole
-        return self.whole.subset(np.flatnonzero(~self.zero_weight).astype(np.int32))
+        return self.whole.subset(marked(~self.zero_weight))
+
+    @property
+    def surveyed(self) -> Geometry[Any]:
+        """Where gaps between those rows show. Under a Gaussian kernel no distance exceeds √2."""
+        if self.vectors is None:
+            return self.geometry
+        return self.vectors.subset(marked(~self.zero_weight))
 
     def start_from(self, given: Memberships | Reals | None, k: int) -> Memberships | Prices | None:
         """Turn the caller's clusters or centres into a start for `k` clusters of `geometry`."""
@@ -98,7 +116,24 @@ class Space:
         assert isinstance(self.geometry, Euclidean)
         return self.geometry.to_centers(given[:k]).prices(self.geometry.weights)
 
-    def strength(self, state: Any, budget: Budget) -> sp.csr_array:
+    def result(
+        self, fit: Fit[Any], k: int, alpha: float, beta: float, dtype: DTypeLike
+    ) -> dict[str, Any]:
+        """Return what a `Cover` holds: all rows, in the caller's units and with `dtype` centres."""
+        strength = self._strength(fit.state, Budget.of(len(self.zero_weight), k, alpha, beta))
+        centers = self._centers(fit.state, strength)
+        with np.errstate(over="ignore"):
+            history = np.ldexp(fit.history, self.exponent).tolist()
+        return {
+            "strength": strength,
+            "history": history,
+            "converged": fit.converged,
+            "alpha": alpha,
+            "beta": beta,
+            "centers": None if centers is None else centers.astype(dtype, copy=False),
+        }
+
+    def _strength(self, state: Any, budget: Budget) -> sp.csr_array:
         """Return the memberships of all rows, as `Cover.strength` describes them."""
         memberships = state.memberships
         squared = member_distances(self.geometry, state)
@@ -108,7 +143,7 @@ class Space:
         np.divide(typical, typical + squared, out=strength, where=squared > 0)
         return put_back(memberships, strength, self.zero_weight, self._nearest(memberships), budget)
 
-    def centers(self, state: Any, strength: sp.csr_array) -> Floats | None:
+    def _centers(self, state: Any, strength: sp.csr_array) -> Floats | None:
         """Return the means of vectors. A cluster of rows of weight 0 gets their plain mean."""
         if not isinstance(self.whole, Euclidean):
             return None
@@ -125,4 +160,4 @@ class Space:
             return np.empty(0, np.int32)
         pairs = pack(np.flatnonzero(~self.zero_weight)[found.points], found.clusters)
         state = self.whole.fit(Memberships.from_pairs(pairs, len(self.zero_weight), found.k))
-        return self.whole.to_means(state).nearest(self.whole.workers)[self.zero_weight]
+        return self.whole.to_means(state).nearest(self.whole.workers)[0][self.zero_weight]

@@ -41,8 +41,32 @@ def test_rounded_values_are_no_clusters(d, spread):
     assert count(np.vstack([X, X + 10 * spread])) == 2
 
 
-def test_a_few_repeated_rows_are_clusters():
-    assert count(np.tile([[0, 0], [1, 0], [0, 1]], (20, 1))) == 3
+@pytest.mark.parametrize("k", [1, 3])
+@pytest.mark.parametrize("kernel", ["linear", "cosine", "rbf", "precomputed"])
+@pytest.mark.parametrize("even", [True, False])
+def test_repeated_rows_are_no_clusters(k, kernel, even):
+    for seed in range(3):
+        X = make_blobs(90, centers=15 * np.eye(k, 5), random_state=seed)[0]
+        X = np.repeat(X, 6 if even else np.random.default_rng(seed).geometric(0.2, 90), axis=0)
+        assert count(X @ X.T if kernel == "precomputed" else X, kernel=kernel) == k
+
+
+@pytest.mark.parametrize(("levels", "d"), [(2, 3), (2, 12), (3, 2), (4, 1), (4, 3), (5, 4), (7, 2)])
+def test_noise_on_a_coarse_scale_is_one_cluster(levels, d):
+    for seed in range(3):
+        X = np.random.default_rng(seed).integers(levels, size=(500, d))
+        assert count(X) == count(sp.csr_array(X)) == count((X - X.mean(0)) / X.std(0)) == 1
+
+
+@pytest.mark.parametrize("d", [3, 8])
+def test_two_camps_on_a_coarse_scale_are_counted(d):
+    for seed in range(3):
+        answers = np.random.default_rng(seed).normal(np.repeat([[2], [4]], 400, 0), 0.6, (800, d))
+        assert count(answers.round().clip(1, 5)) == 2
+
+
+def test_a_column_that_tells_the_groups_is_not_taken_for_rounding():
+    assert count(np.c_[8 * (np.arange(300) % 2), np.random.default_rng(0).normal(size=300)]) == 2
 
 
 def test_the_end_of_a_long_tail_is_no_cluster():

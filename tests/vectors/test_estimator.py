@@ -32,8 +32,8 @@ def test_scikit_learn_checks():
 
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 def test_attributes_describe_the_cover(form):
-    model = NEOKMeans(4, alpha=0.5, beta=0.1, max_iter=2, random_state=0).fit(form(X))
-    cover = neo_kmeans(form(X), 4, 0.5, 0.1, max_iter=2, seed=0)
+    model = NEOKMeans(4, alpha=0.5, beta=0.1, random_state=0).fit(form(X))
+    cover = neo_kmeans(form(X), 4, 0.5, 0.1, seed=0)
     U = cover.membership.toarray()
     distances = np.linalg.norm(X[:, None] - cover.centers, axis=2)
     nearest_own = np.where(U, distances, np.inf).argmin(axis=1)
@@ -42,7 +42,7 @@ def test_attributes_describe_the_cover(form):
     assert model.inertia_ == cover.objective
     assert (model.labels_ == np.where(U.any(axis=1), nearest_own, -1)).all()
     assert (model.labels_ == -1).sum() == 20
-    assert (model.predict(form(X)) == distances.argmin(axis=1)).all()
+    assert (model.predict(form(X)) == model.labels_).all()
     np.testing.assert_allclose(model.transform(form(X)), distances)
 
 
@@ -59,7 +59,31 @@ def test_fitted_rows_are_predicted_their_own_memberships(form, alpha, beta):
 def test_a_new_far_row_is_an_outlier_unless_none_were_allowed(beta, clusters):
     model = NEOKMeans(3, beta=beta, random_state=0).fit(X)
     assert model.predict_membership([[50, 0, 0]]).sum() == clusters
-    assert model.predict([[50, 0, 0]]) == model.cluster_centers_[:, 0].argmax()
+    nearest = model.cluster_centers_[:, 0].argmax()
+    assert model.predict([[50, 0, 0]]) == (nearest if clusters else -1)
+    assert model.transform([[50, 0, 0]]).argmin() == nearest
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.float32, sp.csr_array, np.round])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"alpha": 0}, {"beta": 0.1}, {"alpha": 1.5}, {"alpha": 0.3, "beta": 0.2, "max_iter": 1}],
+    ids=str,
+)
+def test_predict_gives_the_labels_of_the_fitted_rows(form, options):
+    rows = form(np.vstack([X, [[90, 0, 0]]]))
+    model = NEOKMeans(4, n_init=1, random_state=0, **options)
+    labels = model.fit_predict(rows)
+    assert (model.predict(rows) == labels).all()
+    assert [model.predict(rows[[row]])[0] for row in range(190, 201)] == labels[190:].tolist()
+    assert (labels[-1] == -1) == (options.get("alpha") != 0)
+
+
+def test_after_a_fit_with_weights_far_rows_are_predicted_as_outliers():
+    rows, weights = np.vstack([X, 90 * np.eye(3)]), 1 + np.arange(203) % 3
+    model = NEOKMeans(3, random_state=0).fit(rows, sample_weight=weights)
+    assert np.flatnonzero(model.labels_ == -1).tolist() == [200, 201, 202]
+    assert (model.predict(rows) == model.labels_).all()
 
 
 def test_new_rows_like_the_fitted_ones_are_no_outliers():
@@ -98,6 +122,12 @@ def test_distances_hold_far_from_the_origin_and_beside_a_stray_row():
     rows = np.vstack([X[:1] + 1e8, np.full((2, 3), 1e15)])
     expected = np.linalg.norm(rows[:, None] - model.cluster_centers_, axis=2)
     np.testing.assert_allclose(model.transform(rows), expected)
+
+
+def test_sparse_rows_are_measured_in_the_columns_that_they_lack_too():
+    model, rows = NEOKMeans(3, random_state=0).fit(X + 5), np.array([[0, 2.0, 0], [0, 0, 0]])
+    for some in rows, rows[1:]:
+        np.testing.assert_allclose(model.transform(sp.csr_array(some)), model.transform(some))
 
 
 def test_works_in_a_pipeline_with_data_frames():

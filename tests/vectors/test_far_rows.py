@@ -103,13 +103,47 @@ def test_rows_between_distant_clusters_take_no_centre():
     assert neo_kmeans(X, 4, seed=0).outliers == {300, 301}
 
 
-TOO_MANY = pytest.mark.xfail(strict=True, reason="four fifths of each cluster are trusted")
-
-
-@pytest.mark.parametrize("count", [15, pytest.param(30, marks=TOO_MANY)])
+@pytest.mark.parametrize("count", [15, 30, 80])
 def test_rows_between_distant_clusters_cannot_hide_behind_each_other(count):
     X = make_blobs(300, centers=100 * CORNERS, shuffle=False, random_state=0)[0]
-    assert found(np.vstack([X, scattered(count, 20, 100)]), 3) == THIRDS
+    X = np.vstack([X, scattered(count, 20, 100)])
+    assert found(X, 3) == found(X) == THIRDS
+
+
+@pytest.mark.parametrize(("count", "d"), [(5, 3), (15, 3), (40, 3), (15, 30)])
+def test_strays_beside_distant_clusters_are_no_cluster(count, d):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        blobs = np.repeat(100 * np.eye(3, d), 100, axis=0) + rng.normal(size=(300, d))
+        assert found(np.vstack([blobs, rng.uniform(20, 100, (count, d))]), seed=seed)[:3] == THIRDS
+
+
+@pytest.mark.parametrize("n", [600, 6000])
+def test_noise_among_many_clusters_is_left_out(n):
+    for seed in range(3):
+        X = make_blobs(n, 5, centers=20, center_box=(-100, 100), random_state=seed)[0]
+        X = np.vstack([X, np.random.default_rng(seed).uniform(-200, 200, (n // 3, 5))])
+        cover = neo_kmeans(X, init="k-means++", seed=seed)
+        assert (len(cover), cover.outliers) == (20, set(range(n, len(X))))
+
+
+def test_a_small_cluster_is_not_spent_on_halving_a_large_one():
+    """That has the lower objective, which rules only if k, alpha and beta are all given."""
+    X = make_blobs([5000, 20], centers=[[0, 0], [11, 0]], shuffle=False, random_state=0)[0]
+    assert found(X) == found(X, 2) == [set(range(5000)), set(range(5000, 5020))]
+    assert min(map(len, found(X, 2, 0, 0))) > 2000
+
+
+def test_two_wide_clusters_on_either_side_of_a_tight_one_are_no_strays():
+    centers = np.array([[0], [-20], [20]]) * np.ones(20) / np.sqrt(20)
+    X = make_blobs([300, 50, 50], centers=centers, cluster_std=[0.3, 2, 2], random_state=0)[0]
+    assert [len(cluster) for cluster in neo_kmeans(X, seed=0)] == [300, 50, 50]
+
+
+def test_a_far_row_is_a_cluster_only_if_its_copies_weigh_as_much_as_one():
+    few, many = (np.vstack([BLOBS, np.full((count, 2), -999)]) for count in (10, 200))
+    assert found(few) == THIRDS
+    assert found(many) == [*THIRDS, set(range(300, 500))]
 
 
 def test_a_given_beta_keeps_seeds_off_rows_that_are_not_far_from_the_majority():
@@ -154,6 +188,9 @@ def test_wide_clusters_beside_a_tight_majority_are_no_outliers(d):
 def test_wide_clusters_that_touch_a_tight_majority_are_no_outliers():
     X, _ = make_blobs([600, 60, 60], cluster_std=[1, 3, 3], random_state=37)
     assert estimate_alpha_beta(X, 3, seed=0)[1] == 0
+    for seed in range(20, 30):
+        X, _ = make_blobs([600, 60, 60], cluster_std=[1, 3, 3], random_state=seed)
+        assert estimate_alpha_beta(X, 3, seed=0)[1] < 0.02
 
 
 def test_rows_that_mostly_repeat_do_not_make_outliers_of_the_rest():

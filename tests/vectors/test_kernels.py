@@ -126,6 +126,7 @@ def test_cosine_is_the_linear_kernel_on_directions(form):
     assert abs(given - form(X * lengths)).max() == 0
 
 
+@pytest.mark.filterwarnings("ignore:.*near copies")
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 def test_rows_without_a_direction_are_the_first_outliers(form):
     points = form(np.vstack([np.zeros((5, 8)), make_blobs(95, 8, random_state=0)[0]]))

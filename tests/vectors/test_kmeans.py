@@ -54,7 +54,7 @@ def requests(draw):
     return X, w, draw(st.sampled_from([k, k, "auto"])), alpha, beta
 
 
-@pytest.mark.filterwarnings("ignore:X has only")
+@pytest.mark.filterwarnings("ignore:X has only", "ignore:.*near copies")
 @settings(max_examples=max(settings().max_examples, 150))
 @given(requests(), st.sampled_from(["dense", "sparse", "dense kernel", "sparse kernel"]))
 def test_contract(request, form):
@@ -78,6 +78,7 @@ def test_contract(request, form):
         assert np.isfinite(cover.centers).all()
 
 
+@pytest.mark.filterwarnings("ignore:.*near copies")
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 @pytest.mark.parametrize(
     ("n", "k", "alpha", "beta"),
@@ -196,6 +197,17 @@ def test_sparse_input_is_never_made_dense(kernel):
     assert peak_bytes(lambda: neo_kmeans(X, 3, kernel=kernel, n_init=1, seed=0)) < n * n * 8 / 2
 
 
+def test_empty_columns_change_nothing_and_take_no_memory_but_that_of_the_centres():
+    X, width = sp.csr_array(blobs()), 1 << 20
+    wide = sp.csr_array((X.data, 1000 * X.indices + 7, X.indptr), (300, width))
+    cover, narrow = neo_kmeans(wide, 2, seed=0), neo_kmeans(X, 2, seed=0)
+    assert cover.communities == narrow.communities
+    np.testing.assert_allclose(cover.centers[:, 7:4000:1000], narrow.centers)
+    assert np.count_nonzero(cover.centers) == 8
+    assert peak_bytes(lambda: neo_kmeans(wide, 2, seed=0)) < 2.5 * cover.centers.nbytes
+
+
+@pytest.mark.filterwarnings("ignore:.*near copies")
 def test_memory_does_not_follow_n_times_k():
     X, k = blobs(20_000), 1000
     peak = peak_bytes(lambda: neo_kmeans(X, k, 0.2, 0.01, init=X[:k], max_iter=2, n_jobs=2))
@@ -286,6 +298,13 @@ def test_a_small_cluster_beside_large_ones_gets_a_centre(seed):
     cover = neo_kmeans(X, 4, 0, 0, init="k-means++", seed=seed)
     planted = sum((labels == j).sum() * X[labels == j].var(axis=0).sum() for j in range(4))
     assert cover.objective <= 1.001 * planted
+
+
+def test_starts_on_a_sample_find_every_cluster_in_many_dimensions():
+    X, labels = make_blobs(8000, 32, centers=16, cluster_std=6, random_state=0)
+    best = neo_kmeans(X, 16, 0, 0, init=[X[labels == j].mean(axis=0) for j in range(16)])
+    runs = [neo_kmeans(X, 16, 0, 0, init="k-means++", seed=seed) for seed in range(8)]
+    assert max(run.objective for run in runs) < 1.001 * best.objective
 
 
 @pytest.mark.parametrize(("n_init", "starts"), [("auto", 4), (9, 9)])
@@ -401,6 +420,7 @@ def test_bad_arguments_are_named(options, error, message):
         neo_kmeans(**{"X": np.eye(3), "k": 2} | options)
 
 
+@pytest.mark.filterwarnings("ignore:.*near copies")
 def test_centers_far_beyond_the_data_keep_the_contract():
     X = blobs().astype(np.float32)
     cover = neo_kmeans(X, 3, 1.5, 0, init=[X[0], [1e300] * 4, [-1e30] * 4])

@@ -3,7 +3,7 @@ import pytest
 
 from nx_neo import estimate_alpha_beta, neo_kmeans
 from nx_neo._core.memberships import Memberships
-from nx_neo._vectors import estimates
+from nx_neo._vectors import pilot
 
 
 def blobs(n, d, k, apart, seed=0):
@@ -40,7 +40,7 @@ def test_strategies_count_what_they_say(monkeypatch, strategy, t):
     X = blobs(n, 5, k, 3)
     cover = neo_kmeans(X, k, 0, 0, seed=0, tol=0)
     means, start = cover.centers, Memberships.from_matrix(cover.membership)
-    monkeypatch.setattr(estimates, "best_start", lambda *_: start)
+    monkeypatch.setattr(pilot, "best_start", lambda *_: start)
     distances = np.linalg.norm(X[:, None] - means, axis=2)
     labels, own = distances.argmin(axis=1), distances.min(axis=1)
 
