@@ -26,7 +26,7 @@ _CHANCE = 0.01  # that evenly scattered rows leave a ball's shell empty somewher
 class Islands:
     """Each row's island or −1, and its squared distance to the nearest island's centre.
 
-    The rows of a `faint` island lie farther from each other than the islands beside it are wide.
+    A `faint` island is so much thinner than those near it that it may as well be strays.
     """
 
     labels: Indices
@@ -39,10 +39,12 @@ class _Ball:
     center: int  # a row
     island: int  # the ball that it has become part of, or −1 for strays
     distinct: float  # how many rows it has, without copies
-    spacing: float  # between them
+    large: bool
+    spacing: float  # from one of them to its second neighbour
+    width: float  # from one of them to any other
     radius: float
     fence: float
-    isolated: bool  # whether its shell is also empty of the rows of earlier balls
+    isolated: bool  # from the rows of earlier balls too
     faint: bool = False
 
 
@@ -61,12 +63,13 @@ def find_islands(
 
     islands = np.array([ball.island for ball in balls], np.int32)
     islands[~_are_groups(balls, islands[taken], large)[islands]] = -1
+    faint = np.array([ball.faint for ball in balls])
     labels, remoteness = islands[taken], np.zeros(len(taken))
     if len(balls) > 1:  # the fence of a sample can reach into a ball that was found later
-        ashore = np.flatnonzero(islands >= 0)
+        ashore = np.flatnonzero((islands >= 0) & ~faint)
         holders, remoteness = _holders(geometry, [balls[j] for j in ashore])
         labels = np.where(holders >= 0, islands[ashore[holders]], labels)
-    return Islands(labels, remoteness, np.array([ball.faint for ball in balls]))
+    return Islands(labels, remoteness, faint)
 
 
 def _peel(
@@ -99,19 +102,21 @@ def _peel(
         members = members[np.argsort(among[leader, members], kind="stable")]
         closed = _closed(among[leader, members], surprise, deviations)
         members = members[: np.append(closed, True).argmax() + 1]
-        center = members[among[members].sum(axis=0)[members].argmin()]
+        averages = among[members].mean(axis=0)[members]
+        center = members[averages.argmin()]
         ordered = np.sort(among[center, members])
         shell = np.append(np.delete(among[center], members), table[center, places])
+        with_shell = np.append(ordered, shell.min(initial=np.inf))
         ball = _Ball(
             center=int(rows[distinct[center]]),
             island=len(balls),
             distinct=len(members) * rate,
             spacing=float(np.median(spacings[members])),
+            large=rate * copies[members].sum() >= large,
+            width=float(np.median(averages)),
             radius=ordered[-1],
             fence=fences(ordered, deviations)[-1],
-            isolated=_closed(np.append(ordered, shell.min(initial=np.inf)), surprise, deviations)[
-                -1
-            ],
+            isolated=_closed(with_shell, surprise, deviations)[-1],
         )
         if rate > 1 and len(balls) > first and not ball.isolated:
             break  # these may be clusters that the sample holds too little of
@@ -166,38 +171,42 @@ def _add(
 ) -> None:
     """Add a ball, given the distances from its rows to its centre and to those of the others.
 
-    A thin minority is strays if it holds other islands, and faint if it lies beside them. Any
-    other ball takes in the islands that it holds, which are only its denser spots.
+    A thin minority around other islands is strays, or faint if it is large or only beside them.
+    Any other ball takes in the islands that it holds, which are only its denser spots.
     """
 
     def islands(near: Mask) -> list[_Ball]:
-        return [balls[name] for name in sorted({balls[j].island for j in marked(near)} - {-1})]
+        names = {balls[j].island for j in marked(near) if not balls[j].faint}
+        return [balls[name] for name in sorted(names)]
 
-    def is_thin(others: list[_Ball], spacings: list[float]) -> bool:
+    def is_thin(others: list[_Ball], lengths: list[float]) -> bool:
         minority = ball.distinct < sum(other.distinct for other in others)
-        return minority and bool(ball.spacing > np.median(spacings)) and scattered()
+        return minority and bool(ball.spacing > LEAST_RATIO * np.median(lengths)) and scattered()
 
     apart = to_balls[to_center.argmin()]
     held = islands(apart <= ball.radius)
-    # Rows that only reach an island from one side may be a wide cluster, and must be thinner.
-    surrounds = ((to_balls**2).mean(axis=0) <= 2 * (to_center**2).mean()).any()
-    if is_thin(held, [LEAST_RATIO * b.spacing if surrounds else b.radius for b in held]):
-        balls.append(replace(ball, island=-1))
+    surrounds = (np.median(to_balls, axis=0) <= ball.width).any()
+    if surrounds and is_thin(held, [b.spacing for b in held]):
+        balls.append(replace(ball, faint=True, island=ball.island if ball.large else -1))
         return
     # How far each row is from each centre along the line to it, times twice `apart`.
     short = to_balls**2 + apart**2 - to_center[:, None] ** 2
     beside = islands(short.mean(axis=0) <= DEVIATIONS * short.std(axis=0))
-    faint = not held and is_thin(beside, [LEAST_RATIO * b.radius for b in beside])
+    if is_thin(beside, [b.radius for b in beside]):
+        balls.append(replace(ball, faint=True))
+        return
     names, more = {b.island for b in held}, sum(b.distinct for b in held)
     balls[:] = [replace(b, island=ball.island) if b.island in names else b for b in balls]
-    balls.append(replace(ball, distinct=ball.distinct + more, faint=faint))
+    isolated = ball.isolated or (ball.distinct >= FEWEST_IN_A_GROUP and not beside)
+    balls.append(replace(ball, distinct=ball.distinct + more, isolated=isolated))
 
 
 def _are_groups(balls: list[_Ball], labels: Indices, large: float) -> Mask:
     """Mark the balls of many rows, and of the others those that are isolated and no wider."""
     sizes = np.bincount(labels[labels >= 0], minlength=len(balls))
-    major = (sizes >= min(large, sizes.max())) | [ball.distinct >= MANY for ball in balls]
-    widest = max(balls[j].radius for j in np.flatnonzero(major & (sizes > 0)))
+    solid = np.array([not ball.faint for ball in balls])
+    major = (sizes >= min(large, sizes[solid].max())) | [ball.distinct >= MANY for ball in balls]
+    widest = max(balls[j].radius for j in marked(major & solid & (sizes > 0)))
     return np.asarray(major | [b.isolated and b.radius <= LEAST_RATIO * widest for b in balls])
 
 

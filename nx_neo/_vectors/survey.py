@@ -45,7 +45,7 @@ def survey(
     sure = ~faint & (sizes >= (0 if k is None else min(large, LARGE * usual)))
     counted = k is None or not sure.all()
     labels, taken, remoteness = np.full(len(stray), -1), 0, islands.remoteness.copy()
-    for rank in np.lexsort((-sizes, ~sure)):
+    for rank in np.lexsort((-sizes, faint)):
         island = marked(islands.labels == names[rank])
         modes = np.zeros(len(island), np.int32)
         # A few rows are cut by chance too often to try it on island after island.

@@ -140,6 +140,17 @@ def test_two_wide_clusters_on_either_side_of_a_tight_one_are_no_strays():
     assert [len(cluster) for cluster in neo_kmeans(X, seed=0)] == [300, 50, 50]
 
 
+def test_a_large_wide_cluster_beside_tight_ones_gets_a_centre_that_k_has_room_for():
+    for seed in range(4):
+        centers = 9 * np.eye(3, 30, -1)
+        X, labels = make_blobs(
+            [250] * 3, centers=centers, cluster_std=[1.6, 0.4, 0.4], random_state=seed
+        )
+        cover = neo_kmeans(X, 3, seed=seed)
+        assert not cover.outliers
+        assert sorted(np.bincount(labels[list(cluster)]).argmax() for cluster in cover) == [0, 1, 2]
+
+
 def test_a_far_row_is_a_cluster_only_if_its_copies_weigh_as_much_as_one():
     few, many = (np.vstack([BLOBS, np.full((count, 2), -999)]) for count in (10, 200))
     assert found(few) == THIRDS
