@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, SupportsIndex, TypeAlias,
 
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import NDArray
 
 from nx_neo._core.typing import Reals
 from nx_neo._input.communities import Communities, read_cover

@@ -21,6 +21,7 @@ from nx_neo._input.arguments import (
 )
 from nx_neo._input.rows import Kernel, check_clusters, read_init, read_rows
 from nx_neo._input.seed import generator
+from nx_neo._result.record import Record
 from nx_neo._vectors.copies import near_copies, refine_apart, warn_of_copies
 from nx_neo._vectors.estimates import estimate
 from nx_neo._vectors.pilot import Pilot, run_pilot
@@ -188,7 +189,7 @@ def neo_kmeans(
                         fit = min(fit, relaxed, key=attrgetter("objective"))
         warn_of_copies(fit.state.memberships, k, alpha, beta)
         result = space.result(fit, k, alpha, beta, rows.X.dtype)
-    return Cover._build(range(rows.n), **result, row_labels=rows.labels)
+    return Cover(Record.build(range(rows.n), **result, row_labels=rows.labels))
 
 
 def estimate_alpha_beta(

@@ -17,6 +17,7 @@ from nx_neo._input.communities import read_start
 from nx_neo._input.memory import check_fits
 from nx_neo._input.rows import Rows, read_rows
 from nx_neo._input.seed import generator
+from nx_neo._result.record import Record
 from nx_neo._sdp.convex import solve_convex
 from nx_neo._sdp.instance import Instance
 from nx_neo._sdp.low_rank import solve_low_rank
@@ -277,7 +278,7 @@ def solve_lrsdp(
             start = set_aside(given, space.zero_weight).resized(k)
         V, rounded = solve_low_rank(instance, start, method, stopping, budget)
         fit = refine(space.geometry, rounded, budget, _TO_THE_END)
-        f = instance.counts(V)
+        f, result = instance.counts(V), space.result(fit, k, alpha, beta, float)
         relaxation = Relaxation._build(
             space,
             alpha,
@@ -286,9 +287,7 @@ def solve_lrsdp(
             f=f,
             total=instance.total,
             matrix=np.sqrt(rows.sample_weight[~space.zero_weight, None]) * V,
-            cover=Cover._build(
-                range(rows.n), **space.result(fit, k, alpha, beta, float), row_labels=rows.labels
-            ),
+            cover=Cover(Record.build(range(rows.n), **result, row_labels=rows.labels)),
         )
     if relaxation.infeasibility > stopping.tol:
         _warn_unfinished("solve_lrsdp", relaxation, max_iter, tol)

@@ -68,7 +68,9 @@ class SoftCover:
     def keeping(self, communities: Mask) -> Self:
         """Return the marked communities."""
         kept = communities[self.pairs.clusters]
-        return type(self)(self.pairs.keeping(communities), self.probability[kept], self.chosen[kept])
+        return type(self)(
+            self.pairs.keeping(communities), self.probability[kept], self.chosen[kept]
+        )
 
     def beside(self, other: "SoftCover") -> Self:
         """Return these communities, and after them the `other` communities of the same points."""

@@ -96,7 +96,10 @@ class Confinement:
         links = kernel.links(state.memberships, pairs, np.where(self.pinned, 0, np.nan))
         sign = np.where(state.memberships.among(pairs), -1, 1)
         spread = (state.inner / state.volumes)[pairs.clusters] + min(sigma, _RIGID) * sign
-        return np.asarray(kernel.weights[pairs.points] * spread - 2 * links) / state.volumes[pairs.clusters]
+        return (
+            np.asarray(kernel.weights[pairs.points] * spread - 2 * links)
+            / state.volumes[pairs.clusters]
+        )
 
     def _step(self, state: SparseClustering, sigma: float) -> SparseClustering:
         return self._cheapest(state, self._prices(state, sigma))

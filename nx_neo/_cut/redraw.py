@@ -28,8 +28,12 @@ def by_links(graph: Graph, found: SoftCover, drawn: Mask, workers: Workers) -> S
     best = pairs.best(share + 1e-9 * own)
     placed = np.zeros(graph.n, bool)
     edges = share * np.diff(graph.indptr)[pairs.points]
-    placed[pairs.points[best]] = (share[best] >= STRAY * np.median(share[best])) | (edges[best] >= 3)
-    chosen = placed[pairs.points] & (own | (share >= SHARED) & (np.diff(graph.indptr) > 2)[pairs.points])
+    placed[pairs.points[best]] = (share[best] >= STRAY * np.median(share[best])) | (
+        edges[best] >= 3
+    )
+    chosen = placed[pairs.points] & (
+        own | (share >= SHARED) & (np.diff(graph.indptr) > 2)[pairs.points]
+    )
     others = ~drawn[found.pairs.points]
     both = pairs.union(found.pairs.subset(others))
     new, probability, kept = pairs.among(both), np.empty(both.total), np.empty(both.total, bool)

@@ -167,7 +167,9 @@ class WarmStart(NamedTuple):
 
     def without(self, isolated: Mask) -> Self:
         """Leave out the marked nodes."""
-        return type(self)(set_aside(self.cover, isolated), self.new[~isolated], self.strength[~isolated])
+        return type(self)(
+            set_aside(self.cover, isolated), self.new[~isolated], self.strength[~isolated]
+        )
 
 
 def indicator(

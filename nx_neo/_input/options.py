@@ -112,7 +112,9 @@ class Options:
             return Memberships.from_labels(np.full(len(nodes), -1), 0)
         fixed = Memberships.from_matrix(indicator(self.fixed, nodes, "fixed"))
         if not fixed.sizes.all():
-            raise ValueError(f"fixed[{fixed.sizes.argmin()}] is empty, but every set needs a member")
+            raise ValueError(
+                f"fixed[{fixed.sizes.argmin()}] is empty, but every set needs a member"
+            )
         if fixed.sizes.max() > (self.max_size or fixed.n):
             raise ValueError(
                 f"fixed[{fixed.sizes.argmax()}] has {fixed.sizes.max()} nodes, which no community "
@@ -123,7 +125,9 @@ class Options:
         if request.alpha is not None:
             budget = Budget.of(fixed.n, 1, *request.complete(fixed.k, 0, fixed.n))
             needed = fixed.total + max(
-                budget.covered - np.count_nonzero(fixed.counts) if request.beta is not None or not request.alpha else 0,
+                budget.covered - np.count_nonzero(fixed.counts)
+                if request.beta is not None or not request.alpha
+                else 0,
                 (request.k or 0) - fixed.k,
             )
             if needed > budget.total:

@@ -12,8 +12,8 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._louvain.level import louvain
-from nx_neo._model.network import Network
 from nx_neo._model import settings
+from nx_neo._model.network import Network
 
 
 def bottlenecks(
@@ -46,9 +46,13 @@ def bottlenecks(
     whole = np.where((border(piece, pieces)[piece] >= 0) & (sparse[home] | solid), piece, -1)
     part, parts, divided = piece, 0, np.zeros(inside.n, bool)
     if sparse.any():
-        part, parts = louvain(inside.keeping(inside.by_entry(sparse[home])), 1 / volume[home], rng, workers)
+        part, parts = louvain(
+            inside.keeping(inside.by_entry(sparse[home])), 1 / volume[home], rng, workers
+        )
         surplus = border(part, parts) * (np.bincount(part) >= max(min_size, 2))
-        by_chance[rest] = divided = sum_by(of_groups(part, home, parts), surplus, len(volume))[home] > 0
+        by_chance[rest] = divided = (
+            sum_by(of_groups(part, home, parts), surplus, len(volume))[home] > 0
+        )
     labels[rest] = np.where(divided, pieces + part, whole)
     found = SoftCover.certain(Memberships.from_labels(labels, parts + pieces))
     return found.connected(graph, min_size, workers), by_chance

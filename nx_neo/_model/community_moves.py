@@ -8,16 +8,16 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from nx_neo._core.graph import of_groups, renumber
+from nx_neo._core.graph import of_groups
 from nx_neo._core.memberships import pack, sum_by
 from nx_neo._core.threads import Block, Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._louvain.level import louvain
+from nx_neo._model import settings
 from nx_neo._model._community_moves import fill_gains
 from nx_neo._model._partners import find_partners
 from nx_neo._model.model import Model
 from nx_neo._model.objective import Expectation, fitted
-from nx_neo._model import settings
 
 _NO_LABELS = np.empty(0, np.int32)
 
@@ -91,7 +91,9 @@ def prune(
     have changed since they last were. Also return the new objective, as if the gains added up.
     """
     model = sums.model
-    tried = abs(model.mass - model.tested) > settings.CHANGED * model.mass if among is None else among
+    tried = (
+        abs(model.mass - model.tested) > settings.CHANGED * model.mass if among is None else among
+    )
     own = np.flatnonzero(tried).astype(np.int32)
     if not len(own):
         return model, sums.objective
@@ -122,7 +124,9 @@ def prune(
     gain = sum_by(model.home[first[made]], changes.gain[made], model.network.regions)
     # A close call is made again next time.
     tested = model.tested.copy()
-    tested[own] = model.mass[own] * (changes.gain[: len(own)] < -model.network.community_cost[model.home[own]])
+    tested[own] = model.mass[own] * (
+        changes.gain[: len(own)] < -model.network.community_cost[model.home[own]]
+    )
     tested = replace(model, tested=tested)
     return changes.applied(tested, made), sums.objective + gain
 

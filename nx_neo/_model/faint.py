@@ -11,12 +11,12 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
 from nx_neo._louvain.level import louvain
+from nx_neo._model import settings
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.node_moves import sweeps
 from nx_neo._model.objective import Expectation, fitted, refit
 from nx_neo._model.sampling import sample
-from nx_neo._model import settings
 from nx_neo._model.spectral import spectral_partition
 
 

@@ -11,12 +11,12 @@ from nx_neo._core.progress import Progress
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices, Mask
+from nx_neo._model import settings
 from nx_neo._model.bottlenecks import bottlenecks
 from nx_neo._model.faint import with_faint_regions
 from nx_neo._model.network import Network
 from nx_neo._model.sampling import sample
 from nx_neo._model.search import search
-from nx_neo._model import settings
 from nx_neo._model.ties import with_plain_ties
 
 

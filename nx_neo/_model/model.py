@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from nx_neo._core.graph import of_groups
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._model import settings
 from nx_neo._model._expectation import node_table
 from nx_neo._model.network import Network
-from nx_neo._model import settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +145,12 @@ class Model:
         margin[cover.points[~communities[cover.clusters]]] = 0
         rate, leak = self.rate[communities], self.leak[communities]
         return replace(
-            self, memberships=cover.keeping(communities), rate=rate, leak=leak, margin=margin, tested=self.tested[communities]
+            self,
+            memberships=cover.keeping(communities),
+            rate=rate,
+            leak=leak,
+            margin=margin,
+            tested=self.tested[communities],
         )
 
     def adding(self, new: Memberships, rate: Floats, leak: Floats) -> Self:
@@ -176,7 +181,9 @@ class Model:
         if regions.all() or not regions.any():
             return other if regions.any() else self
         theirs = other.keeping(regions[other.home])
-        both = self.keeping(~regions[self.home]).adding(theirs.memberships, theirs.rate, theirs.leak)
+        both = self.keeping(~regions[self.home]).adding(
+            theirs.memberships, theirs.rate, theirs.leak
+        )
         return replace(
             both,
             background=np.where(regions, other.background, self.background),

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.typing import Floats, Indices, Offsets
-from nx_neo._model.backbone import HEAVINESS, TEMPERED
 from nx_neo._model import settings
+from nx_neo._model.backbone import HEAVINESS, TEMPERED
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,9 +25,9 @@ from scipy.special import gammaln
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
+from nx_neo._model import settings
 from nx_neo._model._expectation import fill_expectation
 from nx_neo._model.model import Model
-from nx_neo._model import settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +142,8 @@ def fitted(model: Model, workers: Workers) -> Expectation:
 def without_communities(null: Expectation) -> Floats:
     """Return the objective of each region as one community, which has nothing to state."""
     network = null.model.network
-    whole = Memberships.from_labels(np.where(network.degree > 0, network.region, -1), network.regions)
+    whole = Memberships.from_labels(
+        np.where(network.degree > 0, network.region, -1), network.regions
+    )
     prior = log_prior(replace(null.model, memberships=whole.keeping(whole.sizes > 0)))
     return null.log_likelihood + prior + network.community_cost

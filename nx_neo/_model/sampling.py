@@ -6,10 +6,10 @@ import scipy.sparse as sp
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
+from nx_neo._model import settings
 from nx_neo._model.model import Model
 from nx_neo._model.node_moves import sweeps
 from nx_neo._model.objective import Expectation, refit
-from nx_neo._model import settings
 
 
 def sample(model: Model, rng: np.random.Generator, workers: Workers) -> SoftCover:

@@ -6,12 +6,12 @@ import numpy as np
 
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
+from nx_neo._model import settings
 from nx_neo._model.community_moves import prune, reunite, split
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.node_moves import settle, sweeps
 from nx_neo._model.objective import Expectation, fitted, without_communities
-from nx_neo._model import settings
 from nx_neo._model.starts import fine_partition, with_seeds
 
 

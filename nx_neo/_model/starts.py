@@ -8,11 +8,11 @@ from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._louvain.level import louvain_level
+from nx_neo._model import settings
 from nx_neo._model._seeds import grow_seeds, unexplained_rows
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.objective import Expectation
-from nx_neo._model import settings
 
 
 def fine_partition(network: Network, rng: np.random.Generator, workers: Workers) -> Memberships:

@@ -48,4 +48,6 @@ def _chance(job: Job, draft: Draft, k: int) -> str | None:
     return None
 
 
-_NOTHING = "found no communities in G that chance does not explain, so {}: give k to divide it anyway"
+_NOTHING = (
+    "found no communities in G that chance does not explain, so {}: give k to divide it anyway"
+)

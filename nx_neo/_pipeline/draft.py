@@ -71,7 +71,9 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
     """Return the communities, the nodes that the cut draws, and whether k is the tree's own."""
     graph, rng, workers, (least, most) = tree.graph, job.rng, job.workers, job.request.k_range()
     sizes = range(1, job.sizes.stop) if leaves.resumed else job.sizes
-    found = choose.communities(*choose.by_resolution(tree, job.options.resolution, sizes, rng, workers))
+    found = choose.communities(
+        *choose.by_resolution(tree, job.options.resolution, sizes, rng, workers)
+    )
     k, nobody = min(max(found.k, least), most, graph.n), np.zeros(graph.n, bool)
     if k == found.k:
         redrawn = by_links(graph, found, tree.patchwork, workers)
@@ -80,7 +82,11 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
         return redrawn, tree.patchwork, True
     if not found.k:
         whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
-        return SoftCover.certain(multilevel(job.graph, k, rng, workers) if k > 1 else whole), ~nobody, False
+        return (
+            SoftCover.certain(multilevel(job.graph, k, rng, workers) if k > 1 else whole),
+            ~nobody,
+            False,
+        )
     finer, labels = choose.by_number(tree, k, rng, workers)
     if FAR * k <= tree.leaves.k or job.graph.signed:
         parts = multilevel(job.graph, k, rng, workers, _nested(tree, labels, k))
@@ -88,7 +94,11 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
             return SoftCover.certain(parts), ~nobody, False
         return by_links(graph, SoftCover.certain(parts), ~nobody, workers), ~nobody, False
     found = choose.communities(finer, labels)
-    return choose.with_whole_leaves(finer, labels, found) if k > tree.leaves.k else found, nobody, False
+    return (
+        choose.with_whole_leaves(finer, labels, found) if k > tree.leaves.k else found,
+        nobody,
+        False,
+    )
 
 
 def _nested(tree: Tree, labels: Indices, k: int) -> tuple[Indices, Indices]:

@@ -32,7 +32,9 @@ def without_enmity(job: Job, leaves: Leaves) -> Leaves:
     inside = graph.induced(cover, job.workers)
     offsets, members = cover.by_cluster
     owner, net = np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes), inside.matrix().sum(1)
-    repelled, volume = (sum_by(owner, x, cover.k) for x in ((inside.degree - net) / 2, inside.degree))
+    repelled, volume = (
+        sum_by(owner, x, cover.k) for x in ((inside.degree - net) / 2, inside.degree)
+    )
 
     parted, camps = np.zeros(cover.k, bool), []
     for leaf in np.flatnonzero(repelled > TENSE * volume):

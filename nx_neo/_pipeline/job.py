@@ -19,8 +19,8 @@ from nx_neo._input.communities import WarmStart
 from nx_neo._input.graphs import read_sorted_graph
 from nx_neo._input.options import Options
 from nx_neo._input.seed import generator
-from nx_neo._model.backbone import backbone
 from nx_neo._model import settings
+from nx_neo._model.backbone import backbone
 
 
 @dataclass(frozen=True, eq=False)

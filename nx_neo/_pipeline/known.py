@@ -13,9 +13,7 @@ _STEPS = 30  # of diffusion; later ones hardly change which set is nearest
 _FAINT = 1e-2  # of a node's strongest label; fainter ones are dropped, which keeps them sparse
 
 
-def around_fixed(
-    graph: Graph, found: SoftCover, fixed: Memberships, k: int | None
-) -> SoftCover:
+def around_fixed(graph: Graph, found: SoftCover, fixed: Memberships, k: int | None) -> SoftCover:
     """Return the cover whose first communities hold the `fixed` sets.
 
     Each set takes the place of the community that holds most of it, and then spreads through the

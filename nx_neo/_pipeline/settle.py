@@ -60,7 +60,9 @@ def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
     if not (draft and job.guided):
         start = job.warm.cover if job.warm else None
         return published_method(job.graph, start, budget, *steps, job.rng, job.workers)
-    return guided_method(job.graph, draft.cover, draft.drawn, draft.pinned, budget, job.sizes, *steps, job.workers)
+    return guided_method(
+        job.graph, draft.cover, draft.drawn, draft.pinned, budget, job.sizes, *steps, job.workers
+    )
 
 
 def _confidence(job: Job, draft: Draft | None, found: Memberships) -> Floats | None:

@@ -46,7 +46,9 @@ def resumed_leaves(job: Job, warm: WarmStart) -> Leaves | None:
             start = SoftCover.certain(start).connected(network.graph, 2, workers).memberships
         pairs, weak, strong = _signs(graph, start, touched)
         free = sum_by(pairs.points[np.where(start.among(pairs), weak, strong)], None, graph.n) > 0
-        sums = holding(network, start, free | warm.new | (start.counts < warm.cover.counts), workers)
+        sums = holding(
+            network, start, free | warm.new | (start.counts < warm.cover.counts), workers
+        )
         model: Model | None
         if k:  # then only nodes move
             model = settle(settle(sums.model, rng, workers).model, rng, workers).model

@@ -117,7 +117,10 @@ def with_whole_leaves(tree: Tree, labels: Indices, found: SoftCover) -> SoftCove
     """
     real, leaves = tree.thin.copy(), tree.leaves
     real[leaves.k : tree.above] = True
-    whole, parent_label = tops(tree.parent, real), np.where(tree.parent < 0, -1, labels[tree.parent])
+    whole, parent_label = (
+        tops(tree.parent, real),
+        np.where(tree.parent < 0, -1, labels[tree.parent]),
+    )
     highest = np.flatnonzero((labels >= 0) & (labels != parent_label)).astype(np.int32)
     part = of_groups(labels[highest], highest, found.k)
     by_cohesion = np.argsort(-tree.inner[part] / tree.volume[part], kind="stable")

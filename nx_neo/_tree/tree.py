@@ -132,7 +132,12 @@ class Tree:
             tip=tip,
             parent=parent,
             opens=_after_parents(np.concatenate([opens_at, opens[added]]), parent),
-            **{name: np.concatenate([thin_at if name == "thin" else getattr(self, name), new[name][added]]) for name in new},
+            **{
+                name: np.concatenate(
+                    [thin_at if name == "thin" else getattr(self, name), new[name][added]]
+                )
+                for name in new
+            },
         )
 
 
