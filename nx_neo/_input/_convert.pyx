@@ -138,7 +138,7 @@ cdef class EdgeList:
             PyErr_CheckSignals()
         return 0
 
-    cdef double weight_of(self, int32_t u, int32_t v, attributes) except -1:
+    cdef double weight_of(self, int32_t u, int32_t v, attributes) except? -1:
         if type(attributes) is dict:
             if not <dict>attributes:
                 return 1

@@ -13,6 +13,7 @@ OUTLIER = to_rgba("#b5b5b5")
 MINOR = to_rgba("#b7c7d8")  # of the many small communities in an overview
 OTHER = to_rgba("#e3d9c6")  # of communities that are not told apart
 SHARED, EDGES_ONLY = "#525a66", "#c79a4e"  # of the lines between communities
+NEGATIVE = "#a50f15"  # of edges and ties that repel, which are dashed too
 
 # Blue and orange come first, as the pair that colour-blind readers tell apart best.
 _HEX = (
@@ -31,16 +32,6 @@ def colors_of_ids(ids: Sequence[int] | Offsets) -> Floats:
     hsv = [step % 2**32 * 0.618034 % 1, 0.75 - 0.3 * (step % 2), 0.95 - 0.17 * (step % 3)]
     rgba = np.column_stack([hsv_to_rgb(np.transpose(hsv)), np.ones(len(step))])
     rgba[step < 0] = DISTINCT[step[step < 0]]
-    return rgba
-
-
-def colors_of_ids(ids: Sequence[int] | Offsets) -> Floats:
-    """Return a row of RGBA for each non-negative id, which depends on that id alone."""
-    step = np.asarray(ids, np.int64) - len(_DISTINCT)
-    # Steps of the golden ratio keep successive hues far apart.
-    hsv = [step % 2**32 * 0.618034 % 1, 0.75 - 0.3 * (step % 2), 0.95 - 0.17 * (step % 3)]
-    rgba = np.column_stack([hsv_to_rgb(np.transpose(hsv)), np.ones(len(step))])
-    rgba[step < 0] = to_rgba_array(_DISTINCT)[step[step < 0]]
     return rgba
 
 
