@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from nx_neo._core.extras import require
+from nx_neo._core.text import printable
 from nx_neo._core.typing import Floats, Seed
 from nx_neo._input import pictures
 from nx_neo._input.arguments import whole_number
 from nx_neo._input.communities import Communities, indicator
-from nx_neo._input.graphs import read_graph, read_scaled_graph
+from nx_neo._input.graphs import read_scaled_graph
 from nx_neo._input.levels import Levels, read_levels, read_parent
 from nx_neo._input.seed import generator
 from nx_neo._plot import atlas
@@ -20,6 +21,7 @@ from nx_neo._plot.edges import thin
 from nx_neo._plot.layout import place_nodes
 from nx_neo._plot.ties import Lines
 from nx_neo._scores.links import best_connected
+from nx_neo._scores.signs import negative, positive, unsigned
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -46,6 +48,7 @@ def draw_communities(
     focus: int | Iterable[int] | None = None,
     labels: Mapping[Any, object] | Iterable[Hashable] | None = None,
     ids: Sequence[int] | None = None,
+    weight: Hashable | None = "weight",
 ) -> Axes:
     """Draw a graph with its overlapping communities.
 
@@ -56,7 +59,8 @@ def draw_communities(
     ----------
     G : networkx.Graph
         Any graph. Up to 2,000 arcs of a directed one get arrowheads. If the node attribute
-        ``bipartite`` names two sides, the second is drawn as squares. Weights, parallel edges and
+        ``bipartite`` names two sides, the second is drawn as squares. A negative edge is a
+        dashed red line, and has no say in the layout. The sizes of weights, parallel edges and
         self-loops are not shown. Past 20,000 edges and ten a node, a sample of that many is drawn.
     communities : Cover or list of collections of nodes
         They may overlap, and need not hold every node. `G` may be a subgraph of their graph.
@@ -89,6 +93,8 @@ def draw_communities(
     ids : list of int, optional
         A non-negative id for each community, which alone decides its colour. With lasting ids, a
         community keeps its colour from one cover to the next. An error together with `colors`.
+    weight : str or None
+        The edge attribute whose sign tells negative edges. With None, all edges are positive.
 
     Returns
     -------
@@ -129,13 +135,13 @@ def draw_communities(
     from nx_neo._plot.legend import (
         TAGGED,
         list_communities,
+        list_negative,
         list_sample,
         list_sides,
         name_communities,
     )
 
-    nodes, graph = read_graph(G, None)
-    adjacency = graph.matrix().sign()
+    nodes, adjacency = pictures.read_signs(G, weight)
     membership, sizes = pictures.read_cover(communities, G, nodes)
     rgba = _check_style(len(sizes), ax, names, colors, ids)
     if with_labels not in (True, False, "auto"):
@@ -146,7 +152,7 @@ def draw_communities(
         view = scene.whole(membership, rgba, sizes)
     else:
         numbers, recolor = pictures.read_focus(focus, membership), colors is None and ids is None
-        view = scene.zoom(adjacency, membership, rgba, numbers, recolor=recolor)
+        view = scene.zoom(unsigned(adjacency), membership, rgba, numbers, recolor=recolor)
     shown, adjacency = [nodes[i] for i in view.nodes], view.among(adjacency)
     width = pictures.read_widths(node_size, nodes, shown)
     xy = None if pos is None else pictures.read_positions(pos, shown)
@@ -156,10 +162,10 @@ def draw_communities(
     ax = ax or frame.current_axes(len(shown))
     ax.set_axis_off()
     names, edges = name_communities(view.numbers, names, "community"), thin(adjacency)
-    notes = list_sides(side_names, side) + list_sample(edges, adjacency)
+    notes = list_sides(side_names, side) + list_sample(edges, adjacency) + list_negative(edges)
     room = frame.free_room(ax, list_communities(ax, view, names, sizes, notes) if legend else 0)
     if xy is None:
-        xy = place_nodes(adjacency, view.regions, room[0] / room[1], rng)
+        xy = place_nodes(positive(adjacency), view.regions, room[0] / room[1], rng)
     frame.check_scales(ax, xy, "the layout")
     points = frame.fit(ax, xy, room, width, stretch=1.4 if pos is None else None)
     texts = choose_labels(shown, view, adjacency, labels, with_labels, zoomed=focus is not None)
@@ -170,9 +176,10 @@ def draw_communities(
         if not size_inside(texts, width):
             width = np.clip(8, 0.7 * width, width)  # leaves room for the labels
 
-    marks.draw_edges(ax, xy, edges, view, np.median(width))
+    marks.draw_edges(ax, xy, positive(edges), view, np.median(width))
+    marks.draw_negative_edges(ax, xy, negative(edges), np.median(width))
     if arcs is not None:
-        marks.draw_arrows(ax, xy, view.among(arcs), view, np.median(width))
+        marks.draw_arrows(ax, xy, view.among(arcs).multiply(adjacency), view, np.median(width))
     marks.draw_pies(ax, xy, view, width, square=side == 1)
     tagged = legend and len(names) in TAGGED and (few_named or not texts)
     draw_labels(ax, xy, texts, view, width, keep_all=keep_all, tagged=tagged)
@@ -200,7 +207,8 @@ def draw_overview(
     Parameters
     ----------
     G : networkx.Graph
-        Any graph. The directions of edges are ignored.
+        Any graph. The directions of edges are ignored. Communities whose tie is negative on
+        balance are not drawn together, and their line is dashed and red.
     communities : Cover, list of collections of nodes, or list of Cover
         As in `draw_communities`. Empty ones are left out. Of the levels of `neo_hierarchy`, each
         parent is a ring around its children. Labels, lines, `names`, `colors` and `ids` are then
@@ -258,7 +266,7 @@ def draw_overview(
     require("matplotlib.pyplot", "plot", "draw_overview")
     from nx_neo._plot import frame, overview, text
 
-    nodes, graph, exponent = read_scaled_graph(G, weight)
+    nodes, graph, exponent = read_scaled_graph(G, weight, signed=True)
     levels, opened = read_levels(communities, G, nodes), None
     if focus is not None:
         depth, opened = read_parent(focus, levels)
@@ -291,7 +299,7 @@ def draw_overview(
 
 
 def community_layout(
-    G: nx.Graph, communities: Communities, *, seed: Seed = 0
+    G: nx.Graph, communities: Communities, *, seed: Seed = 0, weight: Hashable | None = "weight"
 ) -> dict[Hashable, Floats]:
     """Position the nodes so that each community has a region of its own.
 
@@ -301,11 +309,13 @@ def community_layout(
     Parameters
     ----------
     G : networkx.Graph
-        Any graph. The weights and directions of edges are ignored.
+        Any graph. Negative edges are ignored, as are directions and the sizes of weights.
     communities : Cover or list of collections of nodes
         As in `draw_communities`.
     seed : int, random state or None
         Seeds the positions inside the regions.
+    weight : str or None
+        As in `draw_communities`.
 
     Returns
     -------
@@ -325,9 +335,9 @@ def community_layout(
     >>> math.dist(pos[0], pos[1]) < math.dist(pos[0], pos[7])
     True
     """
-    nodes, graph = read_graph(G, None)
+    nodes, adjacency = pictures.read_signs(G, weight)
     membership = pictures.read_cover(communities, G, nodes)[0]
-    xy = place_nodes(graph.matrix().sign(), membership, _ASPECT, generator(seed))
+    xy = place_nodes(positive(adjacency), membership, _ASPECT, generator(seed))
     xy -= (xy.min(axis=0) + xy.max(axis=0)) / 2
     return dict(zip(nodes, xy / (np.abs(xy).max() or 1), strict=True))
 
@@ -402,7 +412,7 @@ def draw_clusters(
     ax = ax or frame.current_axes(len(xy) // 20)
     frame.check_scales(ax, xy, "X")
     for axis, title in zip((ax.xaxis, ax.yaxis), titles, strict=False):
-        axis.set_label_text(text.printable(title), **text.LITERAL)
+        axis.set_label_text(printable(title, keep="\n"), **text.LITERAL)
         if rows.shape[1] > 2:
             axis.label.set_fontsize("small")
     names = name_communities(view.numbers, names, "cluster")

@@ -68,7 +68,8 @@ def explore(
     Parameters
     ----------
     G : networkx.Graph or adjacency matrix
-        Any graph. The directions of edges are ignored.
+        Any graph. The directions of edges are ignored. Negative edges are dashed and red, and
+        do not draw nodes together.
     communities : Cover, list of collections of nodes, or list of Cover
         One cover as in `draw_communities`, or the levels of `neo_hierarchy`.
     names : list of str, optional
@@ -113,7 +114,7 @@ def explore(
     from nx_neo._explorer import content, page
     from nx_neo._explorer.nodes import describe_nodes
 
-    nodes, graph, exponent = read_scaled_graph(G, weight)
+    nodes, graph, exponent = read_scaled_graph(G, weight, signed=True)
     _check_size("nodes", len(nodes), _MOST_NODES)
     levels = read_levels(communities, G, nodes)
     _check_size("memberships", sum(level.membership.nnz for level in levels), _MOST_MEMBERSHIPS)

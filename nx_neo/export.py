@@ -9,12 +9,13 @@ import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array
 
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.quotient import edges_between, shared_nodes
 from nx_neo._core.text import printable
-from nx_neo._input.communities import Communities, indicator
+from nx_neo._input.communities import Communities, indicator, member_rows
 from nx_neo._input.graphs import not_a_graph, read_graph, read_scaled_graph
 from nx_neo._input.memory import check_fits
-from nx_neo._scores import links
+from nx_neo._scores import links, signs
 
 _LABEL_MEMBERS = 3
 _BYTES_PER_EDGE = 400  # of a networkx graph, with two attributes
@@ -49,7 +50,7 @@ def set_community_attributes(
     communities : Cover or list of collections of nodes
         They may overlap, and need not hold every node. Of a node's own communities, the main
         one is the strongest, if they have a `strength`, and otherwise the one that holds most of
-        its edge weight. Ties go to the lower number.
+        its edge weight, with negative weights counting against it. Ties go to the lower number.
     name : str
         Takes the place of ``community`` in the three names.
     weight : str or None
@@ -82,16 +83,17 @@ def set_community_attributes(
     nodes = list(G)
     membership = indicator(communities, nodes)
     if getattr(communities, "strength", None) is None:
-        score = links.inner_degree(read_graph(G, weight)[1].matrix(), membership)
+        score = links.inner_degree(read_graph(G, weight, signed=True)[1].matrix(), membership)
     else:
         score = _strength_by(nodes, communities)
+    mains = Memberships.from_matrix(score).labels(score.sorted_indices().data).tolist()
 
     # Plain int and str, as the writers refuse lists and some NumPy types.
     numbers = score.indices.tolist()
     rows = (numbers[start:stop] for start, stop in pairwise(score.indptr.tolist()))
     attributes = {
         node: dict(zip(keys, (main, len(own), ";" + "".join(f"{j};" for j in own)), strict=True))
-        for node, own, main in zip(nodes, rows, _best_stored(score), strict=True)
+        for node, own, main in zip(nodes, rows, mains, strict=True)
     }
     nx.set_node_attributes(G, attributes)  # which also clears networkx's cache of G
 
@@ -119,6 +121,10 @@ def community_graph(
         counts the nodes in both, and its ``weight`` adds up the edges with an end in each. If there
         is none, it takes the least of the other weights, or 1: Gephi deletes an edge of weight 0.
 
+        If `G` has negative weights, ``weight`` is the net sum, which may be 0 or less, and every
+        edge also has ``negative``, the size of its negative part. Communities that only share
+        nodes take the least positive weight.
+
     Raises
     ------
     ValueError
@@ -134,8 +140,8 @@ def community_graph(
     >>> list(H.edges(data=True))
     [(0, 1, {'weight': 2.0, 'shared': 1}), (1, 2, {'weight': 1.0, 'shared': 0})]
     """
-    nodes, graph, exponent = read_scaled_graph(G, weight)
-    A, members = graph.matrix(), links.member_rows(communities, nodes)
+    nodes, graph, exponent = read_scaled_graph(G, weight, signed=True)
+    A, members = graph.matrix(), member_rows(communities, nodes)
     membership = members.T.tocsr()
     most = int(np.diff(membership.indptr).max())
     check_fits(
@@ -148,12 +154,23 @@ def community_graph(
     for j, top in enumerate(links.best_connected(A, members, _LABEL_MEMBERS)):
         label = ", ".join(printable(nodes[i]) for i in top)
         H.add_node(j, members=sizes[j], shared=shared[j], label=label)
-    for i, j, total in _entries(edges_between(A, membership)):
+    for i, j, total in _entries(edges_between(signs.positive(A), membership)):
         H.add_edge(i, j, weight=_unscaled(total, exponent), shared=0)
-    lightest = min((total for _, _, total in H.edges(data="weight")), default=1.0)
+    if graph.signed:
+        for i, j, total in _entries(edges_between(signs.negative(A), membership)):
+            size = _unscaled(total, exponent)
+            H.add_edge(i, j, weight=_weight(H, i, j, 0) - size, shared=0, negative=size)
+    lightest = min((total for _, _, total in H.edges(data="weight") if total > 0), default=1.0)
     for i, j, count in _entries(shared_nodes(membership)):
-        H.add_edge(i, j, weight=H[i].get(j, {}).get("weight", lightest), shared=count)
+        H.add_edge(i, j, weight=_weight(H, i, j, lightest), shared=count)
+    if graph.signed:
+        for _, _, attributes in H.edges(data=True):
+            attributes.setdefault("negative", 0.0)
     return H
+
+
+def _weight(H: nx.Graph, i: int, j: int, default: float) -> float:
+    return float(H[i][j]["weight"]) if H.has_edge(i, j) else default
 
 
 def _unscaled(weight: float, exponent: int) -> float:
@@ -195,13 +212,3 @@ def _strength_by(nodes: Sequence[Hashable], cover: Any) -> csr_array:
     strength = cover.strength.tocoo()
     rows = np.array([row_of.get(node, -1) for node in cover.nodes], np.int64)[strength.row]
     return csr_array((strength.data, (rows, strength.col)), shape=(len(nodes), strength.shape[1]))
-
-
-def _best_stored(score: csr_array) -> list[int]:
-    """Return for each row the lowest of its stored columns with the highest score, or −1."""
-    entries = score.tocoo()
-    ranked = entries.col[np.lexsort((entries.col, -entries.data, entries.row))]
-    covered = np.flatnonzero(np.diff(score.indptr))
-    best = np.full(score.shape[0], -1)
-    best[covered] = ranked[score.indptr[covered]]
-    return list(best.tolist())

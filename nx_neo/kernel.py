@@ -9,6 +9,7 @@ from scipy import sparse
 from nx_neo._core.typing import Floats
 from nx_neo._input.arguments import real_number
 from nx_neo._input.graphs import read_scaled_graph
+from nx_neo._scores.signs import unsigned
 
 
 def graph_kernel(
@@ -19,6 +20,11 @@ def graph_kernel(
     With A the adjacency matrix and D the diagonal matrix of its row sums, the point weights are
     those sums and the kernel is ``K = σD⁻¹ + D⁻¹AD⁻¹``. Without self-loops, weighted kernel
     NEO-K-Means on them minimises the extended normalized cut, up to a constant.
+
+    With negative weights, D holds the row sums of ``abs(A)``, and each node's negative weight is
+    added to the diagonal of A as a positive one. The objective is then the signed cut of
+    `nx_neo.quality.normalized_cut`, up to a constant and a term for that diagonal, which depends
+    only on how many communities each node is in.
 
     Parameters
     ----------
@@ -38,7 +44,7 @@ def graph_kernel(
     K : scipy.sparse.csr_array of shape (n, n)
         Exactly symmetric, with rows in the order of ``list(G)``. An isolated node's row is 0.
     w : numpy.ndarray of shape (n,)
-        The weighted degrees, to pass as `sample_weight`.
+        The degrees, from absolute weights, to pass as `sample_weight`.
 
     Raises
     ------
@@ -60,9 +66,8 @@ def graph_kernel(
     [1.0, 2.0, 1.0]
     """
     sigma = real_number("sigma", sigma, 0)
-    _, graph, exponent = read_scaled_graph(G, weight)
-    A = graph.matrix()
-    degrees = A.sum(axis=1)
+    _, graph, exponent = read_scaled_graph(G, weight, signed=True)
+    A, degrees = graph.for_cut().matrix(), unsigned(graph.matrix()).sum(axis=1)
     inverse = np.divide(1, degrees, out=np.zeros_like(degrees), where=degrees > 0)
     # The two inverses are multiplied first, so that mirrored entries round alike.
     A.data = A.data * (np.repeat(inverse, np.diff(A.indptr)) * inverse[A.indices])

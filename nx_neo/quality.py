@@ -2,6 +2,7 @@
 
 Every function takes any list of node collections, from this package or another, or an object
 with such a list as its ``communities`` attribute. A node repeated in a community counts once.
+A negative weight means that two nodes belong apart.
 """
 
 from collections.abc import Hashable, Iterable
@@ -14,9 +15,9 @@ from scipy import sparse
 from nx_neo._core.extras import require
 from nx_neo._core.typing import Floats
 from nx_neo._input.arguments import real_number
-from nx_neo._input.communities import Communities, indicator, node_set, node_sets
+from nx_neo._input.communities import Communities, indicator, member_rows, node_set, node_sets
 from nx_neo._input.graphs import read_graph
-from nx_neo._scores import agreement, links
+from nx_neo._scores import agreement, links, signs
 from nx_neo._scores.significance import p_values
 
 if TYPE_CHECKING:
@@ -44,6 +45,9 @@ def normalized_cut(
     This is what `nx_neo.neo_communities` minimises. Divide by the number of communities to
     compare covers that have different numbers of them.
 
+    With negative weights, cut(C) is the positive weight that leaves C plus the negative weight
+    inside it, counted from both ends, and degrees add up absolute weights.
+
     Parameters
     ----------
     G : networkx graph or adjacency matrix
@@ -65,8 +69,7 @@ def normalized_cut(
     >>> quality.normalized_cut(nx.path_graph(5), [{0, 1, 2}, {2, 3, 4}])
     0.4
     """
-    A, members = _read(G, communities, weight)
-    return float(links.ratio(links.cuts(A, members), members @ A.sum(axis=1)).sum())
+    return float(links.normalized_cuts(*_read(G, communities, weight)).sum())
 
 
 def conductance(
@@ -77,6 +80,9 @@ def conductance(
     It is the weight of the edges that leave the community, over its volume or that of the rest
     of the graph, whichever is less. `networkx.conductance` gives the same on an undirected graph
     if it is passed `weight`, which it ignores by default. On a directed graph it differs.
+
+    With negative weights, volumes add up absolute weights and only positive edges count as
+    leaving. The share of the community's volume that is negative and stays inside is added.
 
     Parameters
     ----------
@@ -158,6 +164,9 @@ def overlapping_modularity(
     ``networkx.community.modularity``. networkx 3.7 has the same score under the same name, but
     refuses a cover that leaves nodes out.
 
+    With negative weights it is ``(m⁺·Q⁺ − m⁻·Q⁻) / (m⁺ + m⁻)``, where Q⁺ and Q⁻ are the scores on
+    the positive and on the negative edges alone, and m⁺ and m⁻ their total absolute weights.
+
     Parameters
     ----------
     G : networkx graph or adjacency matrix
@@ -172,7 +181,8 @@ def overlapping_modularity(
     Returns
     -------
     float
-        At most 1, and 0 for a graph without edges. A node in no community adds only to 2m.
+        At most 1, unless there are negative weights and `resolution` is above 1. It is 0 for a
+        graph without edges. A node in no community adds only to 2m.
 
     Examples
     --------
@@ -184,13 +194,10 @@ def overlapping_modularity(
     """
     resolution = real_number("resolution", resolution, 0)
     A, members = _read(G, communities, weight)
-    if not A.nnz:
-        return 0.0
-    degrees, share = A.sum(axis=1), 1 / np.maximum(members.sum(axis=0), 1)
-    shared_out = sparse.csr_array((A.data * share[A.indices], A.indices, A.indptr), A.shape)
-    inside = (links.links(shared_out, members)[0] * share[members.indices]).sum() / degrees.sum()
-    expected = np.square(members @ (share * degrees) / degrees.sum()).sum()
-    return float(inside - resolution * expected)
+    attracting, repelling = signs.positive(A), signs.negative(A)
+    share = float(repelling.sum() / signs.unsigned(A).sum()) if repelling.nnz else 0.0
+    gain, loss = (links.modularity(part, members, resolution) for part in (attracting, repelling))
+    return (1 - share) * gain - share * loss
 
 
 def significance(G: Any, communities: Communities, *, weight: Hashable | None = "weight") -> Floats:
@@ -220,7 +227,8 @@ def significance(G: Any, communities: Communities, *, weight: Hashable | None = 
     -----
     The bound is cautious. A high value says that a search could have found as much by chance,
     not that the community is false; a low one does not vouch for every member. Self-loops are
-    ignored, and parallel edges count as one heavier edge.
+    ignored, and parallel edges count as one heavier edge. Negative edges are ignored too, as the
+    test counts the edges that hold a set together; `conductance` shows those that divide it.
 
     Examples
     --------
@@ -448,8 +456,8 @@ def _read(
     G: Any, communities: Communities, weight: Hashable | None
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Return the adjacency matrix, and a 0/1 matrix with a row for each community."""
-    nodes, graph = read_graph(G, weight)
-    return graph.matrix(), links.member_rows(communities, nodes)
+    nodes, graph = read_graph(G, weight, signed=True)
+    return graph.matrix(), member_rows(communities, nodes)
 
 
 def _read_pair(

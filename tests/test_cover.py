@@ -14,6 +14,7 @@ import pytest
 import scipy.sparse as sp
 
 from nx_neo import Cover, neo_cover, neo_kmeans, quality
+from nx_neo._result.record import Record
 
 PHASES = ["start", "iterate", "relax", "refine"]
 FIELDS = "communities outliers nodes objective history alpha beta n_iter converged".split()  # noqa: SIM905
@@ -78,10 +79,10 @@ def test_repr_is_one_short_line():
     )
 
 
-def test_html_lists_the_strongest_members_first_and_keeps_names_as_text():
+def test_html_lists_the_best_linked_members_first_and_keeps_names_as_text():
     names = ["<script>x</script>", "a & b", "</td>", *"defghi"]
     assert table(bow_tie(names)) == [
-        ["0", "5", "1", "e, f, g, h, d"],
+        ["0", "5", "1", "d, e, f, g, h"],
         ["1", "4", "1", "<script>x</script>, a & b, </td>, d"],
     ]
 
@@ -177,11 +178,11 @@ def test_what_goes_with_a_community_follows_it_through_the_sort():
     strength = sp.csr_array([[0.1, 0.2, 0.3], [0, 0.4, 0.5], [0.6, 0, 0.7]])
     strength.data[0] = 0
     facts = {"history": 2, "converged": True, "alpha": 0, "beta": 0}
-    cover = Cover._build("abc", strength, **facts, confidence=1 - strength.data, parents=[7, 8, 9])
+    cover = Cover(Record.build("abc", strength, **facts, confidence=1 - strength.data))
     assert cover.communities == [set("abc"), set("ab"), set("ac")]
     assert cover.strength.toarray().tolist() == [[0.3, 0.2, 0], [0.5, 0.4, 0], [0.7, 0, 0.6]]
     assert cover.confidence.data.tolist() == (1 - cover.strength.data).tolist()
-    assert (cover.parents, cover.history, cover.row_labels) == ([9, 8, 7], [2], None)
+    assert (cover.parents, cover.history, cover.row_labels) == (None, [2], None)
 
 
 def test_a_cover_of_sets_keeps_their_order_and_knows_no_more_than_they_tell():
@@ -259,7 +260,7 @@ def test_scikit_learn_takes_the_matrices(make):
 def labelled(index):
     strength = sp.csr_array([[1, 0], [0.5, 0.25], [0, 0]])
     facts = {"history": 1, "converged": True, "alpha": 0, "beta": 0.5, "row_labels": index}
-    return Cover._build(range(3), strength, confidence=np.array([0.9, 0.8, 0.7]), **facts)
+    return Cover(Record.build(range(3), strength, confidence=np.array([0.9, 0.8, 0.7]), **facts))
 
 
 def test_to_pandas_adds_the_confidence_on_request():

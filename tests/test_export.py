@@ -104,7 +104,7 @@ def test_existing_attribute_is_replaced_only_on_request(key):
     [
         ({"communities": [{0}, {1, 7}]}, ValueError, r"communities\[1\] holds 7"),
         ({"communities": [0, 1, 1]}, TypeError, r"communities\[0\]"),
-        ({"weight": "bad"}, ValueError, "-1"),
+        ({"weight": "bad"}, ValueError, "bad=inf"),
         ({"name": 3}, TypeError, "name .* 3"),
         ({"name": ""}, ValueError, "name=''"),
         ({"name": "label"}, ValueError, "name='label'"),
@@ -114,7 +114,7 @@ def test_existing_attribute_is_replaced_only_on_request(key):
 )
 def test_bad_input_changes_nothing(arguments, error, message):
     G = nx.path_graph(3)
-    G.edges[1, 2]["bad"] = -1
+    G.edges[1, 2]["bad"] = np.inf
     before = copy.deepcopy(G)
     with pytest.raises(error, match=message):
         set_community_attributes(**{"G": G, "communities": [{0, 1}]} | arguments)

@@ -6,6 +6,8 @@ import re
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def printable(name: object) -> str:
-    """Return `str(name)`, with a backslash escape for each character that cannot be shown."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(name))
+def printable(name: object, keep: str = "") -> str:
+    """Return `str(name)`, with a backslash escape for each unprintable character not in `keep`."""
+    return _UNPRINTABLE.sub(
+        lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], str(name)
+    )

@@ -18,7 +18,7 @@ from nx_neo._plot.edges import common_communities, thin
 from nx_neo._plot.layout import place_nodes
 from nx_neo._plot.packing import MOST_AT_ONCE
 from nx_neo._plot.ties import Lines
-from nx_neo._scores import links
+from nx_neo._scores import links, signs
 
 Columns: TypeAlias = dict[str, Any]
 
@@ -30,6 +30,7 @@ STYLE = {  # as in the figures
         "other": to_hex(colors.OTHER),
         "shared": colors.SHARED,
         "edgesOnly": colors.EDGES_ONLY,
+        "negative": colors.NEGATIVE,
     },
 }
 
@@ -68,19 +69,22 @@ def describe_tiers(
 def _members(adjacency: csr_array, tier: Tier, confidence: csr_array | None) -> Columns:
     members = tier.ties.members
     owner = np.repeat(np.arange(members.shape[0]), tier.ties.sizes)
-    inside, outside = links.links(adjacency, members)
+    backing, against = links.support(adjacency, members)
     xy = np.zeros((members.nnz, 2))
     if not tier.is_parent.all():
-        xy[~tier.is_parent[owner]] = _place_members(adjacency, members[~tier.is_parent])
+        xy[~tier.is_parent[owner]] = _place_members(
+            signs.positive(adjacency), members[~tier.is_parent]
+        )
     columns = {
         "node": members.indices,
-        "strength": links.ratio(inside, inside + outside, 0),
+        "strength": links.ratio(backing, backing + against, 0),
         "confidence": np.full(members.nnz, np.nan)
         if confidence is None
         else confidence[members.indices, tier.ties.numbers[owner]],
         "x": xy[:, 0],
         "y": xy[:, 1],
     }
+    inside = links.links(adjacency, members)[0] if signs.is_signed(adjacency) else backing
     order = np.lexsort((-inside, owner))
     return {name: column[order] for name, column in columns.items()}
 
@@ -111,6 +115,7 @@ def _lines(adjacency: csr_array, tier: Tier, start: int, exponent: int) -> Colum
         "a": lines.a + start,
         "b": lines.b + start,
         "shared": lines.is_shared,
+        "negative": lines.is_negative,
         "strength": lines.strength / lines.strength.max(initial=0),
         "text": np.array([lines.describe(i) for i in range(len(lines.a))], str),
     }

@@ -11,6 +11,7 @@ from nx_neo._core.text import printable
 from nx_neo._explorer.content import Columns, compact
 from nx_neo._plot.text import short
 from nx_neo._scores.links import edges_from
+from nx_neo._scores.signs import is_signed
 
 _MOST_EDGES = 500_000
 _MOST_ATTRIBUTE_LETTERS = 5_000_000
@@ -22,7 +23,7 @@ def describe_nodes(
     nodes: Sequence[Hashable], attributes: Sequence[Mapping[Any, object]], adjacency: csr_array
 ) -> tuple[Columns, list[str]]:
     """Return the table of nodes, and a sentence for each kind of detail that it leaves out."""
-    omitted, edges, notes = [], edges_from(adjacency, 0), list(map(_note, attributes))
+    omitted, edges, notes = [], edges_from(adjacency, -np.inf), list(map(_note, attributes))
     degree = compact(np.diff(edges.indptr))
     if edges.nnz > 2 * _MOST_EDGES:
         omitted.append(f"Edges are left out, as there are over {_MOST_EDGES:,}.")
@@ -33,6 +34,7 @@ def describe_nodes(
         )
         notes = []
     columns = {"start": compact(edges.indptr), "neighbour": compact(edges.indices)}
+    columns["negative"] = compact(edges.data < 0) if is_signed(edges) else []
     return {"name": _distinct_names(nodes), "note": notes, "degree": degree, **columns}, omitted
 
 

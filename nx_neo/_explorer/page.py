@@ -101,7 +101,7 @@ def _plot() -> tuple[figure, dict[str, models.ColumnDataSource]]:
 
     disc = "x y radius fill_color line_color"
     layer("regions", plot.circle, disc)
-    layer("lines", plot.quadratic, "x0 y0 x1 y1 cx cy line_color line_width line_alpha")
+    layer("lines", plot.quadratic, "x0 y0 x1 y1 cx cy line_color line_width line_alpha line_dash")
     discs = layer("discs", plot.circle, disc, line_width=1.5)
     layer("contents", plot.circle, disc, line_width=0.5)
     layer("slices", plot.wedge, "x y radius start_angle end_angle fill_color", line_color=None)

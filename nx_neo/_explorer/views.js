@@ -40,8 +40,7 @@ class Study {
   isLeaf = (c) => c >= 0 && !this.children.get(c).length;
   leavesOf = (v) => this.held[v].filter((m) => this.isLeaf(this.owner[m]));
   descendants = (c) => this.children.get(c).flatMap((d) => [d, ...this.descendants(d)]);
-  neighbours = (v) =>
-    range(this.nodes.start[v], this.nodes.start[v + 1]).map((e) => this.nodes.neighbour[e]);
+  edges = (v) => range(this.nodes.start[v], this.nodes.start[v + 1]);
   memberships = (c, most = Infinity) =>
     range(this.start[c], this.start[c] + Math.min(this.communities.size[c], most));
   leaders = (c, most) =>
@@ -138,21 +137,30 @@ class View {
   addLine(a, b, style, bend = 0) {
     const cx = (a.x + b.x) / 2 + bend * (b.y - a.y);
     const cy = (a.y + b.y) / 2 - bend * (b.x - a.x);
-    this.lines.push({ x0: a.x, y0: a.y, x1: b.x, y1: b.y, cx, cy, ...style });
+    this.lines.push({ x0: a.x, y0: a.y, x1: b.x, y1: b.y, cx, cy, line_dash: "solid", ...style });
+  }
+
+  // The colour of a line. A negative one looks the same wherever it is.
+  stroke(line_color, negative) {
+    if (!negative) return { line_color };
+    this.notes.push("Dashed red lines are negative.");
+    return { line_color: this.study.colors.negative, line_dash: "dashed" };
   }
 
   // `drawn` maps nodes to their discs, leaders first, so it is their edges that are kept.
   addEdges(drawn, line_color, opacity = 1) {
+    const { neighbour, negative } = this.study.nodes;
     const pairs = [...drawn.keys()].flatMap((v) =>
       this.study
-        .neighbours(v)
-        .filter((u) => u > v && drawn.has(u))
-        .map((u) => [v, u]),
+        .edges(v)
+        .filter((e) => neighbour[e] > v && drawn.has(neighbour[e]))
+        .map((e) => [v, e]),
     );
     const room = Math.max(MOST_EDGES - this.lines.length, 0);
     const line_alpha = opacity * Math.min(Math.max(6 / Math.sqrt(pairs.length), 0.06), 0.5);
-    for (const [v, u] of pairs.slice(0, room)) {
-      this.addLine(drawn.get(v), drawn.get(u), { line_color, line_alpha, line_width: 1 });
+    for (const [v, e] of pairs.slice(0, room)) {
+      const style = { ...this.stroke(line_color, negative[e]), line_alpha, line_width: 1 };
+      this.addLine(drawn.get(v), drawn.get(neighbour[e]), style);
     }
     if (pairs.length > room) this.notes.push(`Only ${count(MOST_EDGES, "edge")} are drawn.`);
   }
@@ -204,8 +212,9 @@ function mapView(study, parent) {
   const drawn = range(0, lines.a.length).filter((i) => communities.parent[lines.a[i]] === parent);
   const [widest, line_alpha] = drawn.length > 100 ? [2.5, 0.25] : [5, 0.55];
   for (const i of drawn) {
+    const color = lines.shared[i] ? study.colors.shared : study.colors.edgesOnly;
     const style = {
-      line_color: lines.shared[i] ? study.colors.shared : study.colors.edgesOnly,
+      ...view.stroke(color, lines.negative[i]),
       line_width: Math.max(
         widest * Math.sqrt(lines.strength[i] / lines.strength[drawn.at(-1)]),
         0.7,
@@ -323,8 +332,8 @@ function nodeView(study, v) {
 
   const own = held.map((m) => owner[m]).filter(study.isLeaf);
   const named = nameColors(study, own.slice(0, MOST_AROUND));
-  const neighbours = new Set(study.neighbours(v));
-  const loose = [...neighbours].filter((u) => !study.held[u].some((m) => named.has(owner[m])));
+  const edgeTo = new Map(study.edges(v).map((e) => [study.nodes.neighbour[e], e]));
+  const loose = [...edgeTo.keys()].filter((u) => !study.held[u].some((m) => named.has(owner[m])));
   const groups = [...named.keys()].map((community) => ({ community }));
   if (loose.length) groups.push({ loose });
   const clouds = groups.map((group) => view.spots(group, Math.floor(MOST_NODES / groups.length)));
@@ -357,8 +366,9 @@ function nodeView(study, v) {
     );
     view.addEdges(drawn, color, 0.4);
     for (const [u, disc] of drawn) {
-      if (neighbours.has(u))
-        view.addLine(center, disc, { line_color: color, line_alpha: 0.55, line_width: 1 });
+      if (!edgeTo.has(u)) continue;
+      const stroke = view.stroke(color, study.nodes.negative[edgeTo.get(u)]);
+      view.addLine(center, disc, { ...stroke, line_alpha: 0.55, line_width: 1 });
     }
   }
   const finest = study.levels > 1 ? " at the finest level" : "";

@@ -10,6 +10,8 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
+from nx_neo._core._random cimport scramble
+
 import numpy as np
 
 
@@ -88,13 +90,6 @@ def merge_duplicates(int64_t[::1] indptr, int32_t[::1] indices, floating[::1] va
                     kept += 1
             indptr[row + 1] = kept
     return kept
-
-
-cdef inline uint64_t scramble(uint64_t bits) noexcept nogil:
-    """The finaliser of SplitMix64: one to one, and each bit affects all others."""
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL
-    return bits ^ (bits >> 31)
 
 
 def is_symmetric(const int64_t[::1] indptr, const int32_t[::1] indices, const double[::1] values):

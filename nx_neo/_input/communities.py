@@ -148,6 +148,11 @@ def new_nodes(init: Communities, nodes: Sequence[Hashable]) -> Mask:
     return np.array([node not in known for node in nodes], bool)
 
 
+def member_rows(communities: Communities, nodes: Sequence[Hashable]) -> sparse.csr_array:
+    """Return the transpose of `indicator` as floats, with sorted rows."""
+    return indicator(communities, nodes).T.tocsr().astype(np.float64)
+
+
 def indicator(
     communities: Communities,
     nodes: Iterable[Hashable],

@@ -1,7 +1,6 @@
 """Any matrix as canonical CSR, checked before compiled code sees it and never changed."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -68,23 +67,6 @@ def from_entries(
 def csr_arrays(csr: sparse.csr_array) -> tuple[Offsets, Indices, NDArray[Any]]:
     """Return `indptr`, `indices` and `data` in the types that compiled code takes."""
     return csr.indptr.astype(np.int64), csr.indices.astype(np.int32, copy=False), csr.data
-
-
-def product_blocks(
-    left: sparse.csr_array, right: sparse.csr_array, row_cost: int = 0
-) -> Iterator[tuple[slice, sparse.coo_array]]:
-    """Yield ``rows, left[rows] @ right`` in blocks of bounded size, for a product too big to hold.
-
-    `row_cost` is the number of entries that the caller will add for each row.
-    """
-    for rows in row_blocks((left != 0) @ np.diff(right.indptr).astype(np.int64) + row_cost):
-        yield rows, (left[rows] @ right).tocoo()
-
-
-def row_blocks(work: NDArray[Any]) -> list[slice]:
-    """Split rows into runs of bounded work, given the entries that each row touches."""
-    starts = np.flatnonzero(np.diff(work.cumsum() // _BLOCK, prepend=-1))
-    return [slice(start, stop) for start, stop in pairwise([*starts.tolist(), len(work)])]
 
 
 def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> sparse.csr_array:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
+from decimal import Decimal
 from itertools import chain
 from numbers import Integral, Real
 from reprlib import repr as brief
@@ -10,13 +11,41 @@ from typing import Any
 import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._input.arguments import is_auto, real_number
 from nx_neo._input.communities import Communities, indicator, node_sets
 from nx_neo._input.frames import read_frame
+from nx_neo._input.graphs import read_graph
 from nx_neo._input.vectors import read_vectors
+
+_NUMBERS: Any = float, int, Decimal, Real  # the abstract class is slow to test, so it is last
+
+
+def read_signs(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], csr_array]:
+    """Return the nodes, and a matrix with 1 for each edge, or −1 if it is negative.
+
+    The default attribute is read only if some value is negative, so others may be anything.
+    """
+    if not (isinstance(weight, str) and weight == "weight"):
+        nodes, graph = read_graph(G, weight, signed=True)
+    else:
+        nodes, graph = read_graph(G, None)
+        if _has_negative_weight(G):
+            graph = read_graph(G, weight, signed=True)[1]
+    return nodes, graph.matrix().sign()
+
+
+def _has_negative_weight(G: Any) -> bool:
+    if not isinstance(G, nx.Graph):
+        return bool(_as_sparse(G).data.min(initial=0) < 0)
+    weights = (value for _, _, value in G.edges(data="weight") if value is not None)
+    return any(isinstance(value, _NUMBERS) and value == value and value < 0 for value in weights)
+
+
+def _as_sparse(G: Any) -> csr_array:
+    return csr_array(read_frame(G)[1] if hasattr(G, "columns") else G, dtype=float, copy=True)
 
 
 def read_cover(
@@ -160,7 +189,7 @@ def read_arcs(G: Any) -> csr_array | None:
     """Return the matrix of arcs, from row to column, if the edges of `G` have a direction."""
     if isinstance(G, nx.Graph):
         return nx.to_scipy_sparse_array(G, weight=None) if G.is_directed() else None
-    arcs = csr_array(read_frame(G)[1] if hasattr(G, "columns") else G, dtype=float, copy=True) != 0
+    arcs = _as_sparse(G) != 0
     return arcs if (arcs != arcs.T).nnz else None
 
 
@@ -185,14 +214,7 @@ def read_positions(pos: Mapping[Any, ArrayLike], nodes: Sequence[Hashable]) -> F
 
 def read_points(X: Any) -> Floats | csr_array:
     """Return `X` as rows of two or more finite numbers."""
-    try:
-        table: Any = X if issparse(X) else np.asarray(X, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"X must be a table of numbers: {error}") from None
-    if table.ndim != 2 or not table.shape[0] or table.shape[1] < 2:
-        raise ValueError(f"X must have shape (n, d) with n ≥ 1 and d ≥ 2, not {table.shape}")
-    if issparse(table):
-        return read_vectors(table, "X").astype(float)
-    for i, j in np.argwhere(~np.isfinite(table))[:1]:
-        raise ValueError(f"X must be finite, but row {i}, column {j} is {table[i, j]}")
-    return table
+    rows = read_vectors(X, "X")
+    if rows.shape[1] < 2:
+        raise ValueError(f"X must have shape (n, d) with d ≥ 2, not {rows.shape}")
+    return rows.astype(np.float64, copy=False)

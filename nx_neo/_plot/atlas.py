@@ -50,18 +50,18 @@ def arrange(levels: Sequence[Ties], aspect: float) -> list[Tier]:
     offset, reach = {}, {}
     for t in range(len(levels) - 1, 0, -1):
         reach[t] = radius[t] + 0.15 * radius[t].mean()
-        offset[t], around = pack_groups(reach[t], levels[t].strength, parent[t])
+        offset[t], around = pack_groups(reach[t], levels[t].attraction, parent[t])
         radius[t - 1][np.flatnonzero(around)] = around[around > 0]
     # A few discs leave room for lines and labels between them; thousands cannot afford it.
     gap = np.clip(2.5 / len(radius[0]) ** 0.3, 0.15, 1) / (1 if len(levels) == 1 else 3)
     reach[0] = radius[0] + radius[0].mean() * gap
-    xy, island = pack(reach[0], levels[0].strength, aspect)
+    xy, island = pack(reach[0], levels[0].attraction, aspect)
 
     tiers = []
     for t, level in enumerate(levels):
         discs = np.arange(len(level.sizes), dtype=np.int32)
         if t:
-            xy, island = settle(offset[t], xy[parent[t]], level.strength, parent[t]), discs
+            xy, island = settle(offset[t], xy[parent[t]], level.attraction, parent[t]), discs
         is_parent = np.isin(discs, parent[t + 1] if t + 1 < len(levels) else [])
         tiers.append(Tier(level, parent[t], is_parent, xy, radius[t], reach[t], island))
     return tiers

@@ -11,23 +11,26 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.spatial import KDTree
 
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats
 from nx_neo._plot.edges import thin
 from nx_neo._plot.packing import pack
-from nx_neo._plot.ranking import strongest
 from nx_neo._scores.links import inner_degree
 
 _AREA = 1.7  # of a disc, for each node in it
 _GAP = 1.6  # between two discs
 _HALO = 1.12  # large discs need a wider gap to look apart
 _REACH = 2.0  # of the repulsion between nodes
-_HOPS = 4  # from an outlier to the disc that it joins
 
 
 def place_nodes(
     adjacency: csr_array, membership: csr_array, aspect: float, rng: np.random.Generator
 ) -> Floats:
-    """Return n×2 positions that suit a frame `aspect` times as wide as it is high."""
+    """Return n×2 positions that suit a frame `aspect` times as wide as it is high.
+
+    Every edge pulls, so `adjacency` must hold no negative one.
+    """
     n, k = membership.shape
     count = np.diff(membership.indptr)
     home = _homes(adjacency, membership)
@@ -90,19 +93,13 @@ def _homes(adjacency: csr_array, membership: csr_array) -> NDArray[np.intp]:
     """Return each node's disc: its own community that it is most densely linked to.
 
     Density lets a community inside another keep its nodes. An outlier joins a disc that it has
-    a short path to, or else the spare disc k.
+    a path to, or else the spare disc k.
     """
-    n, k = membership.shape
-    per_member = 1 / np.maximum(membership.sum(axis=0), 1)
-    own = strongest(csr_array((membership + inner_degree(adjacency, membership)) * per_member), 1)
-    home = np.full(n, k)
-    home[np.diff(own.indptr) > 0] = own.indices
-    for _ in range(_HOPS):
-        outliers, placed = np.flatnonzero(home == k), np.flatnonzero(home < k)
-        residents = csr_array((per_member[home[placed]], (placed, home[placed])), shape=(n, k))
-        adopted = strongest(adjacency[outliers] @ residents, 1).tocoo()
-        home[outliers[adopted.row]] = adopted.col
-    return home
+    inside = inner_degree(adjacency, membership)
+    pairs = Memberships.from_matrix(inside)
+    own = pairs.labels((1 + inside.data) * (1 / pairs.sizes[pairs.clusters]))
+    home = Graph.from_matrix(adjacency.astype(float, copy=False)).nearest(own, pairs.k)
+    return np.where(home < 0, pairs.k, home).astype(np.intp)
 
 
 def _place_discs(

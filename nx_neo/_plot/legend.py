@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from scipy.sparse import csr_array, triu
 
 from nx_neo._core.typing import Offsets
-from nx_neo._plot.colors import OTHER, OUTLIER
+from nx_neo._plot.colors import NEGATIVE, OTHER, OUTLIER
 from nx_neo._plot.frame import size_in_points
 from nx_neo._plot.scene import Scene
 from nx_neo._plot.text import LITERAL, short
@@ -73,6 +73,13 @@ def list_sample(drawn: csr_array, adjacency: csr_array) -> list[Entry]:
         return []
     total = triu(adjacency, k=1).nnz
     return [(Line2D([], [], color="0.6", lw=0.8), f"edges ({drawn.nnz // 2:,} of {total:,})")]
+
+
+def list_negative(drawn: csr_array) -> list[Entry]:
+    """Return an entry for the negative edges, if any is `drawn`."""
+    if not triu(drawn < 0, k=1).nnz:
+        return []
+    return [(Line2D([], [], color=NEGATIVE, lw=0.8, linestyle="dashed"), "negative edges")]
 
 
 def draw_legend(ax: Axes, entries: Sequence[Entry], font: float, **style: Any) -> float:

@@ -3,12 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform
 from scipy.sparse import coo_array, csr_array, triu
 
 from nx_neo._core.typing import Floats, Mask
-from nx_neo._plot.colors import OUTLIER
+from nx_neo._plot.colors import NEGATIVE, OUTLIER
 from nx_neo._plot.edges import common_communities
 from nx_neo._plot.scene import Scene
 
@@ -80,6 +81,22 @@ def draw_edges(ax: Axes, xy: Floats, adjacency: csr_array, scene: Scene, width: 
     ax.add_collection(lines, autolim=False)
 
 
+def draw_negative_edges(ax: Axes, xy: Floats, adjacency: csr_array, width: float) -> None:
+    """Draw edges dashed and red, below the others."""
+    edges = triu(adjacency, k=1, format="coo")
+    if not edges.nnz:
+        return
+    lines = LineCollection(
+        list(np.stack([xy[edges.row], xy[edges.col]], axis=1)),
+        colors=NEGATIVE,
+        alpha=np.clip(5 / np.sqrt(edges.nnz), 0.02, 0.7),
+        linestyles="dashed",
+        linewidths=np.clip(width / 16, 0.4, 1.2),
+        zorder=0.9,
+    )
+    ax.add_collection(lines, autolim=False)
+
+
 def draw_arrows(ax: Axes, xy: Floats, arcs: csr_array, scene: Scene, width: float) -> None:
     """Put an arrowhead on each arc, a little past its middle, where no node hides it."""
     if not 0 < arcs.nnz <= _FEW_EDGES:
@@ -88,6 +105,7 @@ def draw_arrows(ax: Axes, xy: Floats, arcs: csr_array, scene: Scene, width: floa
     along = xy[edges.col] - xy[edges.row]
     apart = along.any(axis=1)
     rgba = _edge_colors(edges, scene)[0]
+    rgba[edges.data < 0] = to_rgba(NEGATIVE)
     rgba[:, 3] = np.clip(16 / np.sqrt(arcs.nnz), 0.4, 0.9)
     length = np.clip(width / 3, 3, 7) / 72  # inches
     # An arrow as long as its head has no shaft. Its direction follows the scales of the axes.

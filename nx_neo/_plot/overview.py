@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._plot.atlas import Tier
-from nx_neo._plot.colors import EDGES_ONLY, MINOR, SHARED, ink, pale
+from nx_neo._plot.colors import EDGES_ONLY, MINOR, NEGATIVE, SHARED, ink, pale
 from nx_neo._plot.frame import in_points
 from nx_neo._plot.legend import Entry, dot, draw_legend
 from nx_neo._plot.text import POINTER, SIDES, Spots, backdrop, half_extent, short, write
@@ -109,19 +109,24 @@ def _draw_lines(ax: Axes, xy: Floats, lines: Lines) -> list[list[Entry]]:
     crowd = math.sqrt(len(along))
     widest = np.clip(50 / crowd, 2, 4)
     width = np.maximum(np.sqrt(lines.strength / lines.strength.max()) * widest, _THINNEST)
+    kind = np.select([lines.is_shared, lines.is_negative], [0, 2], 1)
+    colors, dashes = np.array([SHARED, EDGES_ONLY, NEGATIVE]), np.array(["-", "-", "--"])
     drawn = LineCollection(
         list(curves.swapaxes(0, 1)),
-        colors=np.where(lines.is_shared, SHARED, EDGES_ONLY).tolist(),
+        colors=colors[kind].tolist(),
+        linestyles=dashes[kind].tolist(),
         alpha=np.clip(1 / (crowd * length.clip(max=0.4)), 0.2, 0.75),  # long lines hide more
         linewidths=width,
         zorder=1,
     )
     ax.add_collection(drawn, autolim=False)
     scale = []
-    for color, kind in (SHARED, lines.is_shared), (EDGES_ONLY, ~lines.is_shared):
-        own = np.flatnonzero(kind)
+    for j, (color, dash) in enumerate(zip(colors.tolist(), dashes.tolist(), strict=True)):
+        own = np.flatnonzero(kind == j)
         samples = {lines.describe(i): width[i] for i in [*own[-1:], *own[:1]]}
-        scale.append([(Line2D([], [], color=color, lw=lw), text) for text, lw in samples.items()])
+        scale.append(
+            [(Line2D([], [], color=color, lw=lw, ls=dash), text) for text, lw in samples.items()]
+        )
     return scale
 
 

@@ -1,6 +1,5 @@
 """Text on a picture: users' names made safe, and labels kept off each other."""
 
-import unicodedata
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.typing import ColorType
 from scipy.spatial import KDTree
 
+from nx_neo._core.text import printable
 from nx_neo._core.typing import Floats, Mask
 
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -16,23 +16,10 @@ POINTER: dict[str, Any] = {"arrowstyle": "-", "lw": 0.6, "color": "0.1", "shrink
 SIDES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)], float)
 SIDES /= np.linalg.norm(SIDES, axis=1, keepdims=True)
 
-# Controls, surrogates and unassigned code points, which fonts lack and XML partly forbids.
-_UNPRINTABLE = {"Cc", "Cs", "Cn"}
-
-
-def printable(name: object) -> str:
-    """Return the text of `name`, with Python's escapes for what cannot be printed."""
-    return "".join(
-        ascii(letter)[1:-1]
-        if letter != "\n" and unicodedata.category(letter) in _UNPRINTABLE
-        else letter
-        for letter in str(name)
-    )
-
 
 def short(name: object, most: int = 28) -> str:
     """Return a printable name of at most `most` letters. Long names often differ at their ends."""
-    text = printable(name)
+    text = printable(name, keep="\n")
     tail = most // 3
     return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
 

@@ -11,6 +11,7 @@ from nx_neo._core.quotient import edges_between, shared_nodes
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._plot.ranking import largest, strongest
 from nx_neo._scores.links import inner_degree
+from nx_neo._scores.signs import positive, unsigned
 
 _HEAVIEST_LINES = 25  # drawn in any case, so that a small map is complete
 _TIE_WORK = 30_000_000  # pairs of memberships, which take about a second
@@ -24,7 +25,7 @@ class Ties:
     parents: Offsets  # by their numbers in the level before
     sizes: Offsets
     members: csr_array  # a row for each community
-    strength: csr_array  # the edges' weight, with a shared node counting as the mean degree
+    strength: csr_array  # the edges' net weight, with a shared node counting as the mean degree
 
     @classmethod
     def of(cls, adjacency: csr_array, membership: csr_array, parents: Offsets, kept: Mask) -> Self:
@@ -37,16 +38,24 @@ class Ties:
         members = columns.T.tocsr().astype(float)
         return cls(numbers, parents[numbers], sizes[numbers], members, half + half.T)
 
+    @property
+    def attraction(self) -> csr_array:
+        """The ties that draw communities together."""
+        return positive(self.strength)
+
 
 @dataclass(frozen=True)
 class Lines:
-    """Pairs of communities, weakest first, that share nodes or else are joined by edges."""
+    """Pairs of communities, weakest first, that share nodes or else are joined by edges.
+
+    Negative edges that outweigh the shared nodes are shown in their place.
+    """
 
     a: Indices
     b: Indices
     is_shared: Mask
-    amount: Floats  # of shared nodes, or else of edge weight
-    strength: Floats  # both kinds of amount on one scale
+    amount: Floats  # of shared nodes, or else of net edge weight
+    strength: Floats  # the sizes of both kinds of amount on one scale
 
     @classmethod
     def strongest(cls, adjacency: csr_array, ties: Ties, island: Indices, exponent: int) -> Self:
@@ -54,7 +63,7 @@ class Lines:
 
         The true weights are those of `adjacency` times 2**`exponent`.
         """
-        pairs = triu(ties.strength, format="coo")
+        pairs = triu(unsigned(ties.strength), format="coo")
         islands = int(island.max()) + 1
         leaving = np.flatnonzero(island[pairs.row] != island[pairs.col])
         ends = island[np.r_[pairs.row[leaving], pairs.col[leaving]]], np.tile(leaving, 2)
@@ -64,24 +73,34 @@ class Lines:
         a, b = pairs.row[drawn], pairs.col[drawn]
 
         smaller, larger = ties.members[b], ties.members[a]
-        shared = smaller.multiply(larger).sum(axis=1)
-        amount = np.where(shared > 0, shared, (smaller @ adjacency).multiply(larger).sum(axis=1))
-        strength = amount * np.where(shared > 0, _mean_degree(adjacency), 1)
+        both, unit = smaller.multiply(larger), _mean_degree(adjacency)
+        shared = both.sum(axis=1)
+        # An edge with both ends in both communities is met twice.
+        weight = (smaller @ adjacency).multiply(larger).sum(axis=1)
+        weight -= (both @ adjacency).multiply(both).sum(axis=1) / 2
+        is_shared = (shared > 0) & (shared * unit + weight >= 0)
+        strength = np.where(is_shared, shared * unit, abs(weight))
         with np.errstate(over="ignore"):
-            amount = np.ldexp(amount, np.where(shared > 0, 0, exponent).astype(np.int32))
+            amount = np.where(is_shared, shared, np.ldexp(weight, exponent))
         order = np.argsort(strength, kind="stable")
-        return cls(a[order], b[order], shared[order] > 0, amount[order], strength[order])
+        return cls(a[order], b[order], is_shared[order], amount[order], strength[order])
+
+    @property
+    def is_negative(self) -> Mask:
+        """Whether each pair repels."""
+        return self.amount < 0
 
     def describe(self, i: int) -> str:
         """Say what one line stands for."""
         amount = self.amount[i]
         if self.is_shared[i]:
             return f"{amount:,.0f} shared node{'s' * int(amount != 1)}"
-        return f"edges only, of weight {amount:,{'.0f' if 1e3 <= amount < 1e9 else '.3g'}}"
+        kind = "negative, of net" if amount < 0 else "edges only, of"
+        return f"{kind} weight {amount:,{'.0f' if 1e3 <= abs(amount) < 1e9 else '.3g'}}"
 
 
 def _mean_degree(adjacency: csr_array) -> float:
-    return float(adjacency.sum() / adjacency.shape[0] or 1)
+    return float(unsigned(adjacency).sum() / adjacency.shape[0] or 1)
 
 
 def _main_memberships(adjacency: csr_array, membership: csr_array) -> csr_array:
@@ -92,4 +111,5 @@ def _main_memberships(adjacency: csr_array, membership: csr_array) -> csr_array:
     most = max(math.isqrt(_TIE_WORK // (adjacency.nnz + adjacency.shape[0])), 4)
     if np.diff(membership.indptr).max() <= most:
         return membership
-    return strongest(membership + inner_degree(adjacency, membership), most).astype(bool)
+    inside = inner_degree(positive(adjacency), membership)
+    return strongest(membership + inside, most).astype(bool)

@@ -53,8 +53,10 @@ def membership_table(record: Record, confidence: bool, row_labels: bool) -> "pd.
 def summary_table(communities: list[set[Any]], G: Any, weight: Hashable | None) -> "pd.DataFrame":
     """Return a row for each community."""
     pandas = require("pandas", "pandas", "Cover.summary")
-    nodes, graph = read_graph(G, weight)
-    A, members = graph.matrix(), links.member_rows(communities, nodes)
+    from nx_neo._input.communities import member_rows
+
+    nodes, graph = read_graph(G, weight, signed=True)
+    A, members = graph.matrix(), member_rows(communities, nodes)
     size = np.diff(members.indptr).astype(np.int64)
     top = links.best_connected(A, members, _TOP_MEMBERS)
     columns = {

@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.special import entr
 
 from nx_neo._core.typing import Floats, Offsets
-from nx_neo._input.matrices import row_blocks
 from nx_neo._scores._pairs import count_pairs
+from nx_neo._scores.blocks import row_blocks
 from nx_neo._scores.partners import best_partners
 
 

@@ -1,6 +1,5 @@
 """The edges inside and out of communities. `members` is a 0/1 matrix of communities by nodes."""
 
-from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,16 +8,11 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from nx_neo._core.typing import Floats, Offsets
-from nx_neo._input.communities import Communities, indicator
-from nx_neo._input.matrices import row_blocks
 from nx_neo._scores._links import split_degrees
+from nx_neo._scores.blocks import row_blocks
+from nx_neo._scores.signs import is_signed, negative, positive, unsigned
 
 _NEARLY_ALL = 1 - 1e-4  # of the volume; subtracting more would lose too many digits
-
-
-def member_rows(communities: Communities, nodes: Sequence[Hashable]) -> sparse.csr_array:
-    """Return `members`, with sorted rows."""
-    return indicator(communities, nodes).T.tocsr().astype(np.float64)
 
 
 def links(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Floats]:
@@ -36,6 +30,18 @@ def links(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Float
     return inside, outside
 
 
+def support(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Floats]:
+    """Return, for each entry of `members`, the node's edge weight for the membership and against.
+
+    For it are positive edges that stay inside and negative ones that leave.
+    """
+    inside, outside = links(positive(A), members)
+    if not is_signed(A):
+        return inside, outside
+    foes_inside, foes_outside = links(negative(A), members)
+    return inside + foes_outside, outside + foes_inside
+
+
 def inner_degree(A: sparse.csr_array, membership: sparse.csr_array) -> sparse.csr_array:
     """Return each node's edge weight into its communities, in the n×k pattern of `membership`."""
     members = membership.T.tocsr()
@@ -49,19 +55,36 @@ def totals(members: sparse.csr_array, values: NDArray[Any]) -> Floats:
     return sums
 
 
-def cuts(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
-    """Return the weight of the edges that leave each community."""
-    return totals(members, links(A, members)[1])
+def normalized_cuts(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
+    """Return the share of each volume that is against the community, or 1 if there is none."""
+    return ratio(totals(members, support(A, members)[1]), members @ unsigned(A).sum(axis=1))
 
 
 def conductances(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
-    """Return each cut over the smaller of the volumes on its two sides, or 1 if that is 0."""
-    degrees = A.sum(axis=1)
+    """Return each cut over the smaller of the volumes on its two sides, or 1 if that is 0.
+
+    Only positive edges are cut. The negative ones inside add their share of the volume.
+    """
+    degrees = unsigned(A).sum(axis=1)
     volume = members @ degrees
     rest = degrees.sum() - volume
     for j in np.flatnonzero(volume > _NEARLY_ALL * degrees.sum()):
         rest[j] = np.delete(degrees, members[[j]].indices).sum()
-    return np.minimum(ratio(cuts(A, members), np.minimum(volume, rest)), 1)
+    scores = ratio(totals(members, links(positive(A), members)[1]), np.minimum(volume, rest))
+    if is_signed(A):
+        scores += ratio(totals(members, links(negative(A), members)[0]), volume)
+    return np.minimum(scores, 1)
+
+
+def modularity(A: sparse.csr_array, members: sparse.csr_array, resolution: float) -> float:
+    """Return Shen's modularity of a graph without negative edges, or 0 if it has no edges."""
+    if not A.nnz:
+        return 0.0
+    degrees, share = A.sum(axis=1), 1 / np.maximum(members.sum(axis=0), 1)
+    shared_out = sparse.csr_array((A.data * share[A.indices], A.indices, A.indptr), A.shape)
+    inside = (links(shared_out, members)[0] * share[members.indices]).sum() / degrees.sum()
+    expected = np.square(members @ (share * degrees) / degrees.sum()).sum()
+    return float(inside - resolution * expected)
 
 
 def inner_edges(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
@@ -85,7 +108,7 @@ def count_shared(members: sparse.csr_array) -> Offsets:
 
 
 def best_connected(A: sparse.csr_array, members: sparse.csr_array, count: int) -> list[list[int]]:
-    """Return up to `count` members of each community, by falling edge weight into it."""
+    """Return up to `count` members of each community, by falling net edge weight into it."""
     owner = np.repeat(np.arange(members.shape[0], dtype=np.int32), np.diff(members.indptr))
     ranked = members.indices[np.lexsort((-links(A, members)[0], owner))]
     return [ranked[start:stop][:count].tolist() for start, stop in pairwise(members.indptr)]

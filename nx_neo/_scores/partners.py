@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from nx_neo._core.typing import Floats, Offsets
-from nx_neo._input.matrices import row_blocks
+from nx_neo._scores.blocks import row_blocks
 
 # Of the nodes that two communities share, and of their sizes.
 # It must not fall as they share more, nor rise as the second gains other nodes.

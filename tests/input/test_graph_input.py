@@ -98,7 +98,7 @@ def test_any_real_number_is_a_weight_and_a_missing_one_is_one(value):
 @pytest.mark.parametrize(
     ("value", "error"),
     [
-        *[(bad, ValueError) for bad in (-1, np.nan, np.inf, 10**400, Decimal("1e-400"))],
+        *[(bad, ValueError) for bad in (-np.inf, np.nan, np.inf, 10**400, Decimal("1e-400"))],
         pytest.param(Decimal("sNaN"), ValueError, id="sNaN"),
         *[(bad, TypeError) for bad in (None, "10.0", b"1", 1j, np.complex128(1), [1])],
     ],
@@ -151,13 +151,24 @@ def test_an_asymmetric_matrix_reads_like_its_directed_graph(A):
         assert_array_equal(dense(sparse.coo_array(A), weight), dense(G, weight) / halves)
 
 
-def test_adding_the_directions_neither_overflows_nor_hides_a_negative_weight():
+def test_adding_the_directions_does_not_overflow():
     A = np.array([[0, 1.5], [1.25, 0]]) * 2.0**1023
     for G in A, nx.DiGraph(A):
         _, graph, exponent = read_scaled_graph(G, "weight")
         assert (graph.edge_weight.tolist(), exponent) == ([1.375, 1.375], 1024)
-    with pytest.raises(ValueError, match=r"G\[1, 0\] is -1.0.*negative"):
-        read_graph(np.array([[0, 2], [-1, 0]]), "weight")
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array, nx.DiGraph])
+def test_opposite_signs_add_up_and_degrees_count_sizes(form):
+    A = np.array([[0, 2, 1], [-2, 0, -3], [0, -3, 0]])
+    _, graph, exponent = read_scaled_graph(form(A), "weight", signed=True)
+    assert_array_equal(np.ldexp(graph.matrix().toarray(), exponent), A + A.T)
+    assert np.ldexp(graph.degree, exponent).tolist() == [1, 6, 7]
+
+
+def test_a_weight_of_minus_one_is_no_error_code():
+    G = nx.Graph([(0, 1, {"weight": -1})])
+    assert read_graph(G, "weight", signed=True)[1].edge_weight.tolist() == [-1, -1]
 
 
 def test_the_order_of_parallel_edges_changes_no_bit():
@@ -293,7 +304,7 @@ def test_rectangular_matrices_keep_their_signs_and_precision(format, shape):
         (np.empty((0, 0)), ValueError, "G has no nodes"),
         (np.ones((2, 3)), ValueError, r"G must be a square matrix.*\(2, 3\)"),
         (np.ones(3), ValueError, r"G must have two dimensions.*\(3,\)"),
-        (np.diag([1, -2]), ValueError, r"G\[1, 1\] is -2.0.*negative"),
+        (np.diag([1, -2]), ValueError, r"edge \(1, 1\) of G has a negative weight"),
         (np.diag([0, np.nan]), ValueError, r"G\[1, 1\] is nan.*finite"),
         (sparse.csc_array([[0, np.inf], [1, 0]]), ValueError, r"G\[0, 1\] is inf.*finite"),
         (np.eye(2, dtype=complex), TypeError, "G must hold real numbers, not complex128"),

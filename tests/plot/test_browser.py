@@ -52,6 +52,19 @@ def read(chromium, tmp_path):
     assert trouble == []
 
 
+def test_negative_edges_are_dashed_in_every_view(read):
+    H = nx.Graph(["ab", "ac", "de"])
+    H.add_edges_from(["bc", "bd"], weight=-1)
+    reader = read(explore(H, [set("abc"), set("de")]))
+    assert reader.column("lines", "line_dash") == ["dashed"]
+    assert "Dashed red lines are negative." in reader.text("caption")
+    reader.click("#0")
+    assert reader.rows() == [["a", "1.00", "1"], ["b", "0.67", "1"], ["c", "0.50", "1"]]
+    assert sorted(reader.column("lines", "line_dash")) == ["dashed", "solid", "solid"]
+    reader.click("b (")
+    assert sorted(reader.column("lines", "line_dash")) == ["dashed"] * 2 + ["solid"] * 2
+
+
 def test_clicks_go_down_to_the_members_and_back(read):
     reader = read(explore(G, LEVELS, title="Letters"))
     assert reader.text("heading") == "Letters"

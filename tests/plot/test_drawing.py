@@ -341,10 +341,10 @@ def test_bad_graph_options(options, error, message):
     [
         (np.ones((4, 1)), ValueError, r"d ≥ 2, not \(4, 1\)"),
         (csr_array([[0, 0, np.nan]]), ValueError, "nan"),
-        (np.ones(2), ValueError, r"not \(2,\)"),
-        (np.ones((0, 2)), ValueError, r"not \(0, 2\)"),
-        ([[0, 0], [np.inf, 0]], ValueError, "row 1, column 0 is inf"),
-        ([["a", "b"]], TypeError, "X must be a table of numbers"),
+        (np.ones(2), ValueError, r"shape is \(2,\)"),
+        (np.ones((0, 2)), ValueError, r"shape is \(0, 2\)"),
+        ([[0, 0], [np.inf, 0]], ValueError, r"X\[1, 0\] is inf"),
+        ([["a", "b"]], TypeError, r"X\[0, 0\] is 'a', but every entry must be a real number"),
     ],
 )
 def test_bad_points(X, error, message):

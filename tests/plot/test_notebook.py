@@ -4,12 +4,10 @@ import sys
 from xml.etree import ElementTree
 
 import networkx as nx
-import numpy as np
 import pytest
 
 from nx_neo import neo_cover
 from nx_neo._core.progress import Progress
-from nx_neo._result.display import as_html
 
 
 def test_the_widget_follows_a_growing_total(monkeypatch):
@@ -28,7 +26,6 @@ def test_the_widget_follows_a_growing_total(monkeypatch):
 def test_the_display_ranks_members_as_the_summary_does(weight):
     G = nx.les_miserables_graph()
     cover = neo_cover(G, 6, 0.1, 0, weight=weight, seed=0)
-    degree = np.array([degree for _, degree in G.degree(weight=weight)], float)
-    _, *rows = ElementTree.fromstring(as_html(cover._record, degree)).iter("tr")
+    _, *rows = ElementTree.fromstring(cover._repr_html_()).iter("tr")
     leaders = cover.summary(G, weight=weight)["top_members"]
     assert [row[-1].text.split(", ") for row in rows] == leaders.tolist()

@@ -3,6 +3,7 @@ import enum
 import errno
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ import scipy.sparse as sp
 from dateutil import tz
 
 from nx_neo import Cover, neo_kmeans
+from nx_neo._result.record import Record
 
 VERSION_1 = Path(__file__).with_name("cover-version-1.json")  # never to be rewritten
 DAYS = pd.to_datetime(["2024-03-31 00:30:00.000000001", None, "2024-10-27 01:30:00.000000000"])
@@ -19,7 +21,7 @@ DAYS = pd.to_datetime(["2024-03-31 00:30:00.000000001", None, "2024-10-27 01:30:
 
 def full(nodes=(1, "1", (2.5, "é")), row_labels=None):
     """A cover with every field."""
-    return Cover._build(
+    record = Record.build(
         list(nodes),
         sp.csr_array(([0.0, 1 / 3, 0.75], [1, 0, 1], [0, 1, 3, 3]), shape=(3, 2)),
         history=[np.inf, 0.1],
@@ -28,9 +30,9 @@ def full(nodes=(1, "1", (2.5, "é")), row_labels=None):
         beta=0.5,
         centers=np.array([[0.1, 2], [3, 4]], np.float32),
         confidence=np.array([0.5, 0.875, 1]),
-        parents=[4, 0],
         row_labels=row_labels,
     )
+    return Cover(replace(record, parents=(0, 4)))
 
 
 def contents(cover):

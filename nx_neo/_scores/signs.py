@@ -1,0 +1,23 @@
+"""The two signs of a graph's edges, apart."""
+
+from scipy.sparse import csr_array
+
+
+def is_signed(A: csr_array) -> bool:
+    """Tell whether some entry is negative."""
+    return bool(A.data.min(initial=0) < 0)
+
+
+def positive(A: csr_array) -> csr_array:
+    """Return the positive entries, which is `A` itself if it has no others."""
+    return A.maximum(0) if is_signed(A) else A
+
+
+def negative(A: csr_array) -> csr_array:
+    """Return the sizes of the negative entries."""
+    return positive(-A) if is_signed(A) else csr_array(A.shape)
+
+
+def unsigned(A: csr_array) -> csr_array:
+    """Return |A|, without a copy if that is `A`."""
+    return abs(A) if is_signed(A) else A
