@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
-from decimal import Decimal
+from contextlib import suppress
 from itertools import chain
 from numbers import Integral, Real
 from reprlib import repr as brief
@@ -14,13 +14,12 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from nx_neo._core.typing import Floats, Offsets
+from nx_neo._input._convert import read_edges
 from nx_neo._input.arguments import is_auto, real_number
 from nx_neo._input.communities import Communities, indicator, node_sets
 from nx_neo._input.frames import read_frame
 from nx_neo._input.graphs import read_graph
 from nx_neo._input.vectors import read_vectors
-
-_NUMBERS: Any = float, int, Decimal, Real  # the abstract class is slow to test, so it is last
 
 
 def read_signs(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], csr_array]:
@@ -40,8 +39,9 @@ def read_signs(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], csr
 def _has_negative_weight(G: Any) -> bool:
     if not isinstance(G, nx.Graph):
         return bool(_as_sparse(G).data.min(initial=0) < 0)
-    weights = (value for _, _, value in G.edges(data="weight") if value is not None)
-    return any(isinstance(value, _NUMBERS) and value == value and value < 0 for value in weights)
+    with suppress(TypeError, ValueError):  # quick, but only if all are numbers
+        return bool(read_edges(G, list(G), "weight")[2].min(initial=0) < 0)
+    return any(isinstance(value, Real) and value < 0 for *_, value in G.edges(data="weight"))
 
 
 def _as_sparse(G: Any) -> csr_array:
