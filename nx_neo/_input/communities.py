@@ -172,6 +172,11 @@ class WarmStart(NamedTuple):
         )
 
 
+def member_rows(communities: Communities, nodes: Sequence[Hashable]) -> sparse.csr_array:
+    """Return the transpose of `indicator` as floats, with sorted rows."""
+    return indicator(communities, nodes).T.tocsr().astype(np.float64)
+
+
 def indicator(
     communities: Communities,
     nodes: Iterable[Hashable],
