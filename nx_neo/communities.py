@@ -8,7 +8,7 @@ from nx_neo._input.communities import Communities
 from nx_neo._input.options import MAX_ITER, TOL, Options
 from nx_neo._pipeline.draft import agglomerate, draw, finest_communities
 from nx_neo._pipeline.job import Job
-from nx_neo._pipeline.settle import settle
+from nx_neo._pipeline.settle import record, refine
 from nx_neo.cover import Cover
 
 
@@ -201,8 +201,10 @@ def neo_cover(
         n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size, max_size, fixed
     )
     with Job.of(G, weight, k, alpha, beta, options, seed, features) as job:
-        if not job.needs_draft:
-            return Cover(settle(job, None))
-        leaves = finest_communities(job)
-        tree = agglomerate(job, leaves)
-        return Cover(settle(job, draw(job, leaves, tree)))
+        draft = None  # with everything given, the papers' method makes its own start
+        if job.needs_draft:
+            leaves = finest_communities(job)  # the model's, or the bottlenecks where it sees none
+            tree = agglomerate(job, leaves)
+            draft = draw(job, leaves, tree)  # the branches with a border, or as many as asked for
+        outcome = refine(job, draft)  # NEO-K-Means, LRSDP, and NEO-K-Means again
+        return Cover(record(job, outcome))

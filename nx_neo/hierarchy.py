@@ -8,7 +8,7 @@ from nx_neo._input.options import Options
 from nx_neo._pipeline.draft import agglomerate, draw, finest_communities
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.nesting import nest
-from nx_neo._pipeline.settle import settle
+from nx_neo._pipeline.settle import record, refine
 from nx_neo.cover import Cover
 
 
@@ -60,7 +60,7 @@ def neo_hierarchy(
     options = Options.checked(n_jobs, progress)
     with Job.of(G, weight, "auto", "auto", "auto", options, seed, features) as job:
         if not job.needs_draft:
-            return [Cover(settle(job, None))]
+            return [Cover(record(job, refine(job, None)))]
         leaves = finest_communities(job)
         tree = agglomerate(job, leaves)
         return list(map(Cover, nest(job, tree, draw(job, leaves, tree))))

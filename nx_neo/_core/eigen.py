@@ -31,7 +31,7 @@ def leading_eigenvectors(
 
 
 def partition_by(vectors: Floats, level: Floats, most: int) -> tuple[Indices, int]:
-    """Partition the rows of orthonormal columns, in rising order of use, into at most `most` groups.
+    """Partition the rows of orthonormal columns into at most `most` groups; the last count most.
 
     Each group needs a column. `level` is one that tells no two rows apart, and is added if absent.
     """

@@ -25,8 +25,8 @@ Value = TypeVar("Value", bound=np.generic)
 class Graph:
     """A symmetric adjacency matrix in CSR arrays, which may be the caller's and are never changed.
 
-    `loops` is the diagonal and `degree` the row sums of |A|. After a contraction, each node stands for
-    `sizes` of the original ones.
+    `loops` is the diagonal and `degree` the row sums of |A|. After a contraction, each node
+    stands for `sizes` of the original ones.
     """
 
     indptr: Offsets
@@ -112,7 +112,7 @@ class Graph:
     def links(
         self, cover: Memberships, nodes: Mask, weighted: bool = True
     ) -> tuple[Memberships, Floats]:
-        """Pair the marked nodes with the communities that they are linked to, and add up the links."""
+        """Pair the marked nodes with the communities that they link to, and add up the links."""
         indptr, clusters, links = sum_links(self, cover, nodes.view(np.uint8), weighted)
         matrix = sp.csr_array((links, clusters, indptr), shape=(self.n, cover.k))
         matrix.sort_indices()

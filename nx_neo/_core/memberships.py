@@ -26,10 +26,10 @@ def pack(points: NDArray[np.integer[Any]], clusters: NDArray[np.integer[Any]]) -
     return points.astype(np.int64) << 32 | clusters
 
 
-def sum_by(labels: Indices, values: Floats | None, count: int) -> Floats:
+def sum_by(labels: Indices, values: NDArray[Any] | None, count: int) -> Floats:
     """Add up the values of each of `count` labels, or count the labels if there are none."""
     sums = np.zeros(count)
-    add_by_label(labels, values, sums)
+    add_by_label(labels, None if values is None else np.asarray(values, np.float64), sums)
     return sums
 
 

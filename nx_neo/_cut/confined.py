@@ -85,7 +85,7 @@ class Confinement:
         rounded = relax_on_support(
             state.kernel, state.memberships, self.support, self.budget, limits.RELAXATION_STEPS
         )
-        return self._cheapest(state, -1.0 * rounded.among(self.support))
+        return self._cheapest(state, np.where(rounded.among(self.support), -1.0, 0.0))
 
     @property
     def _settled(self) -> bool:

@@ -124,12 +124,8 @@ class Options:
             raise ValueError(f"fixed has {fixed.k} sets, which need more than k={request.k}")
         if request.alpha is not None:
             budget = Budget.of(fixed.n, 1, *request.complete(fixed.k, 0, fixed.n))
-            needed = fixed.total + max(
-                budget.covered - np.count_nonzero(fixed.counts)
-                if request.beta is not None or not request.alpha
-                else 0,
-                (request.k or 0) - fixed.k,
-            )
+            others = budget.covered - int(np.count_nonzero(fixed.counts))
+            needed = fixed.total + max(others, (request.k or 0) - fixed.k, 0)
             if needed > budget.total:
                 raise ValueError(
                     f"fixed needs {needed} memberships in all, but alpha={request.alpha} leaves "

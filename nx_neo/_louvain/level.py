@@ -27,6 +27,8 @@ def louvain_level(
     `chance` is, for each node, the resolution over the volume of the graph that it is a part of.
     """
     labels = np.arange(graph.n, dtype=np.int32)
+    if not len(graph.indices):
+        return labels, graph.n
     moving = LocalMoving(graph, labels, chance, fewest)
     batches = random_batches(graph.n, rng)
     per_block = max(BLOCK_WORK // 4 * graph.n // (graph.n + len(graph.indices)), 1)
@@ -48,10 +50,9 @@ def louvain(
 ) -> tuple[Indices, int]:
     """Repeat `louvain_level` on the graph of the groups, until none merge."""
     labels = np.arange(graph.n, dtype=np.int32)
-    while len(graph.indices):
+    while True:
         merged, count = louvain_level(graph, chance, rng, workers)
         if count == graph.n:
-            break
+            return labels, count
         labels, graph = merged[labels], graph.contract(merged, count, workers)
         chance = of_groups(merged, chance, count)
-    return labels, graph.n

@@ -5,7 +5,7 @@ keep theirs.
 """
 
 cimport cython
-from libc.math cimport lgamma, log
+from libc.math cimport lgamma
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
@@ -45,7 +45,8 @@ cdef class _Change:
     cdef const uint8_t[::1] grades
     cdef const float[::1] odds
     cdef const double[:, ::1] lift
-    cdef const double[::1] rate, leak, mass, exposure, stubs, node_leak, charge, log_count, homeless, costs
+    cdef const double[::1] rate, leak, mass, exposure, stubs, node_leak
+    cdef const double[::1] charge, homeless, costs, log_count
     cdef const double[::1] backgrounds, leak_mass, typical, region_memberships, region_k
     cdef const double[::1] log_odds, linked, linked_leak
     cdef double[::1] peers
@@ -139,7 +140,8 @@ cdef class _Change:
                 if not (slot := self.slot[self.indices[entry]]):
                     continue
                 other, lift = &self.members[slot - 1], self.lift[self.region, self.grades[entry]]
-                shared = self.odds[entry] * self.background * member.old_leak * other.old_leak / lift
+                shared = self.background * member.old_leak * other.old_leak
+                shared *= self.odds[entry] / lift
                 sides = member.sides & other.sides
                 lost = self.rate[self.old[0]] * (sides & 1) + second_rate * (sides >> 1)
                 # What is left of single precision after the subtraction is no rate.

@@ -203,11 +203,11 @@ cdef class Visitor:
         }
 
     cdef void visit(self, int32_t i) noexcept nogil:
-        cdef int32_t p, held = self.chain.nodes[i].count
+        cdef int32_t p, _, held = self.chain.nodes[i].count
         self.set_out(i)
         self.margin = self.calm + self.choice.degree
         if self.listed > held:
-            for p in range(min(held, 2)):
+            for _ in range(min(held, 2)):
                 self.swap()
         for p in range(self.listed):
             if self.candidates[p].held or self.choice.count < self.most:
@@ -290,7 +290,7 @@ cdef class Visitor:
         Where those are more than two, only the ones with most fresh links stay.
         """
         cdef int32_t p, c, least = 0, kept = 0, most = 0, rivals
-        cdef double share = node.stubs * max(node.count, 1) / (node.count + 1)
+        cdef double due, share = node.stubs * max(node.count, 1) / (node.count + 1)
         cdef Lead* leads = self.leads
         cdef int32_t* listed = self.reached
         for p in range(reached):
@@ -300,7 +300,8 @@ cdef class Visitor:
             self.list_candidate(communities_of(node, &self.chain.pool[0])[p], node.stubs)
         for p in range(reached):
             c = listed[kept] = listed[p]
-            if leads[c].links >= self.shortlist * min((1 - self.chain.communities[c].leak) * share, most):
+            due = min((1 - self.chain.communities[c].leak) * share, most)
+            if leads[c].links >= self.shortlist * due:
                 kept += leads[c].links > 0
             else:
                 leads[c] = Lead(0, 0, 0, 0)

@@ -38,7 +38,7 @@ def bottlenecks(
         own = sum_by(group, graph.degree[rest], count)
         chance = own**2 / volume[of_groups(group, home, count)]
         inner = inside.contract(group, count, workers).loops
-        return np.round((inner - chance) - settings.BORDER * (own - chance), 6)
+        return np.asarray((inner - chance) - settings.BORDER * (own - chance)).round(6)
 
     piece, pieces = inside.components()
     # Elsewhere a piece must be more than a twig, with three edges a node.

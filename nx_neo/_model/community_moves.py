@@ -85,16 +85,16 @@ def prune(
     among: Mask | None = None,
     apart: Mask | None = None,
 ) -> tuple[Model, Floats]:
-    """Merge or delete communities where that gains, by default anything, the greatest gains first.
+    """Merge or delete communities where that gains over their region's `least`, or at all.
 
-    `spared` communities are not deleted, and those `apart` not merged. Those tried are `among` the marked, by default those that
-    have changed since they last were. Also return the new objective, as if the gains added up.
+    Those tried are `among` the marked, by default those that have changed since they last were.
+    The `spared` are not deleted, and those `apart` not merged. Also return the new objective, as if
+    the gains added up.
     """
     model = sums.model
-    tried = (
-        abs(model.mass - model.tested) > settings.CHANGED * model.mass if among is None else among
-    )
-    own = np.flatnonzero(tried).astype(np.int32)
+    if among is None:
+        among = abs(model.mass - model.tested) > settings.CHANGED * model.mass
+    own = np.flatnonzero(among).astype(np.int32)
     if not len(own):
         return model, sums.objective
     partners = _partners(sums, own, settings.LEAST_TIE, workers)
@@ -102,33 +102,43 @@ def prune(
     pairs = np.unique(pairs[partners >= 0])
     first = np.concatenate([own, (pairs >> 32).astype(np.int32)])
     second = np.concatenate([np.full_like(own, -1), pairs.astype(np.int32)])
-    changes = Changes.weighed(sums, first, second, (second >= 0) * 1, _NO_LABELS, workers)
+    merges, home = second >= 0, model.home[first]
+    changes = Changes.weighed(sums, first, second, merges.astype(np.int64), _NO_LABELS, workers)
 
+    allowed = changes.gain > (0 if least is None else least[home])
     if spared is not None:
-        changes.gain[: len(own)][spared[own]] = 0
+        allowed &= merges | ~spared[first]
     if apart is not None:
-        changes.gain[(second >= 0) & (apart[first] | apart[second])] = 0
-    # Of two near copies each may be needless, but not both: a deletion keeps the closest one.
-    closest, chosen = partners[:, 0].tolist(), []
-    gone, needed = set[int](), set[int]()
-    order = np.argsort(-changes.gain, kind="stable")
-    order = order[(changes.gain > (0 if least is None else least[model.home[first]]))[order]]
-    for j, a, b in zip(order.tolist(), first[order].tolist(), second[order].tolist(), strict=True):
-        if a in gone or (b in gone if b >= 0 else a in needed):
-            continue
-        chosen.append(j)
-        gone.update((a, b) if b >= 0 else (a,))
-        if b < 0:
-            needed.add(closest[j])
-    made = np.array(chosen, np.int64)
-    gain = sum_by(model.home[first[made]], changes.gain[made], model.network.regions)
+        allowed &= ~(merges & (apart[first] | apart[second]))
+    made = _compatible(changes, allowed, partners[:, 0])
     # A close call is made again next time.
-    tested = model.tested.copy()
-    tested[own] = model.mass[own] * (
-        changes.gain[: len(own)] < -model.network.community_cost[model.home[own]]
+    safe, tested = (
+        (changes.gain < -model.network.community_cost[home])[~merges],
+        model.tested.copy(),
     )
-    tested = replace(model, tested=tested)
-    return changes.applied(tested, made), sums.objective + gain
+    tested[own] = model.mass[own] * safe
+    gain = sum_by(home[made], changes.gain[made], model.network.regions)
+    return changes.applied(replace(model, tested=tested), made), sums.objective + gain
+
+
+def _compatible(changes: Changes, allowed: Mask, closest: Indices) -> Offsets:
+    """List the `allowed` changes by falling gain, without those that an earlier one rules out.
+
+    Of two near copies each may be needless, but not both: a deletion keeps its `closest` one.
+    """
+    order = np.flatnonzero(allowed)[np.argsort(-changes.gain[allowed], kind="stable")]
+    made, gone, needed = [], set[int](), set[int]()
+    pairs = zip(changes.first[order].tolist(), changes.second[order].tolist(), strict=True)
+    for change, (first, second) in zip(order.tolist(), pairs, strict=True):
+        if first in gone or (second in gone if second >= 0 else first in needed):
+            continue
+        made.append(change)
+        gone.add(first)
+        if second >= 0:
+            gone.add(second)
+        else:
+            needed.add(int(closest[change]))
+    return np.array(made, np.int64)
 
 
 def deletion_gains(sums: Expectation, among: Mask, workers: Workers) -> Floats:

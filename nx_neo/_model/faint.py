@@ -34,7 +34,7 @@ def with_faint_regions(
     for region in np.flatnonzero(faint & (evidence < settings.FAINT * nodes)):
         inside = network.region == region
         graph = network.graph.induced(Memberships.from_labels(inside - 1, 1), workers)
-        own = found.by_community(inside[found.pairs.points] * 1.0) > 0
+        own = found.by_community(inside[found.pairs.points]) > 0
         again = _reconsidered(graph, found.keeping(own).of_points(inside), rng, workers)
         found = found.keeping(~own).beside(again.at_points(inside))
     return found
@@ -54,7 +54,7 @@ def _reconsidered(
         return sample(model, rng, workers)
 
     def evidence(cover: SoftCover) -> float:
-        """The objective, and the log of the number of covers that are about as good."""
+        """Add to the objective the log of the number of covers that are about as good."""
         sums = fitted(fitted(null.founding(cover.memberships), workers).model, workers)
         return float(sums.objective[0] - cover.probability @ np.log(cover.probability))
 

@@ -25,7 +25,8 @@ class Leaves:
     """Communities of a `graph`, with each node's `region`.
 
     A node is `modelled` if the model found communities in its region, and `by_chance` if its own
-    is a bottleneck that chance could have made. Leaves are `resumed` if they go on from those of a warm start.
+    is a bottleneck that chance could have made.
+    Leaves are `resumed` if they go on from those of a warm start.
     """
 
     graph: Graph
@@ -49,7 +50,7 @@ class Leaves:
         """Complete what sampling has `found`."""
         min_size = min(min_size, settings.MIN_SIZE)
         found = found.connected(network.graph, min_size, workers)
-        modelled = network.by_region(found.memberships.counts * 1.0)[network.region] > 0
+        modelled = network.by_region(found.memberships.counts)[network.region] > 0
         rest, by_chance = bottlenecks(network, found.memberships, min_size, rng, workers)
         # In a region without communities, the nodes that are linked to all others are its hubs.
         hub = network.degree > settings.HUB_DEGREE * network.mean_degree
@@ -57,7 +58,7 @@ class Leaves:
         found = found.beside(rest)
         if not resumed:
             found = with_plain_ties(network.graph, found, hub, workers)
-        modelled |= network.by_region((found.memberships.counts > 1) * 1.0)[network.region] > 0
+        modelled |= network.by_region(found.memberships.counts > 1)[network.region] > 0
         return cls(graph, found, network.region, modelled, by_chance, resumed)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,11 +54,11 @@ class Model:
         """The number of communities."""
         return self.memberships.k
 
-    def by_community(self, values: Floats) -> Floats:
+    def by_community(self, values: NDArray[Any]) -> Floats:
         """Add up a value of each membership."""
         return sum_by(self.memberships.clusters, values, self.k)
 
-    def over_communities(self, values: Floats | None) -> Floats:
+    def over_communities(self, values: NDArray[Any] | None) -> Floats:
         """Add up a value of each community by region, or count the communities."""
         return sum_by(self.home, values, self.network.regions)
 
@@ -71,7 +71,7 @@ class Model:
     @cached_property
     def stubs(self) -> Floats:
         """The edge ends that a node gives each of its communities."""
-        return self.network.degree / np.maximum(self.memberships.counts, 1)
+        return np.asarray(self.network.degree / np.maximum(self.memberships.counts, 1))
 
     @cached_property
     def mass(self) -> Floats:
@@ -97,7 +97,7 @@ class Model:
     @cached_property
     def region_memberships(self) -> Floats:
         """The memberships of each region."""
-        return self.over_communities(self.memberships.sizes * 1.0)
+        return self.over_communities(self.memberships.sizes)
 
     @cached_property
     def peers(self) -> Floats:

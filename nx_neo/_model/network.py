@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +39,7 @@ class Network:
         grades = np.searchsorted(TEMPERED, graph.edge_weight).astype(np.uint8)
         return cls(graph, region, regions, grades, HEAVINESS)
 
-    def by_region(self, values: Floats | None) -> Floats:
+    def by_region(self, values: NDArray[Any] | None) -> Floats:
         """Add up a value of each node, or count the nodes."""
         return sum_by(self.region, values, self.regions)
 

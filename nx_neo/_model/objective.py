@@ -118,7 +118,7 @@ def refit(sums: Expectation) -> Model:
     model, network, prior = sums.model, sums.model.network, settings.PRIOR_STUBS
     cohesion = np.minimum(sums.inner, model.mass) + prior * sums.typical[model.home]
     cover = model.memberships
-    shared = model.by_community((cover.counts > 1)[cover.points] * 1.0) / np.maximum(cover.sizes, 1)
+    shared = model.by_community((cover.counts > 1)[cover.points]) / np.maximum(cover.sizes, 1)
     cohesion = np.minimum(cohesion / (model.mass + prior), 1 - settings.LEAST_LEAK * shared)
     rate = cohesion * model.mass / 2 / np.where(model.memberships.sizes > 1, sums.exposure, np.inf)
     model = replace(model, rate=rate, leak=1 - cohesion)

@@ -34,7 +34,7 @@ def resume(
     plain = settings.PLAIN * network.community_cost
 
     def affected(model: Model) -> Mask:
-        return model.by_community(touched[model.memberships.points] * 1.0) > 0
+        return model.by_community(touched[model.memberships.points]) > 0
 
     sums = split(sums, rng, workers, plain, among=affected(sums.model))
     # The model would undo a community that is merely a bottleneck.
@@ -61,5 +61,5 @@ def resume(
     born = sums.model.memberships.matches(start) < 0
     model, cover = sums.model, sums.model.memberships
     real = deletion_gains(sums, born, workers) < -plain[model.home]
-    real &= 2 * model.by_community(sown[cover.points] * 1.0) > cover.sizes
+    real &= 2 * model.by_community(sown[cover.points]) > cover.sizes
     return replace(model.keeping(~born | real), overlap_cost=np.zeros(network.regions))

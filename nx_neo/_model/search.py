@@ -37,8 +37,8 @@ def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> Mode
     network = null.model.network
     everywhere = np.ones(network.graph.n, bool)
     parts = fitted(null.model.founding(fine_partition(network, rng, workers)), workers)
-    cliques = with_seeds(null.model, null, everywhere, settings.CLIQUE_TIE, rng, workers)
-    cliques = fitted(cliques, workers)
+    seeded = with_seeds(null.model, null, everywhere, settings.CLIQUE_TIE, rng, workers)
+    cliques = fitted(seeded, workers)
     wins = cliques.objective > np.maximum(parts.objective, null.objective)
     return parts.model.except_in(wins, cliques.model)
 

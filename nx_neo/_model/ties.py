@@ -33,7 +33,7 @@ def with_plain_ties(graph: Graph, found: SoftCover, hub: Mask, workers: Workers)
 def _ties(graph: Graph, cover: Memberships, hub: Mask) -> Memberships:
     """Return the pairs of hubs that are linked to all other members, and of outliers at home."""
     degree, outlier = np.diff(graph.indptr), cover.counts == 0
-    usual = sum_by(cover.clusters, degree[cover.points] * 1.0, cover.k) / cover.sizes
+    usual = sum_by(cover.clusters, degree[cover.points], cover.k) / cover.sizes
     pairs, count = graph.links(cover, hub | outlier & (degree > 1), weighted=False)
     node, community = pairs.points, pairs.clusters
     whole = count + cover.among(pairs) == cover.sizes[community]

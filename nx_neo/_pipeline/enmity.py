@@ -53,7 +53,7 @@ def without_enmity(job: Job, leaves: Leaves) -> Leaves:
     for camp in camps:
         found = found.beside(SoftCover.certain(camp))
     found = found.keeping(found.memberships.sizes >= min(job.sizes.start, settings.MIN_SIZE))
-    in_camp = sum_by(cover.points, parted[cover.clusters] * 1.0, graph.n) > 0
+    in_camp = sum_by(cover.points, parted[cover.clusters], graph.n) > 0
     return replace(
         leaves,
         cover=found,

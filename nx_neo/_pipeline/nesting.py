@@ -16,9 +16,10 @@ from nx_neo._cut.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._pipeline.draft import Draft
 from nx_neo._pipeline.job import Job
-from nx_neo._pipeline.settle import record, refine
+from nx_neo._pipeline.settle import Outcome, record, refine
 from nx_neo._result.record import Record
 from nx_neo._tree import choose
+from nx_neo._tree.deepen import deepened
 from nx_neo._tree.levels import GROWTH, coarser_levels, finer_levels
 from nx_neo._tree.tree import Tree
 
@@ -30,8 +31,8 @@ class _Level(NamedTuple):
 
 def nest(job: Job, tree: Tree, draft: Draft) -> list[Record]:
     """Return the levels from coarse to fine."""
-    fit, *rest = refine(job, draft)
-    default, cover = record(job, fit, *rest), fit.state.memberships
+    outcome = refine(job, draft)
+    default, cover = record(job, outcome), outcome.fit.state.memberships
     if cover.k < 2 or cover.k != choose.default_k(tree):
         return [default]
     with job.bar.extra_phase("levels"):
@@ -43,8 +44,8 @@ def nest(job: Job, tree: Tree, draft: Draft) -> list[Record]:
         coarse, fine = levels[depth - 1 : depth + 1]
         kept = fine.labels >= 0
         parents = of_groups(fine.labels[kept], coarse.labels[kept], fine.cover.k)[orders[depth]]
-        parents = np.argsort(orders[depth - 1])[parents]
-        records[depth] = replace(records[depth], parents=tuple(parents.tolist()))
+        places = np.argsort(orders[depth - 1])
+        records[depth] = replace(records[depth], parents=tuple(places[parents].tolist()))
     return records
 
 
@@ -72,7 +73,7 @@ def _coarser(job: Job, tree: Tree, level: _Level) -> Iterator[_Level]:
 
 def _finer(job: Job, tree: Tree, level: _Level) -> Iterator[_Level]:
     """Yield ever finer levels. A member that NEO-K-Means has moved is in none of them."""
-    tree = tree.deepened(tree.size[: tree.leaves.k] >= 2 * job.sizes.start, job.rng, job.workers)
+    tree = deepened(tree, tree.size[: tree.leaves.k] >= 2 * job.sizes.start, job.rng, job.workers)
     leaves, tips = tree.leaves.memberships, tree.tip[tree.leaves.chosen]
     stayed = np.isin(pack(leaves.points, level.labels), level.cover.pairs)
     for labels in finer_levels(tree):
@@ -91,4 +92,4 @@ def _measured(job: Job, level: Memberships) -> Record:
     state = cut_kernel(job.graph, job.workers).fit(level)
     budget = Budget(len(job.nodes), level.k, level.total, int(np.count_nonzero(level.counts)))
     fit = Fit(state, [state.objective], converged=True)
-    return record(job, fit, level.k, budget.alpha, budget.beta)
+    return record(job, Outcome(fit, level.k, budget.alpha, budget.beta))

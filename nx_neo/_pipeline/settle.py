@@ -2,6 +2,7 @@
 
 from functools import partial
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,18 +20,18 @@ from nx_neo._pipeline.job import Job
 from nx_neo._result.record import Record
 
 
-def settle(job: Job, draft: Draft | None) -> Record:
-    """Return the result of a call."""
-    return record(job, *refine(job, draft))
+class Outcome(NamedTuple):
+    """The last refinement, the arguments as given or estimated, and each pair's confidence."""
+
+    fit: Fit[SparseClustering]
+    k: int
+    alpha: float
+    beta: float
+    confidence: Floats | None = None
 
 
-def refine(
-    job: Job, draft: Draft | None
-) -> tuple[Fit[SparseClustering], int, float, float, Floats | None]:
-    """Run NEO-K-Means, within the draft's doubts if the call is guided.
-
-    Return its fit, k, alpha, beta and the confidence.
-    """
+def refine(job: Job, draft: Draft | None) -> Outcome:
+    """Run NEO-K-Means, within what the draft leaves open if the call is guided."""
     k, alpha, beta = _complete(job, draft)
     budget = Budget.of(len(job.nodes), k, alpha, beta)
     with job.bar.phase("start"):
@@ -43,7 +44,7 @@ def refine(
         with job.bar.extra_phase("refine"):
             fit = min(fit, method.refine(rounded), key=attrgetter("objective"))
     warn_of_caveats(job, draft, fit.state, budget)
-    return fit, k, alpha, beta, _confidence(job, draft, fit.state.memberships)
+    return Outcome(fit, k, alpha, beta, _confidence(job, draft, fit.state.memberships))
 
 
 def _complete(job: Job, draft: Draft | None) -> tuple[int, float, float]:
@@ -77,15 +78,9 @@ def _confidence(job: Job, draft: Draft | None, found: Memberships) -> Floats | N
     return (settings.SAMPLES * frequency + 0.5) / (settings.SAMPLES + 1)
 
 
-def record(
-    job: Job,
-    fit: Fit[SparseClustering],
-    k: int,
-    alpha: float,
-    beta: float,
-    confidence: Floats | None = None,
-) -> Record:
+def record(job: Job, outcome: Outcome) -> Record:
     """Put back the isolated nodes that the budget calls for, and restore the caller's order."""
+    fit, k, alpha, beta, confidence = outcome
     n, graph, found = len(job.nodes), job.graph, fit.state.memberships
     largest = np.full(n - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
     budget = Budget.of(n, k, alpha, beta)

@@ -63,7 +63,7 @@ def resumed_leaves(job: Job, warm: WarmStart) -> Leaves | None:
 
 
 def steadied(job: Job, warm: WarmStart, found: SoftCover) -> SoftCover:
-    """Give each community that lives on its old members, but for those that plainly came or went."""
+    """Give each community that lives on its old members, but for those who plainly moved."""
     cover, start = found.memberships, warm.cover
     old = start.relabelled(start.matches(cover)[start.clusters], cover.k)
     born = (old.sizes == 0)[cover.clusters]

@@ -9,6 +9,7 @@ from nx_neo._core.extras import require
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Reals
+from nx_neo._input.communities import member_rows
 from nx_neo._input.graphs import read_graph
 from nx_neo._input.vectors import read_vectors
 from nx_neo._neo.euclidean import SparseEuclidean, euclidean
@@ -57,8 +58,6 @@ def membership_table(record: Record, confidence: bool, row_labels: bool) -> "pd.
 def summary_table(communities: list[set[Any]], G: Any, weight: Hashable | None) -> "pd.DataFrame":
     """Return a row for each community of a graph."""
     pandas = require("pandas", "pandas", "Cover.summary")
-    from nx_neo._input.communities import member_rows
-
     nodes, graph = read_graph(G, weight, signed=True)
     A, members = graph.matrix(), member_rows(communities, nodes)
     size = np.diff(members.indptr).astype(np.int64)

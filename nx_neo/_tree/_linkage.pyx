@@ -64,8 +64,9 @@ def link_groups(graph, const double[::1] volumes, const int32_t[::1] region):
                     best, most = other, density
             ends[row], after[row], tail[group] = entry, -1, row
             # A tie, up to rounding, goes back along the chain, or the chain could be a circle.
-            if depth > 1 and sums.sums[chain[depth - 2]] / volume[chain[depth - 2]] >= most * 0.999999:
-                best, depth = chain[depth - 2], depth - 2
+            other = chain[max(depth - 2, 0)]
+            if depth > 1 and sums.sums[other] / volume[other] >= most * 0.999999:
+                best, depth = other, depth - 2
                 children[count - n, 0], children[count - n, 1] = best, group
                 links[count - n], volume[count] = sums.sums[best], volume[best] + volume[group]
                 head[count], after[tail[best]], tail[count] = head[best], head[group], tail[group]

@@ -10,8 +10,9 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices, Mask, Offsets
+from nx_neo._tree.deepen import FORCED, deepened
 from nx_neo._tree.dendrogram import tops
-from nx_neo._tree.tree import FORCED, Tree
+from nx_neo._tree.tree import Tree
 
 CRUMB = 0.3  # of a usual community; a smaller component is left out before any two merge
 _NESTED = 0.3  # the probability of a pair that only a k too high has made; a budget drops it first
@@ -39,7 +40,7 @@ def by_resolution(
     What falls off on the way joins its closest neighbour. A branch that is too large always opens.
     """
     leaves = tree.leaves.memberships
-    tree = tree.deepened((resolution > 1) | (leaves.sizes >= sizes.stop), rng, workers)
+    tree = deepened(tree, (resolution > 1) | (leaves.sizes >= sizes.stop), rng, workers)
     large = (tree.size >= sizes.start) & (tree.parent >= 0)
     is_open = tree.opens <= min(resolution, FORCED / 2)
     is_open &= np.bincount(tree.parent[large], minlength=len(large)) > 0
@@ -58,9 +59,9 @@ def by_resolution(
 
 
 def _hosts(groups: Graph, sizes: Offsets, small: Mask, too_many: int) -> Indices:
-    """Number the groups that are not `small`. A small one gets its closest one's number, or −1.
+    """Give a number to each group that is not `small`, and to the others their closest one's.
 
-    It stays by itself if its host has no room for it.
+    A small one gets −1 if there is none, and stays by itself if its host has no room for it.
     """
     count = int(np.count_nonzero(~small))
     hosts = groups.nearest(np.where(small, -1, np.cumsum(~small) - 1).astype(np.int32), count)
@@ -77,13 +78,13 @@ def by_number(
     tree: Tree, k: int, rng: np.random.Generator, workers: Workers
 ) -> tuple[Tree, Indices]:
     """Open the branches in order until there are `k`, or no more."""
-    tree = tree.deepened(np.full(tree.leaves.k, k > tree.leaves.k), rng, workers)
+    tree = deepened(tree, np.full(tree.leaves.k, k > tree.leaves.k), rng, workers)
     is_open = np.zeros(len(tree.parent), bool)
     root, roots = tops(tree.parent, is_open), np.flatnonzero(tree.parent < 0)
     roots = roots[np.argsort(tree.volume[roots], kind="stable")]
     held = 1 + np.bincount(root[tree.opens <= 1], minlength=len(root))[roots]
     crumbs = tree.volume[roots] < CRUMB * tree.volume[roots].sum() / k
-    dropped = max(np.count_nonzero(crumbs & (np.cumsum(held) <= held.sum() - k)), len(roots) - k)
+    dropped = max(int((crumbs & (np.cumsum(held) <= held.sum() - k)).sum()), len(roots) - k)
     kept = ~np.isin(root, roots[:dropped])
     merges = np.flatnonzero(kept & np.isfinite(tree.opens))
     merges = merges[np.argsort(tree.opens[merges], kind="stable")]

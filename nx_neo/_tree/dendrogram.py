@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.typing import Floats, Indices, Mask
@@ -25,8 +26,17 @@ class Dendrogram:
     region: Indices
 
     @classmethod
-    def of(cls, graph: Graph, volume: Floats, region: Indices) -> Self:
-        """Merge by average linkage, within the regions first."""
+    def of(
+        cls, graph: Graph, volume: Floats, region: Indices, group: Indices | None = None
+    ) -> Self:
+        """Merge by average linkage, within the regions first.
+
+        The nodes of one `group` end under one root, even if no path joins them.
+        """
+        if group is not None:
+            same = np.flatnonzero(group[1:] == group[:-1])
+            chain = sp.coo_array((np.full(len(same), 1e-30), (same, same + 1)), (graph.n,) * 2)
+            graph = Graph.from_matrix(sp.csr_array(graph.matrix() + chain + chain.T))
         children, links, volume, region = link_groups(graph, volume, region)
         return cls(children, np.concatenate([graph.loops / 2, links]), volume, region)
 
@@ -51,7 +61,8 @@ class Dendrogram:
     def height(self) -> Floats:
         """By branch, its links over the product of the volumes that they join."""
         left, right = self.volume[self.children].T
-        return self.links / np.concatenate([self.volume[: self.tips] ** 2 / 2, left * right])
+        pairs = np.concatenate([self.volume[: self.tips] ** 2 / 2, left * right])
+        return np.asarray(self.links / pairs)
 
     def total(self, values: Floats) -> Floats:
         """Add up values from the tips to the roots. Merges may have values of their own."""

@@ -30,5 +30,5 @@ def saving(
     share = np.clip(sum_by(block, chance, count) / np.maximum(pairs, 1e-9), 1e-9, 1 - 1e-9)
     gain = rel_entr(inside, share * total) + rel_entr(total - inside, (1 - share) * total)
     names = -sum_by(block, rel_entr(size, np.maximum(sizes, 1)[block]), count)
-    rates = np.maximum(sum_by(block, (size > 0) * 1.0, count) - 1, 0) * np.log1p(total / lump) / 2
+    rates = np.maximum(sum_by(block, size > 0, count) - 1, 0) * np.log1p(total / lump) / 2
     return np.asarray(gain * (inside > share * total) / lump - names - rates)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nx_neo._core.typing import Indices, Mask
+from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree.borders import BULK
 from nx_neo._tree.choose import CRUMB, numbered
 from nx_neo._tree.dendrogram import tops
@@ -46,6 +46,7 @@ def _between(tree: Tree, coarse: Mask, fine: Mask, lump: float) -> list[Mask]:
         return []
     order = order[np.argsort(tree.opens[order], kind="stable")]
     units = np.flatnonzero(~fine & (tree.parent >= 0) & (fine & ~coarse)[tree.parent])
+    units = units.astype(np.int32)
     blocks = tops(tree.parent, coarse)[units]
     start = _effective(tree.volume[np.unique(blocks)])
     best, most, count = None, 0.0, math.ceil(GROWTH * start)
@@ -61,9 +62,9 @@ def _between(tree: Tree, coarse: Mask, fine: Mask, lump: float) -> list[Mask]:
     return [*_between(tree, coarse, best, lump), best, *_between(tree, best, fine, lump)]
 
 
-def _effective(volumes: np.ndarray) -> int:
+def _effective(volumes: Floats) -> int:
     """Count branches so that very small ones hardly count."""
-    return round(volumes.sum() ** 2 / (volumes**2).sum())
+    return round(float(volumes.sum() ** 2 / (volumes**2).sum()))
 
 
 def _lump(tree: Tree) -> float:

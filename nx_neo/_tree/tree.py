@@ -1,6 +1,6 @@
 """The one tree, and the resolution at which each of its branches opens into two."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,12 +10,8 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._louvain.level import louvain
 from nx_neo._tree.borders import REGION_PERSISTENCE, Borders, find_borders
 from nx_neo._tree.dendrogram import Dendrogram, tops
-from nx_neo._tree.evidence import saving
-
-FORCED = 1e100  # a branch with no thin place opens only for a k or a size that demands it
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,72 +68,12 @@ class Tree:
             leaves.pairs.clusters,
             merges.n,
             merges.parent,
-            _after_parents(opens, merges.parent),
+            after_parents(opens, merges.parent),
             merges.volume,
             2 * merges.total(merges.links),
             size,
             scale,
             np.zeros(merges.n, bool),
-        )
-
-    def deepened(self, divided: Mask, rng: np.random.Generator, workers: Workers) -> Self:
-        """Continue the tree below the marked leaves, down to single nodes.
-
-        Louvain's method finds the thin places of each, as if it were a graph of its own.
-        """
-        if not divided.any():
-            return self
-        pairs, cover = self.leaves.pairs, self.leaves.memberships.keeping(divided)
-        inside = self.graph.induced(cover, workers)
-        owner = np.repeat(np.flatnonzero(divided).astype(np.int32), cover.sizes)
-        volume = sum_by(owner, inside.degree, pairs.k)
-        part, _ = louvain(inside, 1 / np.maximum(volume[owner], 1e-9), rng, workers)
-        below = Dendrogram.of(inside, np.maximum(inside.degree, 1e-9), part)
-        root = tops(below.parent, np.zeros(below.n, bool))
-        leaf = of_groups(root[: inside.n], owner, below.n)[root]
-
-        size, inner = below.total(np.ones(inside.n)), 2 * below.total(below.links)
-        thinness = below.height * volume[leaf]
-        opens = 1 + thinness * (self.inner[leaf] / self.volume[leaf] ** 2) / self.scale[leaf]
-        unsplit = size[below.children].min(axis=1) < 3
-        unsplit |= (below.height * below.volume**2)[inside.n :] >= inner[inside.n :]
-        opens[inside.n :][unsplit] = FORCED
-        opens[: inside.n] = np.inf
-        thin = (below.region < 0) & (opens < FORCED)
-        nodes, parts = np.arange(inside.n, dtype=np.int32), tops(below.parent, thin)[: inside.n]
-        edge = self.graph.edge_weight.mean()
-        thin &= saving(below.volume, inner, nodes, parts, root[: inside.n], edge)[root] > 0
-        opens = np.where(thin, 2 - 1 / opens, 1 + opens)  # what chance would not make comes first
-
-        # Each new root takes the place of its leaf.
-        added, count = below.parent >= 0, len(self.parent)
-        number = np.where(added, count + np.cumsum(added) - 1, leaf).astype(np.int32)
-        opens_at, tip = self.opens.copy(), self.tip.copy()
-        opens_at[leaf[~added]] = opens[~added]
-        members = np.flatnonzero(self.leaves.chosen & divided[pairs.clusters])
-        tip[members[np.argsort(pairs.clusters[members], kind="stable")]] = number[: inside.n]
-        parent = np.concatenate([self.parent, number[below.parent[added]]])
-        share = (self.inner / np.maximum(np.resize(volume, count), 1e-9))[leaf]
-        new = {
-            "volume": below.volume * share,
-            "inner": inner * share,
-            "thin": thin,
-            "size": size,
-            "scale": self.scale[leaf],
-        }
-        thin_at = self.thin.copy()
-        thin_at[leaf[~added]] = thin[~added]
-        return replace(
-            self,
-            tip=tip,
-            parent=parent,
-            opens=_after_parents(np.concatenate([opens_at, opens[added]]), parent),
-            **{
-                name: np.concatenate(
-                    [thin_at if name == "thin" else getattr(self, name), new[name][added]]
-                )
-                for name in new
-            },
         )
 
 
@@ -151,7 +87,7 @@ def _usual_height(merges: Dendrogram) -> Floats:
     return np.asarray(np.exp(total / merges.volume)[root])
 
 
-def _after_parents(opens: Floats, parent: Indices) -> Floats:
+def after_parents(opens: Floats, parent: Indices) -> Floats:
     """Put off each branch's opening until just after that of all above it."""
     depth, above = (parent >= 0) * 1, np.where(parent >= 0, parent, np.arange(len(parent)))
     while True:
