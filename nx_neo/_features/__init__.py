@@ -1,0 +1,1 @@
+"""Node features: what the edges confirm of them, as a sparse kernel."""

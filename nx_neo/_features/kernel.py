@@ -1,0 +1,112 @@
+"""Adds to a graph the links that its nodes' features make likely: a sum of two kernels."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import scipy.sparse as sp
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import sum_by
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._features.factors import find_factors
+from nx_neo._features.neighbours import near_neighbours
+from nx_neo._louvain.level import louvain
+
+_LINKS = 8  # that a node draws if features are as reliable as edges; enough to outvote a few strays
+_SMOOTHING = 2  # steps, as in simple graph convolution (Wu et al. 2019)
+_BLUR = 1.0
+
+
+def with_features(
+    graph: Graph,
+    rows: Floats,
+    known: Mask,
+    k: int | None,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Graph:
+    """Link the `known` nodes to others like them. Features that are noise add nothing."""
+    edges = graph.keeping(graph.tails != graph.indices)
+    factors, correlation = find_factors(edges.matrix(), rows, known, rng)
+    friends = edges.keeping(edges.edge_weight > 0)
+    if not len(correlation):
+        return graph
+    # This is each factor's weight in the log odds of a link, if linked pairs are Gaussian.
+    points = _smoothed(friends, factors * np.sqrt(correlation / (1 - correlation**2)))
+    tails = np.flatnonzero(known)
+    draws = _draws(points[tails], _spread(friends, points), rng, workers)
+    heads = [tails[next(draws)]]
+    wanted = _LINKS * _reliability(friends, tails, heads[0], k, rng, workers)
+    # A node without edges has nothing else to go by.
+    lone = friends.degree[tails] == 0
+    counts = np.where(lone, _LINKS, np.floor(wanted + rng.random(len(tails))))
+    heads += [tails[drawn] for drawn in islice(draws, max(int(counts.max()) - 1, 0))]
+    turn, drawer = np.nonzero(np.arange(len(heads))[:, None] < counts)
+    return _linked(graph, tails[drawer], np.array(heads)[turn, drawer], abs(edges.edge_weight).mean())
+
+
+def _smoothed(graph: Graph, points: Floats) -> Floats:
+    """Average each node with its neighbours, whose noise is not its own."""
+    weight = graph.edge_weight.mean() if len(graph.edge_weight) else 1.0
+    for _ in range(_SMOOTHING):
+        points = (graph.matrix() @ points + weight * points) / (graph.degree + weight)[:, None]
+    return points
+
+
+def _spread(graph: Graph, points: Floats) -> Floats:
+    """Return by direction the noise that, added to two equal points, parts them as an edge does."""
+    apart = graph.degree[:, None] * points - graph.matrix() @ points
+    variance = np.einsum("ij,ij->j", points, apart) / (graph.degree.sum() or 1)
+    return np.asarray(np.sqrt(np.maximum(variance, 1e-4)))
+
+
+def _draws(
+    points: Floats, spread: Floats, rng: np.random.Generator, workers: Workers
+) -> Iterator[Offsets]:
+    """Yield a neighbour for each point, again and again, among points blurred by their `spread`.
+
+    Exact neighbours would form small patches, which would pass for communities.
+    """
+    # A constant coordinate lets the cosine tell a short vector from a long one.
+    centres = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
+    scale = np.append(_BLUR * spread, 0).astype(np.float32)
+    while True:
+        blurred = centres + scale * rng.standard_normal(centres.shape, np.float32)
+        blurred /= np.linalg.norm(blurred, axis=1, keepdims=True)
+        yield near_neighbours(blurred, rng, workers)
+
+
+def _reliability(
+    graph: Graph,
+    tails: Offsets,
+    heads: Offsets,
+    k: int | None,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> float:
+    """Return how well links keep within the graph's communities: 0 by chance, 1 as edges do.
+
+    A feature with two values may agree with every edge, yet its links would blur twenty
+    communities. Links need be no sharper than `k` communities call for.
+    """
+    linked = (graph.degree[tails] > 0) & (graph.degree[heads] > 0)
+    if not linked.any():
+        return 1.0
+    volume = graph.degree.sum()
+    part, count = louvain(graph, np.full(graph.n, 1 / volume), rng, workers)
+    chance = np.sum((sum_by(part, graph.degree, count) / volume) ** 2)
+    of_links = np.mean(part[tails[linked]] == part[heads[linked]])
+    of_edges = graph.edge_weight[graph.by_entry(part) == part[graph.indices]].sum() / volume
+    needed = min(of_edges, chance * (k or np.inf))
+    return float(np.clip((of_links - chance) / (needed - chance), 0, 1)) if needed > chance else 1.0
+
+
+def _linked(graph: Graph, tails: Offsets, heads: Offsets, weight: float) -> Graph:
+    """Add `weight` once to each pair."""
+    drawn = sp.csr_array((np.ones(len(tails)), (tails, heads)), (graph.n, graph.n))
+    kernel, matrix = weight * (drawn + drawn.T).sign(), graph.matrix()
+    # An unweighted graph stays so, which the model is faster on.
+    total = matrix.maximum(kernel) if graph.unweighted and not graph.signed else matrix + kernel
+    return Graph.from_matrix(sp.csr_array(total).sorted_indices())
