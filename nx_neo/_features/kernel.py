@@ -1,7 +1,6 @@
 """Adds to a graph the links that its nodes' features make likely: a sum of two kernels."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 import scipy.sparse as sp
@@ -14,9 +13,10 @@ from nx_neo._features.factors import find_factors
 from nx_neo._features.neighbours import near_neighbours
 from nx_neo._louvain.level import louvain
 
-_LINKS = 8  # that a node draws if features are as reliable as edges; enough to outvote a few strays
+_LINKS = 12  # that a node without edges draws: enough to outvote a few that stray
 _SMOOTHING = 2  # steps, as in simple graph convolution (Wu et al. 2019)
-_BLUR = 1.0
+_BLUR = 0.8  # of the spread along edges; less leaves patches, and more mixes communities
+_LEAST_SPREAD = 0.01  # so that equal points still draw one another at random
 
 
 def with_features(
@@ -30,28 +30,28 @@ def with_features(
     """Link the `known` nodes to others like them. Features that are noise add nothing."""
     edges = graph.keeping(graph.tails != graph.indices)
     factors, correlation = find_factors(edges.matrix(), rows, known, rng)
-    friends = edges.keeping(edges.edge_weight > 0)
     if not len(correlation):
         return graph
-    # This is each factor's weight in the log odds of a link, if linked pairs are Gaussian.
-    points = _smoothed(friends, factors * np.sqrt(correlation / (1 - correlation**2)))
+    friends = edges.keeping(edges.edge_weight > 0)
+    # A factor counts by its ratio of signal to noise.
+    points = _smoothed(friends, factors * (correlation / (1 - correlation)))
     tails = np.flatnonzero(known)
     draws = _draws(points[tails], _spread(friends, points), rng, workers)
     heads = [tails[next(draws)]]
-    wanted = _LINKS * _reliability(friends, tails, heads[0], k, rng, workers)
-    # A node without edges has nothing else to go by.
-    lone = friends.degree[tails] == 0
-    counts = np.where(lone, _LINKS, np.floor(wanted + rng.random(len(tails))))
-    heads += [tails[drawn] for drawn in islice(draws, max(int(counts.max()) - 1, 0))]
+    reliability = _reliability(friends, tails, heads[0], k, rng, workers)
+    counts = _link_counts(np.diff(friends.indptr)[tails], reliability, rng)
+    heads += [tails[next(draws)] for _ in range(counts.max() - 1)]
     turn, drawer = np.nonzero(np.arange(len(heads))[:, None] < counts)
-    return _linked(graph, tails[drawer], np.array(heads)[turn, drawer], abs(edges.edge_weight).mean())
+    weight = abs(edges.edge_weight).mean()
+    return _linked(graph, tails[drawer], np.array(heads)[turn, drawer], weight)
 
 
 def _smoothed(graph: Graph, points: Floats) -> Floats:
-    """Average each node with its neighbours, whose noise is not its own."""
+    """Move each node halfway to the mean of its neighbourhood, whose noise is not its own."""
     weight = graph.edge_weight.mean() if len(graph.edge_weight) else 1.0
     for _ in range(_SMOOTHING):
-        points = (graph.matrix() @ points + weight * points) / (graph.degree + weight)[:, None]
+        around = (graph.matrix() @ points + weight * points) / (graph.degree + weight)[:, None]
+        points = (points + around) / 2
     return points
 
 
@@ -59,7 +59,7 @@ def _spread(graph: Graph, points: Floats) -> Floats:
     """Return by direction the noise that, added to two equal points, parts them as an edge does."""
     apart = graph.degree[:, None] * points - graph.matrix() @ points
     variance = np.einsum("ij,ij->j", points, apart) / (graph.degree.sum() or 1)
-    return np.asarray(np.sqrt(np.maximum(variance, 1e-4)))
+    return np.asarray(np.sqrt(np.maximum(variance, _LEAST_SPREAD**2)))
 
 
 def _draws(
@@ -99,8 +99,18 @@ def _reliability(
     chance = np.sum((sum_by(part, graph.degree, count) / volume) ** 2)
     of_links = np.mean(part[tails[linked]] == part[heads[linked]])
     of_edges = graph.edge_weight[graph.by_entry(part) == part[graph.indices]].sum() / volume
+    # Louvain finds this much modularity in any graph (Reichardt and Bornholdt 2006).
+    degree = np.diff(graph.indptr)
+    of_edges -= np.sqrt(degree).sum() / degree.sum()
     needed = min(of_edges, chance * (k or np.inf))
     return float(np.clip((of_links - chance) / (needed - chance), 0, 1)) if needed > chance else 1.0
+
+
+def _link_counts(degree: Offsets, reliability: float, rng: np.random.Generator) -> Offsets:
+    """Return how many links each node draws: the more edges it has, the fewer it needs."""
+    # A node without edges has nothing better to go by, however blunt the features are.
+    expected = np.where(degree > 0, reliability, 1) * _LINKS**2 / (_LINKS + degree)
+    return np.asarray(expected + rng.random(len(degree))).astype(np.int64)
 
 
 def _linked(graph: Graph, tails: Offsets, heads: Offsets, weight: float) -> Graph:

@@ -101,7 +101,9 @@ def _read_matrix(
         return _standardised(np.asarray(numbers), nodes)
     counts = sp.csr_array(matrix, dtype=np.float64)[order]
     counts.sum_duplicates()
-    _check_finite(np.repeat(range(len(nodes)), np.diff(counts.indptr))[np.isinf(counts.data)], nodes)
+    _check_finite(
+        np.repeat(range(len(nodes)), np.diff(counts.indptr))[np.isinf(counts.data)], nodes
+    )
     counts.data[np.isnan(counts.data)] = 0
     counts.eliminate_zeros()
     return _tf_idf(counts)
