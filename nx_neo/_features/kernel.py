@@ -8,14 +8,13 @@ import scipy.sparse as sp
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._core.typing import Floats, Mask, Offsets, Reals
 from nx_neo._features.factors import find_factors
 from nx_neo._features.neighbours import near_neighbours
 from nx_neo._louvain.level import louvain
 
 _LINKS = 12  # that a node without edges draws: enough to outvote a few that stray
 _SMOOTHING = 2  # steps, as in simple graph convolution (Wu et al. 2019)
-_BLUR = 0.8  # of the spread along edges; less leaves patches, and more mixes communities
 _LEAST_SPREAD = 0.01  # so that equal points still draw one another at random
 
 
@@ -37,13 +36,15 @@ def with_features(
     points = _smoothed(friends, factors * (correlation / (1 - correlation)))
     tails = np.flatnonzero(known)
     draws = _draws(points[tails], _spread(friends, points), rng, workers)
-    heads = [tails[next(draws)]]
-    reliability = _reliability(friends, tails, heads[0], k, rng, workers)
+    drawn = [next(draws)]
+    reliability = _reliability(friends, tails, tails[drawn[0][0]], k, rng, workers)
     counts = _link_counts(np.diff(friends.indptr)[tails], reliability, rng)
-    heads += [tails[next(draws)] for _ in range(counts.max() - 1)]
-    turn, drawer = np.nonzero(np.arange(len(heads))[:, None] < counts)
-    weight = abs(edges.edge_weight).mean()
-    return _linked(graph, tails[drawer], np.array(heads)[turn, drawer], weight)
+    drawn += [next(draws) for _ in range(counts.max() - 1)]
+    heads, cosines = map(np.array, zip(*drawn, strict=True))
+    # A cell may hold nothing like a node, so each keeps its closest draws.
+    heads = np.take_along_axis(heads, np.argsort(-cosines, axis=0, kind="stable"), axis=0)
+    rank, drawer = np.nonzero(np.arange(len(heads))[:, None] < counts)
+    return _linked(graph, tails[drawer], tails[heads[rank, drawer]], abs(edges.edge_weight).mean())
 
 
 def _smoothed(graph: Graph, points: Floats) -> Floats:
@@ -64,18 +65,19 @@ def _spread(graph: Graph, points: Floats) -> Floats:
 
 def _draws(
     points: Floats, spread: Floats, rng: np.random.Generator, workers: Workers
-) -> Iterator[Offsets]:
-    """Yield a neighbour for each point, again and again, among points blurred by their `spread`.
+) -> Iterator[tuple[Offsets, Reals]]:
+    """Yield each point's neighbour and their cosine, again and again, blurred by the `spread`.
 
     Exact neighbours would form small patches, which would pass for communities.
     """
     # A constant coordinate lets the cosine tell a short vector from a long one.
     centres = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
-    scale = np.append(_BLUR * spread, 0).astype(np.float32)
+    scale = np.append(spread, 0).astype(np.float32)
     while True:
         blurred = centres + scale * rng.standard_normal(centres.shape, np.float32)
         blurred /= np.linalg.norm(blurred, axis=1, keepdims=True)
-        yield near_neighbours(blurred, rng, workers)
+        nearest = near_neighbours(blurred, rng, workers)
+        yield nearest, np.einsum("ij,ij->i", blurred, blurred[nearest])
 
 
 def _reliability(
