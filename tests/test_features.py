@@ -237,3 +237,10 @@ def test_near_neighbours_are_other_points_of_the_same_cluster():
         nearest = near_neighbours(points, rng, workers)
     assert (nearest != np.arange(3000)).all()
     assert np.mean(label[nearest] == label) > 0.97
+
+
+def test_features_that_foes_differ_in_count_without_any_positive_edge():
+    side, rng = GROUP % 2, np.random.default_rng(0)
+    foes = np.triu((rng.random((N, N)) < 0.02) & (side[:, None] != side))
+    found = neo_communities(-1.0 * (foes | foes.T), 2, features=embedding(0, side), seed=0)
+    assert f1(found, side) > 0.95

@@ -40,4 +40,4 @@ def divided_by_features(found: SoftCover, rows: Floats | None, k: int) -> SoftCo
     cover = found.memberships if found.k else Memberships.from_labels(np.zeros(len(rows), "i4"), 1)
     with single_threaded_blas():
         divided = divided_by_classes(cover, rows, k)
-    return divided and SoftCover.certain(divided)
+    return None if divided is None else SoftCover.certain(divided)
