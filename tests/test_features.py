@@ -240,7 +240,12 @@ def test_near_neighbours_are_other_points_of_the_same_cluster():
 
 
 def test_features_that_foes_differ_in_count_without_any_positive_edge():
-    side, rng = GROUP % 2, np.random.default_rng(0)
-    foes = np.triu((rng.random((N, N)) < 0.02) & (side[:, None] != side))
-    found = neo_communities(-1.0 * (foes | foes.T), 2, features=embedding(0, side), seed=0)
-    assert f1(found, side) > 0.95
+    side, scores = GROUP % 2, []
+    for seed in range(4):
+        near = np.random.default_rng(seed).random((N, N)) < 0.02
+        foes = np.triu(near & (side[:, None] != side))
+        found = neo_communities(
+            -1.0 * (foes | foes.T), 2, features=embedding(seed, side), seed=seed
+        )
+        scores.append(f1(found, side))
+    assert np.mean(scores) > 0.95

@@ -33,9 +33,12 @@ def with_features(
         return graph
     friends = edges.keeping(edges.edge_weight > 0)
     # A factor counts by its ratio of signal to noise.
-    points = _smoothed(friends, factors * (correlation / (1 - correlation)))
+    scale = correlation / (1 - correlation)
+    points = _smoothed(friends, factors * scale)
+    # Among foes alone nothing is smoothed, and a factor's noise is what its correlation leaves.
+    spread = _spread(friends, points) if friends.degree.any() else scale * np.sqrt(1 - correlation)
     tails = np.flatnonzero(known)
-    draws = _draws(points[tails], _spread(friends, points), rng, workers)
+    draws = _draws(points[tails], spread, rng, workers)
     drawn = [next(draws)]
     reliability = _reliability(friends, tails, tails[drawn[0][0]], k, rng, workers)
     counts = _link_counts(np.diff(friends.indptr)[tails], reliability, rng)
@@ -59,7 +62,7 @@ def _smoothed(graph: Graph, points: Floats) -> Floats:
 def _spread(graph: Graph, points: Floats) -> Floats:
     """Return by direction the noise that, added to two equal points, parts them as an edge does."""
     apart = graph.degree[:, None] * points - graph.matrix() @ points
-    variance = np.einsum("ij,ij->j", points, apart) / (graph.degree.sum() or 1)
+    variance = np.einsum("ij,ij->j", points, apart) / graph.degree.sum()
     return np.asarray(np.sqrt(np.maximum(variance, _LEAST_SPREAD**2)))
 
 
