@@ -4,7 +4,9 @@ from collections.abc import Hashable
 from typing import Any, Literal
 
 from nx_neo._core.typing import Seed
+from nx_neo._input.arguments import is_auto
 from nx_neo._input.communities import Communities
+from nx_neo._input.graphs import has_no_nodes
 from nx_neo._input.options import MAX_ITER, TOL, Options
 from nx_neo._pipeline.draft import agglomerate, draw, finest_communities
 from nx_neo._pipeline.job import Job
@@ -200,6 +202,8 @@ def neo_cover(
     options = Options.checked(
         n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size, max_size, fixed
     )
+    if has_no_nodes(G) and is_auto(k):
+        return Cover([])
     with Job.of(G, weight, k, alpha, beta, options, seed, features) as job:
         draft = None  # with everything given, the papers' method makes its own start
         if job.needs_draft:

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from nx_neo._core.typing import Seed
+from nx_neo._input.graphs import has_no_nodes
 from nx_neo._input.options import Options
 from nx_neo._pipeline.draft import agglomerate, draw, finest_communities
 from nx_neo._pipeline.job import Job
@@ -58,6 +59,8 @@ def neo_hierarchy(
     True
     """
     options = Options.checked(n_jobs, progress)
+    if has_no_nodes(G):
+        return [Cover([])]
     with Job.of(G, weight, "auto", "auto", "auto", options, seed, features) as job:
         if not job.needs_draft:
             return [Cover(record(job, refine(job, None)))]

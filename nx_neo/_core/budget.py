@@ -8,7 +8,7 @@ import numpy as np
 
 from nx_neo._core.memberships import Memberships
 
-_SLACK = 1e-9  # so that 0.29 × 100 counts as 29
+SLACK = 1e-9  # so that 0.29 × 100 counts as 29
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Budget:
     @classmethod
     def of(cls, n: int, k: int, alpha: float, beta: float) -> Self:
         """Round `alpha` and `beta` as the contract says."""
-        covered = n - math.floor(beta * n + _SLACK)
-        return cls(n, k, max(n + math.floor(alpha * n + 0.5 + _SLACK), covered), covered)
+        covered = n - math.floor(beta * n + SLACK)
+        return cls(n, k, max(n + math.floor(alpha * n + 0.5 + SLACK), covered), covered)
 
     @property
     def alpha(self) -> float:

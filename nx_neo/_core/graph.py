@@ -163,13 +163,6 @@ class Graph:
         bits &= ~15  # the last four bits are rounding errors
         return self.from_csr(self.indptr, self.indices, bits.view(np.float64))
 
-    def tied(self, fixed: Memberships) -> Self:
-        """Give each isolated node of the `fixed` sets a self-loop too light to change a cut."""
-        if not (lone := (self.degree == 0) & (fixed.counts > 0)).any():
-            return self
-        loops = sp.diags_array(lone * 2.0**-250)
-        return self.from_matrix(sp.csr_array(self.matrix() + loops).sorted_indices())
-
     def for_cut(self) -> Self:
         """Return the graph whose plain cut is the signed one (Chiang, Whang and Dhillon 2012).
 

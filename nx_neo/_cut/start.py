@@ -43,7 +43,7 @@ def cover_enough(graph: Graph, start: Memberships, covered: int) -> Memberships:
     missing = covered - (graph.n - len(outliers))
     if missing <= 0:
         return start
-    rows = graph.matrix()[outliers]
+    rows = graph.matrix()[outliers].maximum(0)  # a foe is no reason to join
     links, among = rows @ start.matrix(), rows[:, outliers]
     linked = np.flatnonzero(np.diff(links.indptr))
     labels, share = np.zeros(len(outliers), np.int64), np.zeros(len(outliers))
@@ -95,8 +95,13 @@ def within_size(
                 clusters[pair] = worth.argmax()
                 room[clusters[pair]] -= 1
     if room.min() < 0:
-        raise ValueError(
-            f"the {cover.k:,} communities of max_size={most} have no room for the {cover.total:,} "
-            "memberships that alpha and beta call for: raise max_size or beta, or lower alpha"
-        )
+        raise no_room(cover.k, most, cover.total)
     return cover.relabelled(clusters, cover.k)
+
+
+def no_room(k: int, most: int, total: int) -> ValueError:
+    """Return the error for a budget that communities of at most `most` nodes cannot hold."""
+    return ValueError(
+        f"the {k:,} communities of max_size={most} have no room for the {total:,} memberships "
+        "that alpha and beta call for: raise max_size or beta, or lower alpha"
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Self
 
-from nx_neo._core.budget import Budget
+from nx_neo._core.budget import SLACK, Budget
 from nx_neo._core.fit import Stopping
 from nx_neo._core.threads import usable_cpus
 from nx_neo._input.memory import BYTES_PER_MEMBERSHIP, check_fits
@@ -91,14 +91,14 @@ class Request:
             raise ValueError(f"beta is a share of the points and must be below 1, not {beta}")
         if alpha is None:
             return
-        if alpha > (k or n) - 1:
+        if alpha > (k or n) - 1 + SLACK:
             raise ValueError(
                 f"alpha must be at most k - 1 = {(k or n) - 1}, which puts every point in every "
                 f"community, not {alpha}"
             )
         if alpha <= -1:
             raise ValueError(f"alpha must be above -1, not {alpha}")
-        if beta is not None and alpha < -beta:
+        if beta is not None and alpha < -beta - SLACK:
             raise ValueError(
                 f"alpha must be at least -beta = {0 - beta}, which means no overlap, not {alpha}"
             )
@@ -133,7 +133,7 @@ class Request:
         """Return the least and the greatest k that the request allows."""
         if self.k is not None:
             return self.k, self.k
-        return math.ceil(self.alpha or 0) + 1, min(self._memberships(), self.n)
+        return math.ceil((self.alpha or 0) - SLACK) + 1, min(self._memberships(), self.n)
 
     def complete(self, k: int, overlaps: int, outliers: int) -> tuple[float, float]:
         """Fill in alpha and beta from estimated counts, without overriding what was given.

@@ -40,6 +40,11 @@ def read_graph(
     return read_scaled_graph(G, weight, signed=signed)[:2]
 
 
+def has_no_nodes(G: Any) -> bool:
+    """Tell whether `G` is an empty graph or adjacency matrix."""
+    return not G if isinstance(G, nx.Graph) else getattr(G, "shape", None) == (0, 0)
+
+
 def read_sorted_graph(
     G: Any, weight: Hashable | None
 ) -> tuple[Sequence[Hashable], Offsets | None, Graph]:

@@ -82,7 +82,8 @@ class Model:
     def node_leak(self) -> Floats:
         """The leaks of a node's communities added up, or 1 for an outlier."""
         cover = self.memberships
-        return sum_by(cover.points, self.leak[cover.clusters], cover.n) + (cover.counts == 0)
+        leak = sum_by(cover.points, self.leak[cover.clusters], cover.n)
+        return np.where(cover.counts, leak, 1.0)
 
     @cached_property
     def leak_mass(self) -> Floats:
@@ -161,7 +162,7 @@ class Model:
             rate=np.concatenate([self.rate, rate]),
             leak=np.concatenate([self.leak, leak]),
             tested=np.concatenate([self.tested, np.zeros(new.k)]),
-            margin=self.margin * (new.counts == 0),
+            margin=np.where(new.counts, 0, self.margin),
         )
 
     def founding(self, new: Memberships) -> Self:

@@ -12,6 +12,7 @@ from nx_neo._cut.multilevel import multilevel
 from nx_neo._cut.redraw import by_links
 from nx_neo._model.leaves import Leaves, find_leaves
 from nx_neo._pipeline.enmity import without_enmity
+from nx_neo._pipeline.features import divided_by_features
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.warm import resumed_leaves, steadied
@@ -80,6 +81,8 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
         if redrawn.memberships.sizes.max() >= sizes.stop:
             return found, nobody, True
         return redrawn, tree.patchwork, True
+    if k > tree.leaves.k and (divided := divided_by_features(found, job.features, k)):
+        return divided, nobody, False
     if not found.k:
         whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
         return (

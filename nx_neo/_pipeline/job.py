@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -16,11 +16,13 @@ from nx_neo._core.typing import Floats, Mask, Offsets, Seed
 from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.arguments import Request
 from nx_neo._input.communities import WarmStart
-from nx_neo._input.graphs import read_sorted_graph
+from nx_neo._input.features import read_features
+from nx_neo._input.graphs import LIGHTEST, read_sorted_graph
 from nx_neo._input.options import Options
 from nx_neo._input.seed import generator
 from nx_neo._model import settings
 from nx_neo._model.backbone import backbone
+from nx_neo._pipeline.features import join_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +62,16 @@ class Job:
         rng = generator(seed)
         nodes, places, whole = read_sorted_graph(G, weight)
         request, warm = options.read_request(nodes, k, alpha, beta)
-        fixed, rows = options.read_fixed(nodes, request), None
+        fixed = options.read_fixed(nodes, request)
+        blocks = [] if features is None else read_features(G, features, nodes, places)
         if options.guided is False and (options.max_size or fixed.k):
             name = "fixed" if fixed.k else "max_size"
             raise ValueError(f"{name} binds NEO-K-Means, so it cannot be given with guided=False")
         with Workers(options.threads) as workers, Progress(options.progress, 2) as bar:
-            whole = whole.without_unit().tied(fixed)
+            whole, rows = join_features(whole.without_unit(), blocks, request.k, rng, workers)
+            # A fixed node cannot be set aside, so it weighs too little to change a cut, but not 0.
+            lone = (whole.degree == 0) & (fixed.counts > 0)
+            whole = replace(whole, degree=whole.degree + LIGHTEST * lone)
             isolated = whole.degree == 0
             yield cls(
                 nodes,
@@ -76,7 +82,7 @@ class Job:
                 options,
                 warm and warm.without(isolated),
                 set_aside(fixed, isolated) if isolated.any() else fixed,
-                rows,
+                None if rows is None else rows[~isolated],
                 rng,
                 workers,
                 bar,

@@ -12,6 +12,7 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats
 from nx_neo._core.zero_weight import put_back
 from nx_neo._cut.methods import Method, guided_method, published_method
+from nx_neo._cut.start import no_room
 from nx_neo._model import settings
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.caveats import warn_of_caveats
@@ -82,9 +83,16 @@ def record(job: Job, outcome: Outcome) -> Record:
     """Put back the isolated nodes that the budget calls for, and restore the caller's order."""
     fit, k, alpha, beta, confidence = outcome
     n, graph, found = len(job.nodes), job.graph, fit.state.memberships
-    largest = np.full(n - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
     budget = Budget.of(n, k, alpha, beta)
-    complete = partial(put_back, found, zero_weight=job.isolated, labels=largest, budget=budget)
+    hosts = np.full(n - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
+    if (most := job.options.max_size) and (left := budget.total - found.total):
+        room = np.repeat(
+            np.arange(k), np.minimum(most - np.bincount(found.clusters, minlength=k), left)
+        )
+        if left > min(len(room), len(hosts)):
+            raise no_room(k, most, budget.total)
+        hosts[:left] = np.append(np.arange(found.k, k), room)[:left]
+    complete = partial(put_back, found, zero_weight=job.isolated, labels=hosts, budget=budget)
     degree = np.zeros(n)
     degree[~job.isolated] = graph.degree
     result = Record.build(

@@ -45,8 +45,8 @@ def _between(tree: Tree, coarse: Mask, fine: Mask, lump: float) -> list[Mask]:
     if not len(order):
         return []
     order = order[np.argsort(tree.opens[order], kind="stable")]
-    units = np.flatnonzero(~fine & (tree.parent >= 0) & (fine & ~coarse)[tree.parent])
-    units = units.astype(np.int32)
+    is_unit = ~fine & (tree.parent >= 0) & (fine & ~coarse)[tree.parent]
+    units = np.flatnonzero(is_unit).astype(np.int32)
     blocks = tops(tree.parent, coarse)[units]
     start = _effective(tree.volume[np.unique(blocks)])
     best, most, count = None, 0.0, math.ceil(GROWTH * start)
