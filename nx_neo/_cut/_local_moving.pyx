@@ -48,8 +48,8 @@ cdef class _Walk:
         self.visits_left -= 1
         self.queued[node] = False
         if self.waiting:
-            prefetch(&self.indices[self.indptr[self.queue[self.head]]])
-            prefetch(&self.weights[self.indptr[self.queue[self.head]]])
+            prefetch(&self.indices[0] + self.indptr[self.queue[self.head]])
+            prefetch(&self.weights[0] + self.indptr[self.queue[self.head]])
         self.work += 1 + self.indptr[node + 1] - self.indptr[node]
         if self.work > WORK_BETWEEN_SIGNALS:
             self.work = 0

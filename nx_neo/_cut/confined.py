@@ -48,13 +48,13 @@ class Confinement:
         pairs: Memberships,
         priority: Floats,
         drawn: Mask,
-        pinned: Memberships,
+        settled: Mask,
         budget: Budget,
         sizes: range,
     ) -> Self:
         """Leave open the `pairs` whose `priority` nearly puts them in `start`, or out of it.
 
-        All pairs of the `drawn` nodes are open, but none of a node that has `pinned` ones.
+        All pairs of the `drawn` nodes are open, but none of a `settled` one.
         """
         cover = start.memberships
         known = cover.union(pairs)
@@ -64,7 +64,7 @@ class Confinement:
         # Which community is a node's first is the model's to say, and one edge gives no second.
         doubted[held] &= ~cover.best(priority[held])
         doubted &= (np.diff(graph.indptr) > 1)[known.points]
-        free = (doubted | drawn[known.points]) & (pinned.counts == 0)[known.points]
+        free = (doubted | drawn[known.points]) & ~settled[known.points]
         return cls(graph, start, known.subset(held | free), ~free[held | free], budget, sizes)
 
     def refine(

@@ -16,9 +16,10 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._cut import refinement
 from nx_neo._cut.confined import Confinement
+from nx_neo._cut.constraints import with_pinned, within_size
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
-from nx_neo._cut.start import meet_budget, within_size
+from nx_neo._cut.start import meet_budget
 from nx_neo._neo.assignment import listed_prices, select
 from nx_neo._neo.sparse import SparseClustering
 
@@ -35,14 +36,18 @@ def guided_method(
     graph: Graph,
     found: SoftCover,
     drawn: Mask,
-    pinned: Memberships,
+    fixed: Memberships,
+    settled: Mask,
     budget: Budget,
     sizes: range,
     stopping: Stopping,
     sigma: float | None,
     workers: Workers,
 ) -> Method:
-    """Start from the likeliest pairs. Keep to those in doubt, and those of the `drawn` nodes."""
+    """Start from the likeliest pairs. Keep to those in doubt, and those of the `drawn` nodes.
+
+    The `fixed` pairs are always held. The `settled` nodes move only to meet the budget.
+    """
     likeliest, kernel = found.memberships, cut_kernel(graph, workers)
     priority = found.probability
     if budget.kept_by(likeliest) and found.k == budget.k:
@@ -53,12 +58,14 @@ def guided_method(
         # Of the pairs that are equally likely, those with more links come first.
         links = kernel.links(likeliest, found.pairs) / graph.degree[found.pairs.points]
         priority = priority + links * np.where(priority == 1, 1, 0.01)
-        prices = listed_prices(found.pairs, -priority - 2 * pinned.among(found.pairs))
+        prices = listed_prices(found.pairs, -priority - 2 * fixed.among(found.pairs))
         likeliest = select(prices, replace(budget, k=found.k), workers)
     start = meet_budget(graph, likeliest, budget, workers)
+    if not start.memberships.among(fixed).all():
+        start = kernel.fit(with_pinned(start, fixed, budget))
     if start.memberships.sizes.max() >= sizes.stop:
-        start = kernel.fit(within_size(graph, start, sizes.stop - 1, pinned))
-    within = Confinement.around(graph, start, found.pairs, priority, drawn, pinned, budget, sizes)
+        start = kernel.fit(within_size(graph, start, sizes.stop - 1, fixed))
+    within = Confinement.around(graph, start, found.pairs, priority, drawn, settled, budget, sizes)
     return Method(start, partial(within.refine, stopping=stopping, sigma=sigma), within.relax)
 
 

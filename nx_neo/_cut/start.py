@@ -73,35 +73,3 @@ def _pack_components(component: Offsets, start: Memberships) -> tuple[Offsets, O
     opened_at = np.maximum.accumulate(np.where(opens, np.arange(len(order)), 0))
     by_size = np.argsort(-start.sizes, kind="stable")
     return order, by_size[opened_at // math.ceil(start.n / start.k)]
-
-
-def within_size(
-    graph: Graph, state: SparseClustering, most: int, pinned: Memberships
-) -> Memberships:
-    """Move the weakest members of communities above `most` nodes to others that have room."""
-    cover = state.memberships
-    room, clusters = most - cover.sizes, cover.clusters.copy()
-    reached, links = graph.links(cover, cover.counts > 0)
-    movable = np.flatnonzero((room < 0)[clusters] & ~pinned.among(cover))
-    for pair in movable[np.argsort(state.links[movable], kind="stable")].tolist():
-        if room[clusters[pair]] < 0:
-            node = cover.points[pair]
-            row = slice(*reached.indptr[node : node + 2])
-            worth = (room > 0) * 1e-300
-            worth[reached.clusters[row]] += links[row] * (room > 0)[reached.clusters[row]]
-            worth[clusters[cover.indptr[node] : cover.indptr[node + 1]]] = 0
-            if worth.any():
-                room[clusters[pair]] += 1
-                clusters[pair] = worth.argmax()
-                room[clusters[pair]] -= 1
-    if room.min() < 0:
-        raise no_room(cover.k, most, cover.total)
-    return cover.relabelled(clusters, cover.k)
-
-
-def no_room(k: int, most: int, total: int) -> ValueError:
-    """Return the error for a budget that communities of at most `most` nodes cannot hold."""
-    return ValueError(
-        f"the {k:,} communities of max_size={most} have no room for the {total:,} memberships "
-        "that alpha and beta call for: raise max_size or beta, or lower alpha"
-    )

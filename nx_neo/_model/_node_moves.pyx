@@ -177,12 +177,13 @@ cdef class Visitor:
         cdef Chain chain = self.chain
         cdef Py_ssize_t p
         cdef int32_t i
+        cdef const int32_t* neighbours = &chain.indices[0]
         self.temperature = temperature
         with nogil:
             for p in range(batch.shape[0]):
                 i = batch[p]
                 if p + 4 < batch.shape[0] and chain.margin[batch[p + 4]] < self.calm:
-                    prefetch(&chain.indices[0] + chain.indptr[batch[p + 4]])
+                    prefetch(neighbours + chain.indptr[batch[p + 4]])
                 chain.proposed_count[i] = -1
                 if chain.margin[i] >= self.calm:
                     chain.margin[i] -= 0.5

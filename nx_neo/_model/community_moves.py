@@ -211,6 +211,19 @@ def reunite(sums: Expectation, workers: Workers) -> Expectation:
     return Expectation.of(model.except_in(wins, rival.model), workers)
 
 
+def without_nested(sums: Expectation, workers: Workers) -> Expectation:
+    """Delete the communities that lie inside a larger one: they belong to a finer level."""
+    model, cover = sums.model, sums.model.memberships
+    shared = model.by_community((cover.counts > 1)[cover.points])
+    tried = np.flatnonzero(shared >= settings.NESTED * cover.sizes).astype(np.int32)
+    host = np.full(model.k, -1)
+    host[tried] = _partners(sums, tried, 0, workers)[:, 0]
+    hosted = np.isin(pack(cover.points, host[cover.clusters]), cover.pairs)
+    nested = model.by_community(hosted) >= settings.NESTED * cover.sizes
+    nested &= cover.sizes < cover.sizes[host]
+    return fitted(model.keeping(~nested), workers) if nested.any() else sums
+
+
 def _partners(sums: Expectation, wanted: Indices, least: float, workers: Workers) -> Indices:
     _ = sums.model.memberships.by_cluster  # once, not in each thread
     task = partial(find_partners, sums.model, sums, wanted, least)

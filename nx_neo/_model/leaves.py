@@ -51,6 +51,8 @@ class Leaves:
         min_size = min(min_size, settings.MIN_SIZE)
         found = found.connected(network.graph, min_size, workers)
         modelled = network.by_region(found.memberships.counts)[network.region] > 0
+        if network.by_region(None).max() < min_size == settings.MIN_SIZE:
+            min_size = 2  # G is nothing but pairs
         rest, by_chance = bottlenecks(network, found.memberships, min_size, rng, workers)
         # In a region without communities, the nodes that are linked to all others are its hubs.
         hub = network.degree > settings.HUB_DEGREE * network.mean_degree

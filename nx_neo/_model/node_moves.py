@@ -44,5 +44,6 @@ def sweeps(
 
 def settle(model: Model, rng: np.random.Generator, workers: Workers) -> Expectation:
     """Sample, then drop the memberships that only chance gave, and refit the parameters."""
-    *_, model = sweeps(model, [1, 0], rng, workers)
+    if model.k:
+        *_, model = sweeps(model, [1, 0], rng, workers)
     return fitted(model, workers)

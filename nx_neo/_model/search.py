@@ -7,7 +7,7 @@ import numpy as np
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
 from nx_neo._model import settings
-from nx_neo._model.community_moves import prune, reunite, split
+from nx_neo._model.community_moves import prune, reunite, split, without_nested
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.node_moves import settle, sweeps
@@ -25,7 +25,8 @@ def search(network: Network, rng: np.random.Generator, workers: Workers) -> tupl
     model, _ = prune(settle(model, rng, workers), workers)  # the last seeds shelter one another
     best = reunite(split(settle(model, rng, workers), rng, workers), workers)
     evidence = best.objective - without_communities(null)
-    return weigh_overlap(best, null, rng, workers).except_in(evidence <= 0, null.model), evidence
+    model = weigh_overlap(without_nested(best, workers), null, rng, workers)
+    return model.except_in(evidence <= 0, null.model), evidence
 
 
 def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> Model:

@@ -17,6 +17,7 @@ HUB_DEGREE = 2.0  # in mean degrees; hubs do bridge, so they are charged for no 
 # What is reported.
 MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
 MIN_SIZE = 3  # a single edge is no community
+NESTED = 0.8  # a community with this share of its nodes in another is a part of that one
 HOME = 1 / 3  # of a usual member's edges; an outlier with as many into a community belongs there
 LEFT_OUT = 0.25  # of a region's volume; more outliers are searched for bottlenecks
 BORDER = 0.6  # the assortativity of a plain one; a random graph of degree 4 stays below

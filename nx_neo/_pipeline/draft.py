@@ -1,6 +1,6 @@
 """From a graph to the communities that NEO-K-Means starts from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,12 +26,12 @@ FAR = 1.5  # times fewer communities than leaves; from there the cut beats the t
 class Draft:
     """Communities that keep no budget yet. The cut alone decides for the `drawn` nodes.
 
-    NEO-K-Means leaves the `pinned` pairs alone. `as_found` is False if k was forced on the graph.
+    NEO-K-Means leaves the `settled` nodes alone. `as_found` is False if k was forced on the graph.
     """
 
     cover: SoftCover
     drawn: Mask
-    pinned: Memberships
+    settled: Mask
     leaves: Leaves
     as_found: bool
 
@@ -55,23 +55,21 @@ def draw(job: Job, leaves: Leaves, tree: Tree) -> Draft:
     """Read the communities that were asked for off the tree, and add what the caller knows."""
     with job.bar.extra_phase("choose"):
         cover, drawn, as_found = _choose(job, leaves, tree)
-        pinned = job.fixed
-        if pinned.k:
-            cover = around_fixed(tree.graph, cover, pinned, job.request.k)
+        settled = job.fixed.counts > 0
+        if job.fixed.k:
+            cover = around_fixed(tree.graph, cover, job.fixed, job.request.k)
             drawn = np.zeros_like(drawn)
-            pinned = replace(pinned, k=cover.k)
         elif job.warm and as_found:
             if not leaves.resumed:
-                cover = steadied(job, job.warm, cover)
-                cover = cover.mainly_connected(tree.graph, job.workers)
-            pinned = cover.memberships
-        return Draft(cover, drawn, pinned, leaves, as_found)
+                cover = steadied(job, job.warm, cover).mainly_connected(tree.graph, job.workers)
+            settled = ~job.warm.new
+        return Draft(cover, drawn, settled, leaves, as_found)
 
 
 def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool]:
     """Return the communities, the nodes that the cut draws, and whether k is the tree's own."""
     graph, rng, workers, (least, most) = tree.graph, job.rng, job.workers, job.request.k_range()
-    sizes = range(1, job.sizes.stop) if leaves.resumed else job.sizes
+    sizes = job.sizes if job.options.min_size else range(_smallest(job, leaves), job.sizes.stop)
     found = choose.communities(
         *choose.by_resolution(tree, job.options.resolution, sizes, rng, workers)
     )
@@ -102,6 +100,11 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
         nobody,
         False,
     )
+
+
+def _smallest(job: Job, leaves: Leaves) -> int:
+    """Return the default least size, or that of a smaller leaf, which is there for a reason."""
+    return int(leaves.cover.memberships.sizes.min(initial=job.sizes.start))
 
 
 def _nested(tree: Tree, labels: Indices, k: int) -> tuple[Indices, Indices]:

@@ -11,8 +11,8 @@ from nx_neo._core.fit import Fit
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats
 from nx_neo._core.zero_weight import put_back
+from nx_neo._cut.constraints import no_room
 from nx_neo._cut.methods import Method, guided_method, published_method
-from nx_neo._cut.start import no_room
 from nx_neo._model import settings
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.caveats import warn_of_caveats
@@ -63,7 +63,15 @@ def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
         start = job.warm.cover if job.warm else None
         return published_method(job.graph, start, budget, *steps, job.rng, job.workers)
     return guided_method(
-        job.graph, draft.cover, draft.drawn, draft.pinned, budget, job.sizes, *steps, job.workers
+        job.graph,
+        draft.cover,
+        draft.drawn,
+        job.fixed,
+        draft.settled,
+        budget,
+        job.sizes,
+        *steps,
+        job.workers,
     )
 
 

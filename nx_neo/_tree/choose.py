@@ -116,10 +116,9 @@ def with_whole_leaves(tree: Tree, labels: Indices, found: SoftCover) -> SoftCove
 
     A k that is too high then adds nested communities, and breaks up none that is really there.
     """
-    real, leaves = tree.thin.copy(), tree.leaves
-    real[leaves.k : tree.above] = True
+    leaves = tree.leaves
     whole, parent_label = (
-        tops(tree.parent, real),
+        tops(tree.parent, tree.real),
         np.where(tree.parent < 0, -1, labels[tree.parent]),
     )
     highest = np.flatnonzero((labels >= 0) & (labels != parent_label)).astype(np.int32)

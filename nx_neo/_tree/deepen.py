@@ -65,7 +65,7 @@ def deepened(tree: Tree, divided: Mask, rng: np.random.Generator, workers: Worke
         tip=tip,
         parent=parent,
         opens=after_parents(extended(tree.opens, opens, at_leaves=True), parent),
-        thin=extended(tree.thin, thin, at_leaves=True),
+        real=extended(tree.real, thin, at_leaves=True),
         volume=extended(tree.volume, np.maximum(below.volume * share, 1e-9)),
         inner=extended(tree.inner, inner * share),
         size=extended(tree.size, size),

@@ -7,6 +7,8 @@ from nx_neo._core.graph import of_groups
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.typing import Floats, Indices
 
+CONTRAST = 1.5  # of the density inside groups over that between; any less is no level to the eye
+
 
 def saving(
     volume: Floats, inner: Floats, units: Indices, groups: Indices, blocks: Indices, lump: float
@@ -31,4 +33,5 @@ def saving(
     gain = rel_entr(inside, share * total) + rel_entr(total - inside, (1 - share) * total)
     names = -sum_by(block, rel_entr(size, np.maximum(sizes, 1)[block]), count)
     rates = np.maximum(sum_by(block, size > 0, count) - 1, 0) * np.log1p(total / lump) / 2
-    return np.asarray(gain * (inside > share * total) / lump - names - rates)
+    clear = inside * (1 - share) > CONTRAST * (total - inside) * share
+    return np.asarray(gain * clear / lump - names - rates)

@@ -33,9 +33,7 @@ def coarser_levels(tree: Tree) -> list[Indices]:
 
 def finer_levels(tree: Tree) -> list[Indices]:
     """Return the same below the default, from coarse to fine. The tree must be deepened."""
-    leaves = np.zeros(len(tree.parent), bool)
-    leaves[tree.leaves.k : tree.above] = True
-    cuts = [*_between(tree, tree.opens <= 1, leaves, _lump(tree)), leaves, leaves | tree.thin]
+    cuts = [*_between(tree, tree.opens <= 1, tree.real, _lump(tree)), tree.real]
     return [numbered(tree, tops(tree.parent, is_open)) for is_open in cuts]
 
 

@@ -28,7 +28,6 @@ class Tree:
     nearest: Indices
     patchwork: Mask
     tip: Indices
-    above: int  # the number of leaves and of branches above them
     # By branch:
     parent: Indices
     opens: Floats  # never before its parent, and at infinity for a tip
@@ -36,7 +35,7 @@ class Tree:
     inner: Floats  # the part of its volume that stays inside
     size: Floats  # its nodes, with a shared one counted in part
     scale: Floats  # the height that the resolution is measured by
-    thin: Mask  # whether it is a leaf, or part of one, with a thin place that is no chance
+    real: Mask  # whether it joins leaves, or has a thin place that chance would not make
 
     @classmethod
     def of(cls, graph: Graph, leaves: SoftCover, region: Indices | None, workers: Workers) -> Self:
@@ -66,14 +65,13 @@ class Tree:
             nearest,
             np.append(borders.patchwork, False)[nearest],
             leaves.pairs.clusters,
-            merges.n,
             merges.parent,
             after_parents(opens, merges.parent),
             merges.volume,
             2 * merges.total(merges.links),
             size,
             scale,
-            np.zeros(merges.n, bool),
+            np.arange(merges.n) >= cover.k,
         )
 
 
