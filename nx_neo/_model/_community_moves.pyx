@@ -1,7 +1,6 @@
-"""What the objective gains when one or two communities give way to others on the same nodes.
+"""What the objective gains from merging two communities, or from deleting one.
 
-That is a deletion, a merge or a split. The new communities get fitted parameters, and all others
-keep theirs.
+A union gets fitted parameters, and all other communities keep theirs.
 """
 
 cimport cython
@@ -18,7 +17,7 @@ from nx_neo._model._terms cimport Product, logarithm, multiply, multiply_row
 
 
 cdef struct Member:
-    int32_t node, part  # the new community that it is in, or −1
+    int32_t node
     int32_t sides  # bit 0: in the first old community, bit 1: in the second
     int32_t old_count, count
     double old_stubs, stubs, old_leak, leak, other_leak
@@ -28,10 +27,6 @@ cdef struct InnerEdge:
     int32_t first, second  # positions among the members
     float odds, lift
     double shared  # the rate of the other communities that hold both ends
-
-
-cdef struct Part:
-    double size, shared, mass, exposure, edges, rate, leak
 
 
 cdef inline double log_urn(double memberships, double k) noexcept nogil:
@@ -55,8 +50,9 @@ cdef class _Change:
     cdef int32_t[2] old
     cdef Member* members
     cdef InnerEdge* edges
-    cdef Part* parts
-    cdef int32_t size, part_count, region
+    cdef int32_t size, region
+    cdef bint merging
+    cdef double union_rate, union_leak, union_exposure
     cdef int64_t edge_count
     cdef SparseAccumulator shifts
     cdef list memory
@@ -82,39 +78,36 @@ cdef class _Change:
         self.shifts = open_accumulator(self.memory[0])
         largest = int(cover.sizes.max())
         self.members = <Member*>allocate(self.memory, 2 * largest * sizeof(Member))
-        self.parts = <Part*>allocate(self.memory, largest * sizeof(Part))
         most_edges = min(len(self.indices) // 2, 2 * largest**2)
         self.edges = <InnerEdge*>allocate(self.memory, most_edges * sizeof(InnerEdge))
 
-    cdef double gain(
-        self, int32_t first, int32_t second, int32_t part_count, const int32_t* labels
-    ) noexcept nogil:
-        """Replace `first`, and `second` unless it is −1, by so many parts.
-
-        `labels` has the part of each member of `first`. Without it all are in one, or in none.
-        """
-        cdef int32_t p
-        self.old[0], self.old[1], self.part_count = first, second, part_count
+    cdef double gain(self, int32_t first, int32_t second) noexcept nogil:
+        """Merge two communities, or delete the `first` if the `second` is −1."""
+        cdef int32_t side
+        self.old[0], self.old[1], self.merging = first, second, second >= 0
         self.region, self.size = self.home[first], 0
         self.background = self.backgrounds[self.region]
-        for p in range(1 + (second >= 0)):
-            self.enrol(p, labels)
+        for side in range(1 + self.merging):
+            self.enrol(side)
         self.collect_edges()
-        self.fit_parts()
+        self.union_rate = self.union_exposure = 0
+        if self.merging:
+            self.fit_union()
+        else:
+            self.set_leaks(0)
         return self.edge_gain() - self.expected_gain() + self.prior_gain()
 
-    cdef void enrol(self, int32_t side, const int32_t* labels) noexcept nogil:
-        cdef int32_t node, count, part, community = self.old[side]
-        cdef int64_t p, first = self.offsets[community]
+    cdef void enrol(self, int32_t side) noexcept nogil:
+        cdef int32_t node, count, community = self.old[side]
+        cdef int64_t p
         cdef double leak
         cdef Member* member
-        for p in range(first, self.offsets[community + 1]):
+        for p in range(self.offsets[community], self.offsets[community + 1]):
             node = self.nodes[p]
             if not self.slot[node]:
                 count, leak = <int32_t>(self.rows[node + 1] - self.rows[node]), self.node_leak[node]
-                part = labels[p - first] if labels else self.part_count - 1
                 self.members[self.size] = Member(
-                    node, part, 0, count, count + (part >= 0), self.stubs[node], 0, leak, 0, leak
+                    node, 0, count, count + self.merging, self.stubs[node], 0, leak, 0, leak
                 )
                 self.size += 1
                 self.slot[node] = self.size
@@ -129,7 +122,7 @@ cdef class _Change:
         cdef int32_t p, slot, sides
         cdef int64_t entry, count = 0
         cdef double lift, shared, lost
-        cdef double second_rate = self.rate[self.old[1]] if self.old[1] >= 0 else 0
+        cdef double second_rate = self.rate[self.old[1]] if self.merging else 0
         cdef const Member* member
         cdef const Member* other
         for p in range(self.size):
@@ -152,62 +145,39 @@ cdef class _Change:
         for p in range(self.size):
             self.slot[self.members[p].node] = 0
 
-    cdef void fit_parts(self) noexcept nogil:
-        """Give the parts the parameters of `objective.refit`, by two steps of EM."""
-        cdef int32_t p
-        cdef int64_t e
-        cdef double own
-        cdef Part* part
-        cdef const Member* first
-        cdef const Member* second
-        for p in range(self.part_count):
-            self.parts[p] = Part(0, 0, 0, 0, 0, 0, 0)
+    cdef void fit_union(self) noexcept nogil:
+        """Give the union the parameters of `objective.refit`, by two steps of EM."""
+        cdef double mass = 0, shared = 0, edges = 0
+        cdef const InnerEdge* edge
+        cdef int64_t p
         for p in range(self.size):
-            if (first := &self.members[p]).part >= 0:
-                part = &self.parts[first.part]
-                part.exposure += first.stubs * part.mass
-                part.mass += first.stubs
-                part.size += 1
-                part.shared += first.count > 1
-        for e in range(self.edge_count if self.part_count else 0):
-            first, second = &self.members[self.edges[e].first], &self.members[self.edges[e].second]
-            if first.part == second.part >= 0:
-                self.parts[first.part].exposure -= first.stubs * second.stubs / 2
-                self.parts[first.part].edges += 0.5 if self.edges[e].shared else 1
-        self.set_parameters()
-        for e in range(self.edge_count if self.part_count else 0):
-            first, second = &self.members[self.edges[e].first], &self.members[self.edges[e].second]
-            if first.part == second.part >= 0:
-                own = self.parts[first.part].rate
-                self.parts[first.part].edges += own / (
-                    own + self.edges[e].shared
-                    + self.background * first.leak * second.leak / self.edges[e].lift
-                )
-        self.set_parameters()
+            self.union_exposure += self.members[p].stubs * mass
+            mass += self.members[p].stubs
+            shared += self.members[p].count > 1
+        for p in range(self.edge_count):
+            edge = &self.edges[p]
+            self.union_exposure -= self.members[edge.first].stubs * self.members[edge.second].stubs / 2
+            edges += 0.5 if edge.shared else 1
+        self.set_parameters(edges, mass, shared)
+        edges = 0
+        for p in range(self.edge_count):
+            edge = &self.edges[p]
+            edges += self.union_rate / (
+                self.union_rate + edge.shared + self.background / edge.lift
+                * self.members[edge.first].leak * self.members[edge.second].leak
+            )
+        self.set_parameters(edges, mass, shared)
 
-    cdef void set_parameters(self) noexcept nogil:
+    cdef void set_parameters(self, double edges, double mass, double shared) noexcept nogil:
+        cdef double cohesion = min(2 * edges, mass) + self.prior_stubs * self.typical[self.region]
+        cohesion = min(cohesion / (mass + self.prior_stubs), 1 - self.least_leak * shared / self.size)
+        self.union_rate, self.union_leak = cohesion * mass / 2 / self.union_exposure, 1 - cohesion
+        self.set_leaks(self.union_leak)
+
+    cdef void set_leaks(self, double added) noexcept nogil:
         cdef int32_t p
-        cdef double cohesion
-        cdef Part* part
-        cdef Member* member
-        for p in range(self.part_count):
-            part = &self.parts[p]
-            cohesion = min(2 * part.edges, part.mass) + self.prior_stubs * self.typical[self.region]
-            cohesion /= part.mass + self.prior_stubs
-            cohesion = min(cohesion, 1 - self.least_leak * part.shared / part.size)
-            part.rate = cohesion * part.mass / 2 / part.exposure if part.size > 1 else 0
-            part.leak, part.edges = 1 - cohesion, 0
         for p in range(self.size):
-            member = &self.members[p]
-            member.leak = member.other_leak if member.count else 1
-            if member.part >= 0:
-                member.leak += self.parts[member.part].leak
-
-    cdef inline double new_shared(self, const InnerEdge* edge) noexcept nogil:
-        cdef int32_t part = self.members[edge.first].part
-        if part == self.members[edge.second].part >= 0:
-            return edge.shared + self.parts[part].rate
-        return edge.shared
+            self.members[p].leak = self.members[p].other_leak + added if self.members[p].count else 1
 
     cdef double edge_gain(self) noexcept nogil:
         """Return the change in the edges' log-rates: first as if all led out, then the rest."""
@@ -236,7 +206,7 @@ cdef class _Change:
                 &product,
                 (1 + odds) / (left * right * self.background) * (
                     self.background * member.leak * other.leak
-                    + self.edges[e].lift * self.new_shared(&self.edges[e])
+                    + self.edges[e].lift * (self.edges[e].shared + self.union_rate)
                 ),
             )
         return gain + logarithm(product)
@@ -248,10 +218,9 @@ cdef class _Change:
         cdef const Member* other
         cdef int32_t p, c
         cdef int64_t e
-        for p in range(1 + (self.old[1] >= 0)):
+        for p in range(1 + self.merging):
             total -= self.rate[self.old[p]] * self.exposure[self.old[p]]
-        for p in range(self.part_count):
-            total += self.parts[p].rate * self.parts[p].exposure
+        total += self.union_rate * self.union_exposure
         # The members change one by one, in the background and in the communities that stay.
         for p in range(self.size):
             member = &self.members[p]
@@ -289,12 +258,11 @@ cdef class _Change:
         cdef const Member* member
         cdef double* peers
         cdef int32_t p
-        for p in range(1 + (self.old[1] >= 0)):
+        for p in range(1 + self.merging):
             size = self.offsets[self.old[p] + 1] - self.offsets[self.old[p]]
             gain, total, k = gain - lgamma(size + 1), total - size, k - 1
-        for p in range(self.part_count):
-            size = self.parts[p].size
-            gain, total, k = gain + lgamma(size + 1), total + size, k + 1
+        if self.merging:
+            gain, total, k = gain + lgamma(self.size + 1), total + self.size, k + 1
         for p in range(self.size):
             if (member := &self.members[p]).count < member.old_count:  # by one
                 gain += self.charge[member.node] * (
@@ -313,17 +281,12 @@ cdef class _Change:
 
 
 def fill_gains(model, expectation, changes, int64_t start, int64_t stop):
-    """Write the gain of a block of `Changes`, and the parameters of their new communities."""
+    """Write the gain of a block of `Changes`, and the parameters of the unions."""
     cdef _Change change = _Change(model, expectation)
     cdef const int32_t[::1] first = changes.first, second = changes.second
-    cdef const int32_t[::1] labels = changes.labels
-    cdef const int64_t[::1] born = changes.born
     cdef double[::1] gain = changes.gain, rate = changes.rate, leak = changes.leak
-    cdef const int32_t* parts
-    cdef int64_t p, q
+    cdef int64_t p
     with nogil:
         for p in range(start, stop):
-            parts = &labels[change.offsets[first[p]]] if labels.shape[0] else NULL
-            gain[p] = change.gain(first[p], second[p], <int32_t>(born[p + 1] - born[p]), parts)
-            for q in range(born[p + 1] - born[p]):
-                rate[born[p] + q], leak[born[p] + q] = change.parts[q].rate, change.parts[q].leak
+            gain[p] = change.gain(first[p], second[p])
+            rate[p], leak[p] = change.union_rate, change.union_leak

@@ -1,4 +1,4 @@
-"""Deletes, merges and splits communities, where that raises the objective."""
+"""Deletes and merges communities, where that raises the objective."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,72 +8,50 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
-from nx_neo._core.graph import of_groups
 from nx_neo._core.memberships import pack, sum_by
 from nx_neo._core.threads import Block, Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
-from nx_neo._louvain.level import louvain
 from nx_neo._model import settings
 from nx_neo._model._community_moves import fill_gains
 from nx_neo._model._partners import find_partners
 from nx_neo._model.model import Model
 from nx_neo._model.objective import Expectation, fitted
 
-_NO_LABELS = np.empty(0, np.int32)
-
 
 @dataclass(frozen=True, eq=False)
 class Changes:
-    """Changes that each replace the community `first`, and `second` unless that is −1.
+    """Merges of the communities `first` and `second`, or deletions where the second is −1.
 
-    Change j makes the communities from `born[j]` to `born[j + 1]`, whose `rate` and `leak` are
-    here. For splits, `labels` has the part of each member, in `by_cluster` order.
+    Each has its `gain`, and a merge the `rate` and `leak` of the union.
     """
 
     first: Indices
     second: Indices
-    labels: Indices
-    born: Offsets
     gain: Floats
     rate: Floats
     leak: Floats
 
     @classmethod
-    def weighed(
-        cls,
-        sums: Expectation,
-        first: Indices,
-        second: Indices,
-        parts: Offsets,
-        labels: Indices,
-        workers: Workers,
-    ) -> Self:
-        """Find each change's gain. `parts` is the number of communities that it makes."""
-        born = np.concatenate([[0], np.cumsum(parts)])
-        changes = cls(first, second, labels, born, np.empty(len(first)), *np.empty((2, born[-1])))
-        mass = np.append(sums.model.mass, 0)
+    def weighed(cls, sums: Expectation, first: Indices, second: Indices, workers: Workers) -> Self:
+        """Find each change's gain."""
+        changes, mass = (
+            cls(first, second, *np.empty((3, len(first)))),
+            np.append(sums.model.mass, 0),
+        )
         blocks = _blocks(mass[first] + mass[second], workers)
         workers.map(partial(fill_gains, sums.model, sums, changes), blocks)
         return changes
 
     def applied(self, model: Model, chosen: Offsets) -> Model:
-        """Make the `chosen` changes, of which no two replace the same community."""
+        """Make the `chosen` changes, of which no two touch the same community."""
         if not len(chosen):
             return model
-        cover, parts = model.memberships, np.diff(self.born)[chosen]
-        # What each community becomes; the last entry takes the seconds that are −1.
-        starts = np.cumsum(parts) - parts
-        target, kept = np.full(model.k + 1, -1), np.ones(model.k + 1, bool)
-        for old in self.first[chosen], self.second[chosen]:
-            target[old], kept[old] = np.where(parts > 0, starts, -1), False
-        labels = target[cover.clusters]
-        if len(self.labels):
-            part = np.empty_like(self.labels)
-            part[np.argsort(cover.clusters, kind="stable")] = self.labels
-            labels = np.where((labels >= 0) & (part >= 0), labels + part, -1)
-        new = np.repeat(self.born[chosen] - starts, parts) + np.arange(parts.sum())
-        added = cover.relabelled(labels, len(new))
-        return model.keeping(kept[:-1]).adding(added, self.rate[new], self.leak[new])
+        cover, merges = model.memberships, chosen[self.second[chosen] >= 0]
+        union, kept = np.full(model.k, -1), np.ones(model.k, bool)
+        union[self.first[merges]] = union[self.second[merges]] = np.arange(len(merges))
+        kept[self.first[chosen]] = kept[self.second[merges]] = False
+        unions = cover.relabelled(union[cover.clusters], len(merges))
+        return model.keeping(kept).adding(unions, self.rate[merges], self.leak[merges])
 
 
 def prune(
@@ -103,7 +81,7 @@ def prune(
     first = np.concatenate([own, (pairs >> 32).astype(np.int32)])
     second = np.concatenate([np.full_like(own, -1), pairs.astype(np.int32)])
     merges, home = second >= 0, model.home[first]
-    changes = Changes.weighed(sums, first, second, merges.astype(np.int64), _NO_LABELS, workers)
+    changes = Changes.weighed(sums, first, second, workers)
 
     allowed = changes.gain > (0 if least is None else least[home])
     if spared is not None:
@@ -145,50 +123,8 @@ def deletion_gains(sums: Expectation, among: Mask, workers: Workers) -> Floats:
     """Return the gain from deleting each of the marked communities, and 0 for the others."""
     gains, own = np.zeros(len(among)), np.flatnonzero(among).astype(np.int32)
     if len(own):
-        nothing = np.zeros(len(own), np.int64)
-        changes = Changes.weighed(sums, own, np.full_like(own, -1), nothing, _NO_LABELS, workers)
-        gains[own] = changes.gain
+        gains[own] = Changes.weighed(sums, own, np.full_like(own, -1), workers).gain
     return gains
-
-
-def split(
-    sums: Expectation,
-    rng: np.random.Generator,
-    workers: Workers,
-    least: Floats | None = None,
-    among: Mask | bool = True,
-) -> Expectation:
-    """Divide communities `among` the marked by Louvain's method, where that gains.
-
-    With a `least` gain for each region, a split must also be at a thin place.
-    """
-    model, cover = sums.model, sums.model.memberships
-    tried = (cover.sizes >= 2 * settings.MIN_SIZE) & among
-    if not tried.any():
-        return sums
-    inside = model.network.graph.induced(cover.keeping(tried), workers)
-    owner = np.repeat(np.flatnonzero(tried).astype(np.int32), cover.sizes[tried])
-    volume = np.maximum(sum_by(owner, inside.degree, model.k), 1e-9)
-    part, count = louvain(inside, 1 / volume[owner], rng, workers)
-    # A part needs an edge. Those of one community are numbered from 0.
-    parents = np.where(np.bincount(part) > 1, of_groups(part, owner, count), model.k)
-    parts = np.bincount(parents, minlength=model.k + 1)
-    rank = np.argsort(np.argsort(parents, kind="stable")) - (np.cumsum(parts) - parts)[parents]
-    labels = np.full(cover.total, -1, np.int32)
-    labels[np.repeat(tried, cover.sizes)] = np.where(parents < model.k, rank, -1)[part]
-    first = np.flatnonzero(parts[:-1] > 1).astype(np.int32)
-    changes = Changes.weighed(sums, first, np.full_like(first, -1), parts[first], labels, workers)
-    made = np.flatnonzero(changes.gain > 0)
-    if least is not None:
-        groups = inside.contract(part, count, workers)
-        owners = of_groups(part, owner, count)
-        cut = sum_by(owners, groups.degree - groups.loops, model.k)
-        chance = volume - sum_by(owners, groups.degree**2, model.k) / volume
-        outside = sum_by(cover.clusters, model.network.graph.degree[cover.points], model.k) - volume
-        # A continuum is thin too, but it falls into many parts, each more tied than the whole.
-        thin = ((cut < settings.THIN * chance) & ((parts[:-1] <= 3) | (cut < outside / 2)))[first]
-        made = np.flatnonzero(thin & (changes.gain > least[model.home[first]]))
-    return Expectation.of(changes.applied(model, made), workers) if len(made) else sums
 
 
 def reunite(sums: Expectation, workers: Workers) -> Expectation:

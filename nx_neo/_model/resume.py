@@ -8,7 +8,8 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._model import settings
-from nx_neo._model.community_moves import deletion_gains, prune, split
+from nx_neo._model.community_moves import deletion_gains, prune
+from nx_neo._model.division import Division
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.node_moves import settle
@@ -36,7 +37,16 @@ def resume(
     def affected(model: Model) -> Mask:
         return model.by_community(touched[model.memberships.points]) > 0
 
-    sums = split(sums, rng, workers, plain, among=affected(sums.model))
+    model, cover = sums.model, sums.model.memberships
+    division = Division.of(model, affected(model), rng, workers)
+    # A continuum is thin too, but it falls into many parts, each more tied than the whole.
+    outside = model.by_community(network.graph.degree[cover.points]) * model.leak
+    few = np.bincount(division.parent, minlength=model.k) <= 3
+    thin = (division.between < settings.THIN * division.chance) & (
+        few | (division.between < outside / 2)
+    )
+    if (divided := thin & (division.evidence > plain[model.home])).any():
+        sums = Expectation.of(division.applied(model, divided, workers), workers)
     # The model would undo a community that is merely a bottleneck.
     leaky = sums.inner < settings.BORDER * sums.model.mass
     model, _ = prune(sums, workers, plain, among=affected(sums.model) & leaky)

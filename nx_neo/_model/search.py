@@ -7,7 +7,8 @@ import numpy as np
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
 from nx_neo._model import settings
-from nx_neo._model.community_moves import prune, reunite, split, without_nested
+from nx_neo._model.community_moves import prune, reunite, without_nested
+from nx_neo._model.division import Division
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.node_moves import settle, sweeps
@@ -23,10 +24,12 @@ def search(network: Network, rng: np.random.Generator, workers: Workers) -> tupl
     null = fitted(Model.empty(network), workers)
     model = climb(start(null, rng, workers), null.objective, rng, workers)
     model, _ = prune(settle(model, rng, workers), workers)  # the last seeds shelter one another
-    best = reunite(split(settle(model, rng, workers), rng, workers), workers)
+    best = reunite(settle(model, rng, workers), workers)
     evidence = best.objective - without_communities(null)
     model = weigh_overlap(without_nested(best, workers), null, rng, workers)
-    return model.except_in(evidence <= 0, null.model), evidence
+    model = model.except_in(evidence <= 0, null.model)
+    division = Division.of(model, np.ones(model.k, bool), rng, workers)
+    return division.applied(model, division.evidence > 0, workers), evidence
 
 
 def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> Model:

@@ -47,14 +47,17 @@ def _between(tree: Tree, coarse: Mask, fine: Mask, lump: float) -> list[Mask]:
     units = np.flatnonzero(is_unit).astype(np.int32)
     blocks = tops(tree.parent, coarse)[units]
     start = _effective(tree.volume[np.unique(blocks)])
-    best, most, count = None, 0.0, math.ceil(GROWTH * start)
-    while GROWTH * count <= start + len(order):
+    gaps = np.diff(np.log(np.maximum(tree.opens[order], 1e-300)))
+    best, most, least = None, 0.0, math.ceil(GROWTH * start)
+    while GROWTH * least <= start + len(order):
+        # Of the cuts into about so many communities, try the one that lasts longest.
+        window = slice(least - start - 1, math.ceil(_STEP * least) - start - 1)
         is_open = coarse.copy()
-        is_open[order[: count - start]] = True
+        is_open[order[: window.start + int(gaps[window].argmax()) + 1]] = True
         groups = tops(tree.parent, is_open)[units]
         if (saved := saving(tree.volume, tree.inner, units, groups, blocks, lump).sum()) > most:
             best, most = is_open, saved
-        count = math.ceil(_STEP * count)
+        least = math.ceil(_STEP * least)
     if best is None:
         return []
     return [*_between(tree, coarse, best, lump), best, *_between(tree, best, fine, lump)]
