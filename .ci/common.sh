@@ -30,7 +30,7 @@ PYTHON
 # Left out are the slow tests that say little of library versions. The README's command runs them.
 version_tests() {
     pytest --quiet --ignore=tests/test_{benchmarks,contract,portability}.py \
-        --ignore=tests/model/test_model_parts.py "$@"
+        "$@"
 }
 
 # Run where no source can hide the installed package.

@@ -1,9 +1,8 @@
-"""Turn off each part of the model in turn, and print the F1 and time of the default call.
+"""Turn off each part of the default call in turn, and print the F1 and time of the default call.
 
     python benchmarks/model_ablation.py FOLDER [--graphs NAME ...] [--parts NAME ...]
 
 FOLDER is as for quality.py. Processor time is a ratio to that with every part on.
-tests/model/test_model_parts.py uses the same switches.
 """
 
 import argparse
@@ -12,52 +11,37 @@ import warnings
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 from common import Graph, graph_names, load, print_setup, print_table
 
 import nx_neo
-from nx_neo._model.model import Model
-from nx_neo._model.search import fine_partition
 
 
 def _unchanged(value: object, *_: object) -> object:
     return value
 
 
-def _no_partition(*arguments: Any) -> Model:
-    model = fine_partition(*arguments)
-    return model.keeping(np.zeros(model.k, bool))
+def _second(_: object, value: object, *__: object) -> object:
+    return value
 
 
 # For each part, a name within nx_neo, and what to put there to turn it off.
 PARTS: dict[str, tuple[str, object]] = {
-    "partition": ("_model.search.fine_partition", _no_partition),
-    "spectrum": ("_model.search.spectral_partition", lambda *_: None),
-    "spectral start": ("_model.constants.CLEAR", np.inf),
-    "seeds": ("_model.search.add_seeds", _unchanged),
-    "pruning": ("_model.search.prune", _unchanged),
-    "second start": ("_model.constants.SMALL_GRAPH", 0),
-    "splits": ("_model.search.split", _unchanged),
+    "regions": ("_model.leaves.find_regions", lambda graph: np.zeros(graph.n, np.int32)),
+    "seeds": ("_model.search.with_seeds", _unchanged),
+    "sparing": ("_model.settings.SPARED_ROUNDS", 0),
+    "reuniting": ("_model.search.reunite", _unchanged),
     "nesting": ("_model.search.without_nested", _unchanged),
-    "overlap cost": ("_model.search.weigh_overlap", _unchanged),
-    "community cost": ("_model.constants.COMMUNITY_COST", 0.0),
-    "outlier floor": ("_model.constants.LEAST_OUTLIERS", 1e-9),
-    "chance members": ("_model.constants.WIDE", np.inf),
-    "hub evidence": ("_model.constants.HUB_EVIDENCE", 0.0),
-    "heavy tail": ("_model.constants.TAIL_SHARE", 1e-99),
-    "few nodes": ("_model.constants.FEW_NODES", 0),
-    "dense core": ("_model.constants.DENSE", 2.0),
-    "linked to all": ("_model.estimate.linked_to_all", lambda _, cover: cover),
-    "split at hubs": ("_model.estimate.split_at_hubs", lambda _g, _e, cover, *_: cover.clusters),
-    "lift": ("_model.pruning.fit_lift", lambda ends, _: np.ones(len(ends))),
-    "averaging": ("_model.constants.SAMPLES", 1),
-    "calm nodes": ("_model.constants.CALM", 0.0),
-    "NEO step": ("_cut.confined.Confinement._step", lambda _, state, sigma: state),
-    "LRSDP": ("_cut.confined.Confinement.relax", lambda _, state: state),
-    "confinement": ("_cut.confined.DOUBT", 0.7),
+    "division": ("_model.division.Division.applied", _second),
+    "overlap cost": ("_model.settings.FAIR_RETURN", 0.0),
+    "least leak": ("_model.settings.LEAST_LEAK", 0.0),
+    "faint regions": ("_model.leaves.with_faint_regions", _second),
+    "plain ties": ("_model.leaves.with_plain_ties", _second),
+    "uniting patches": ("_tree.borders.PATCH_DOUBT", np.inf),
+    "NEO step": ("_cut.confined.Confinement._step", _second),
+    "LRSDP": ("_cut.confined.Confinement.relax", _second),
 }
 
 

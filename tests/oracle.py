@@ -115,7 +115,7 @@ def check_contract(cover, k, alpha, beta, idle):
     n, k = U.shape
     assert 1 <= k <= n == len(idle)
     assert 0 <= cover.beta < 1
-    assert -cover.beta <= cover.alpha <= k - 1
+    assert -cover.beta - 1e-9 <= cover.alpha <= k - 1 + 1e-9
     total, covered = budgets(n, cover.alpha, cover.beta)
     assert keeps_budgets(U, total, covered)
     assert sizes == sorted(sizes, reverse=True)

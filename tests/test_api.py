@@ -14,12 +14,12 @@ import nx_neo
 GRAPH = (
     "(G, k='auto', alpha='auto', beta='auto', *, weight='weight', init='lrsdp', sigma='auto', "
     "max_iter=100, tol=0.001, seed=None, n_jobs=-1, progress=False, guided='auto', "
-    "resolution=1.0, min_size='auto')"
+    "resolution=1.0, min_size='auto', max_size=None, fixed=None, features=None)"
 )
 SIGNATURES = {
     "neo_communities": GRAPH,
     "neo_cover": GRAPH,
-    "neo_hierarchy": "(G, *, weight='weight', seed=None, n_jobs=-1, progress=False)",
+    "neo_hierarchy": "(G, *, weight='weight', seed=None, n_jobs=-1, progress=False, features=None)",
     "draw_clusters": (
         "(X, communities, ax=None, *, names=None, colors=None, node_size='auto', legend=True)"
     ),

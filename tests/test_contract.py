@@ -76,7 +76,9 @@ def isolated(G):
 
 def checked_cover(G, options):
     cover = neo_cover(G, **options)
-    k = options["k"] if isinstance(options["init"], str) else len(options["init"])
+    k, init = options["k"], options["init"]
+    if not isinstance(init, str) and "auto" not in (options["alpha"], options["beta"]):
+        k = len(init)
     oracle.check_contract(cover, k, options["alpha"], options["beta"], isolated(G))
     return cover
 
@@ -117,6 +119,37 @@ def test_budgets_are_rounded_as_on_paper(alpha, beta, total, covered):
     assert (U.sum(), U.any(axis=1).sum()) == (total, covered)
 
 
+def test_the_budgets_of_a_known_cover_are_not_refused_for_their_rounding():
+    cover = neo_cover(nx.path_graph(986), 2, 982 / 986 - 1, 4 / 986, seed=0)
+    assert (cover.membership.sum(), len(cover.outliers)) == (982, 4)
+    assert neo_communities(nx.path_graph(3), 2, 1 + 1e-12, 0) == [{0, 1, 2}] * 2
+
+
+def test_a_graph_without_nodes_has_no_communities():
+    assert neo_communities(nx.Graph()) == neo_communities(np.empty((0, 0))) == []
+
+
+@given(calls(sets=False), st.randoms(use_true_random=True))
+def test_node_order_changes_nothing(call, rng):
+    G, options = call
+    H = nx.empty_graph(rng.sample(list(G), len(G)), type(G))
+    H.add_weighted_edges_from(G.edges(data="weight"))
+    ours, theirs = neo_cover(G, **options), neo_cover(H, **options)
+    assert ours == theirs
+    assert theirs.nodes == list(H)
+    assert (theirs.strength != ours.strength[theirs.nodes]).nnz == 0
+
+
+@given(graphs(WEIGHTS), st.integers(0, 9))
+def test_with_nothing_given_communities_are_connected_and_one_edge_gives_one(G, seed):
+    linked = nx.Graph((u, v) for u, v, weight in G.edges(data="weight") if weight and u != v)
+    assume(len(linked))
+    cover = neo_cover(G, seed=seed)
+    assert all(nx.is_connected(linked.subgraph(c)) and c <= set(linked) for c in cover)
+    assert all(len(cover.communities_of(v)) < 2 for v, degree in linked.degree if degree == 1)
+    assert neo_cover(G, len(cover), seed=seed) == cover
+
+
 @given(st.integers(0, 7), st.integers(-12, 60), st.integers(-1, 10))
 def test_exactly_the_stated_ranges_are_accepted(k, tenths_of_alpha, tenths_of_beta):
     G, alpha, beta = nx.path_graph(6), tenths_of_alpha / 10, tenths_of_beta / 10
@@ -142,6 +175,8 @@ def test_estimates_passed_back_give_the_same_budgets(call):
     G, options = call
     first = neo_cover(G, **options)
     used = {"k": len(first.communities), "alpha": first.alpha, "beta": first.beta}
+    if len(options["init"]) != len(first) and not isinstance(options["init"], str):
+        used["init"] = "lrsdp"
     assert checked_cover(G, options | used).membership.sum() == first.membership.sum()
 
 

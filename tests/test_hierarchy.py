@@ -20,7 +20,7 @@ def nested(size, *chances, seed=0):
 @pytest.mark.parametrize(
     ("size", "chances"),
     [(32, (0.5, 0.1, 0.005)), (20, (0.7, 0.08, 0.005)), (16, (0.8, 0.06, 0.008, 0.0003))],
-    ids=["default is coarse", "default is fine", "three scales"],
+    ids=["loose parts", "tight parts", "three scales"],
 )
 def test_each_scale_is_a_level(size, chances, seed):
     G = nested(size, *chances, seed=seed)
@@ -31,14 +31,8 @@ def test_each_scale_is_a_level(size, chances, seed):
         assert quality.average_f1(map(set, truth), level) > 0.95
 
 
-BY_CHANCE = pytest.mark.xfail(strict=True, reason="the links between groups are uneven by chance")
-
-
-@pytest.mark.parametrize(
-    "seed", [11, 30, 34, *(pytest.param(s, marks=BY_CHANCE) for s in (13, 31))]
-)
+@pytest.mark.parametrize("seed", [11, 13, 30, 31, 34])
 def test_equal_groups_get_no_level_above_them(seed):
-    # At all seeds but 31, the default cover has a fifth community, and reuniting it saves much.
     assert len(neo_hierarchy(nested(32, 0.5, 0.1, 0.005, seed=seed), seed=seed)) == 2
 
 
@@ -58,7 +52,8 @@ def test_levels_nest_and_hold_the_default_cover(G, tmp_path):
     G.add_node("hermit")
     levels = neo_hierarchy(G, seed=0)
     assert levels == neo_hierarchy(G, seed=0, n_jobs=1)
-    assert [level for level in levels if level.confidence is not None] == [neo_cover(G, seed=0)]
+    assert neo_cover(G, seed=0) in levels
+    assert all(level.confidence is None for level in levels if level != neo_cover(G, seed=0))
     assert len(levels) > 1
     assert levels[0].parents is None
     for coarse, fine in pairwise(levels):
@@ -78,3 +73,10 @@ def test_a_graph_without_communities_has_one_level_and_a_warning():
     with pytest.warns(NEOWarning, match="no communities") as caught:
         assert list(map(list, neo_hierarchy(nx.complete_graph(9)))) == [[set(range(9))]]
     assert caught[0].filename == __file__
+
+
+def test_small_components_do_not_hide_the_coarse_level_of_a_large_one():
+    G = nx.disjoint_union_all([nested(20, 0.7, 0.08, 0.005), *[nx.complete_graph(3)] * 40])
+    coarse, fine = neo_hierarchy(G, seed=0)
+    assert (len(coarse), len(fine)) == (5, 56)
+    assert set(range(320, 440)) in coarse

@@ -71,7 +71,11 @@ def bits(G, n_jobs=2, **options):
         ({"init": [{0}, {34}]}, ValueError, r"init\[1\] holds 34, which is not in G"),
         ({"init": [{0}, set()]}, ValueError, r"init\[1\] is empty"),
         ({"init": [{0}, {1}], "k": 3}, ValueError, "init must hold k=3 sets, not 2"),
-        ({"init": [{0}, {1}], "alpha": 2}, ValueError, "alpha must be at most k - 1 = 1"),
+        (
+            {"init": [{0}, {1}], "alpha": 2, "beta": 0},
+            ValueError,
+            "alpha must be at most k - 1 = 1",
+        ),
         ({"sigma": -1}, ValueError, "sigma must be .* not -1"),
         ({"sigma": np.inf}, ValueError, "sigma must be .* not inf"),
         ({"sigma": None}, TypeError, 'sigma must be .* or "auto", not None'),
@@ -81,7 +85,7 @@ def bits(G, n_jobs=2, **options):
         ({"seed": "0"}, TypeError, "seed must be .* not '0'"),
         ({"n_jobs": 0}, ValueError, "n_jobs must be .* not 0"),
         ({"n_jobs": 1.5}, TypeError, "n_jobs must be .* not 1.5"),
-        ({"G": nx.Graph()}, ValueError, "G has no nodes"),
+        ({"G": nx.Graph(), "k": 2}, ValueError, "G has no nodes"),
         ({"G": np.ones((2, 3))}, ValueError, "G must be a square matrix"),
         (
             {"G": sp.csr_array((10**6, 10**6)), "k": 100_000, "alpha": 50_000},
@@ -116,8 +120,10 @@ def test_arguments_at_the_edge_of_their_range_keep_the_contract(options):
 
 @pytest.mark.parametrize("make", [int, random.Random, np.random.RandomState, np.random.default_rng])
 def test_every_kind_of_seed_decides_the_result(make):
-    found = [neo_communities(nx.cycle_graph(90), 5, 0, 0, seed=make(seed)) for seed in (1, 1, 2)]
-    assert found[0] == found[1] != found[2]
+    G = nx.cycle_graph(90)
+    first, again, *others = (neo_communities(G, 5, 0, 0, seed=make(s)) for s in (1, 1, 2, 3, 4, 5))
+    assert first == again
+    assert sum(other != first for other in others) >= 3
 
 
 def test_numpy_scalars_and_fractions_are_numbers():

@@ -35,7 +35,8 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
         return f"some communities ({count:,}) are near copies of others: lower alpha or k"
     # A self-loop counts as an edge into the community only for a node that has no other.
     own = np.where(graph.degree > graph.loops, graph.loops, 0)[members.points]
-    if count := np.count_nonzero(state.links <= own):
+    # Foes alone may have placed a member of a signed graph.
+    if not graph.signed and (count := np.count_nonzero(state.links <= own)):
         return (
             f"some members ({count:,}) have no edge into their community: "
             "lower k or alpha, or raise beta"

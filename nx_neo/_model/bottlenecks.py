@@ -1,14 +1,15 @@
 """Communities that have a plain border, although the model sees none.
 
-Chance makes such borders in a graph that is nearly a tree. And where one community has most of the
-edges, the background can stand in for it.
+Chance makes such borders in a graph that is nearly a tree. And the background can stand in for any
+one group that keeps to itself, which would then be all outliers.
 """
+
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from nx_neo._core.graph import of_groups
+from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import Memberships, sum_by
-from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._louvain.level import louvain
@@ -16,43 +17,69 @@ from nx_neo._model import settings
 from nx_neo._model.network import Network
 
 
-def bottlenecks(
-    network: Network, cover: Memberships, min_size: int, rng: np.random.Generator, workers: Workers
-) -> tuple[SoftCover, Mask]:
-    """Make a community of each connected piece of the outliers that has a plain border.
+class _Outliers(NamedTuple):
+    """Some `nodes` of a network, and the `graph` among them."""
 
-    Where they hold much of a region's volume they are divided by modularity instead, if the parts
-    have such borders. Those nodes are marked.
+    network: Network
+    nodes: Mask
+    graph: Graph
+    workers: Workers
+
+    @classmethod
+    def of(cls, network: Network, nodes: Mask, workers: Workers) -> Self:
+        graph = network.graph.induced(Memberships.from_labels(nodes - 1, 1), workers)
+        return cls(network, nodes, graph, workers)
+
+    def border(self, group: Indices, count: int) -> Floats:
+        """Return by how much each group's links inside exceed those of a plain border."""
+        degree, region = self.network.graph.degree, self.network.region[self.nodes]
+        own = sum_by(group, degree[self.nodes], count)
+        chance = own**2 / self.network.by_region(degree)[of_groups(group, region, count)]
+        inner = self.graph.contract(group, count, self.workers).loops
+        return np.asarray((inner - chance) - settings.BORDER * (own - chance)).round(6)
+
+    def communities(self, group: Indices, kept: Mask) -> Memberships:
+        labels = np.full(len(self.nodes), -1)
+        labels[self.nodes] = group
+        return Memberships.from_labels(labels, len(kept)).keeping(kept)
+
+
+def bordered_outliers(
+    network: Network, cover: Memberships, workers: Workers, whole: Mask | None = None
+) -> Memberships:
+    """Return the connected pieces of the outliers that have a plain border.
+
+    A piece must be more than a twig and less than its region, but in the `whole` regions.
+    """
+    nodes = (cover.counts == 0) & (network.degree > 0)
+    if whole is None:
+        whole = np.zeros(network.regions, bool)
+    nodes &= (whole | (network.by_region(cover.counts) > 0))[network.region]
+    if np.count_nonzero(nodes) < 2:
+        return Memberships.from_labels(np.full(cover.n, -1), 0)
+    outliers = _Outliers.of(network, nodes, workers)
+    piece, count = outliers.graph.components()
+    solid = sum_by(piece, np.diff(outliers.graph.indptr) - settings.TREE_DEGREE, count) >= 0
+    solid |= whole[of_groups(piece, network.region[nodes], count)]
+    return outliers.communities(piece, solid & (outliers.border(piece, count) >= 0))
+
+
+def bottlenecks(
+    network: Network, cover: Memberships, rng: np.random.Generator, workers: Workers
+) -> tuple[Memberships, Memberships]:
+    """Group the outliers: by modularity, and what that leaves by `bordered_outliers`.
+
+    Modularity serves where they hold much of a region's volume and its parts have plain borders.
     """
     graph, region = network.graph, network.region
     volume = network.by_region(graph.degree)
-    left = network.by_region(graph.degree * (cover.counts == 0))
-    rest, sparse = (cover.counts == 0) & (graph.degree > 0), left > settings.LEFT_OUT * volume
-    labels, by_chance = np.full(graph.n, -1), np.zeros(graph.n, bool)
-    if np.count_nonzero(rest) < min_size:
-        return SoftCover.certain(Memberships.from_labels(labels, 0)), by_chance
-    inside, home = graph.induced(Memberships.from_labels(rest - 1, 1), workers), region[rest]
-
-    def border(group: Indices, count: int) -> Floats:
-        """Return by how much each group's links inside exceed those of a plain border."""
-        own = sum_by(group, graph.degree[rest], count)
-        chance = own**2 / volume[of_groups(group, home, count)]
-        inner = inside.contract(group, count, workers).loops
-        return np.asarray((inner - chance) - settings.BORDER * (own - chance)).round(6)
-
-    piece, pieces = inside.components()
-    # Elsewhere a piece must be more than a twig, with three edges a node.
-    solid = sum_by(piece, np.diff(inside.indptr) - 3.0, pieces)[piece] >= 0
-    whole = np.where((border(piece, pieces)[piece] >= 0) & (sparse[home] | solid), piece, -1)
-    part, parts, divided = piece, 0, np.zeros(inside.n, bool)
-    if sparse.any():
-        part, parts = louvain(
-            inside.keeping(inside.by_entry(sparse[home])), 1 / volume[home], rng, workers
-        )
-        surplus = border(part, parts) * (np.bincount(part) >= max(min_size, 2))
-        by_chance[rest] = divided = (
-            sum_by(of_groups(part, home, parts), surplus, len(volume))[home] > 0
-        )
-    labels[rest] = np.where(divided, pieces + part, whole)
-    found = SoftCover.certain(Memberships.from_labels(labels, parts + pieces))
-    return found.connected(graph, min_size, workers), by_chance
+    sparse = network.by_region(graph.degree * (cover.counts == 0)) > settings.LEFT_OUT * volume
+    nodes = (cover.counts == 0) & (network.degree > 0) & sparse[region]
+    parts = Memberships.from_labels(np.full(cover.n, -1), 0)
+    if nodes.any():
+        outliers = _Outliers.of(network, nodes, workers)
+        part, count = louvain(outliers.graph, 1 / volume[region[nodes]], rng, workers)
+        home, large = of_groups(part, region[nodes], count), np.bincount(part) > 1
+        surplus = sum_by(home, outliers.border(part, count) * large, network.regions)
+        parts = outliers.communities(part, (surplus > 0)[home])
+    return parts, bordered_outliers(network, cover.beside(parts), workers, sparse)

@@ -5,8 +5,6 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.sparse.csgraph import connected_components
 
 from nx_neo._core.memberships import pack, sum_by
 from nx_neo._core.threads import Block, Workers
@@ -14,6 +12,7 @@ from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._model import settings
 from nx_neo._model._community_moves import fill_gains
 from nx_neo._model._partners import find_partners
+from nx_neo._model.bottlenecks import bordered_outliers
 from nx_neo._model.model import Model
 from nx_neo._model.objective import Expectation, fitted
 
@@ -128,23 +127,20 @@ def deletion_gains(sums: Expectation, among: Mask, workers: Workers) -> Floats:
 
 
 def reunite(sums: Expectation, workers: Workers) -> Expectation:
-    """Merge all at once the fragments of a community, in the regions where that gains.
+    """Make one community of each group that the background stands in for, where that gains.
 
-    Their leaks make the background stand in for it, and then no two gain by merging.
+    Its nodes are then outliers, or in fragments that mostly leak, of which no two gain by merging.
     """
     model, cover = sums.model, sums.model.memberships
-    leaky = np.flatnonzero(model.leak > 0.5).astype(np.int32)
-    partner = _partners(sums, leaky, settings.FRAGMENT_TIE, workers)[:, 1]
-    if not (tied := partner >= 0).any():
+    groups = bordered_outliers(model.network, cover.keeping(model.leak < 0.5), workers)
+    if not groups.k:
         return sums
-    ties = sp.coo_array((tied[tied], (leaky[tied], partner[tied])), shape=(model.k, model.k))
-    count, labels = connected_components(ties, directed=False)
-    united = np.bincount(labels) > 1
-    unions = cover.relabelled(labels[cover.clusters], count).keeping(united)
-    rival = fitted(model.keeping(~united[labels]).founding(unions), workers)
-    if not (wins := rival.objective > sums.objective).any():
-        return sums
-    return Expectation.of(model.except_in(wins, rival.model), workers)
+    fragments = 2 * model.by_community(groups.counts[cover.points]) > cover.sizes
+    rival = fitted(fitted(model.keeping(~fragments).founding(groups), workers).model, workers)
+    # Against outliers the objective is nearly a tie, and a plain border decides it.
+    left_out = model.network.by_region(groups.counts * np.where(cover.counts, -1, 1)) > 0
+    wins = left_out | (rival.objective > sums.objective)
+    return Expectation.of(model.except_in(wins, rival.model), workers) if wins.any() else sums
 
 
 def without_nested(sums: Expectation, workers: Workers) -> Expectation:

@@ -3,6 +3,8 @@
 No one cover of them is likely, so pruning deletes them, and no one chain visits all that are.
 """
 
+from operator import itemgetter
+
 import numpy as np
 
 from nx_neo._core.graph import Graph
@@ -30,7 +32,7 @@ def with_faint_regions(
     """Look again at each region in which the search has found little `evidence`."""
     nodes = network.by_region(None)
     # A small region holds no faint community, and a sparse one is nearly a tree.
-    faint = (nodes > settings.LEAST_FAINT) & (network.volume > 3 * nodes)
+    faint = (nodes > settings.LEAST_FAINT) & (network.volume > settings.TREE_DEGREE * nodes)
     for region in np.flatnonzero(faint & (evidence < settings.FAINT * nodes)):
         inside = network.region == region
         graph = network.graph.induced(Memberships.from_labels(inside - 1, 1), workers)
@@ -47,7 +49,7 @@ def _reconsidered(
     null = Model.empty(Network.of(graph, np.zeros(graph.n, np.int32)))
 
     def chain_from(start: Memberships) -> SoftCover:
-        model = null.founding(start)
+        model = refit(Expectation.of(null.founding(start), workers))
         for _ in range(3):
             *_, model = sweeps(model, [1] * 4, rng, workers)
             model = refit(Expectation.of(model.keeping(model.memberships.sizes > 1), workers))
@@ -58,7 +60,9 @@ def _reconsidered(
         sums = fitted(fitted(null.founding(cover.memberships), workers).model, workers)
         return float(sums.objective[0] - cover.probability @ np.log(cover.probability))
 
-    labels, k = spectral_partition(graph.matrix(), rng)
+    # The weights may be noise, or all that there is to see.
+    powers = [0] if graph.unweighted else [0, 2]
+    labels, k = max((spectral_partition(graph, power, rng) for power in powers), key=itemgetter(1))
     if k > 1:
         rival = chain_from(Memberships.from_labels(labels, k))
         found = max(found, rival, key=evidence) if found.k else rival

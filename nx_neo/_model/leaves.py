@@ -53,7 +53,8 @@ class Leaves:
         modelled = network.by_region(found.memberships.counts)[network.region] > 0
         if network.by_region(None).max() < min_size == settings.MIN_SIZE:
             min_size = 2  # G is nothing but pairs
-        rest, by_chance = bottlenecks(network, found.memberships, min_size, rng, workers)
+        parts, pieces = bottlenecks(network, found.memberships, rng, workers)
+        rest = SoftCover.certain(parts.beside(pieces)).connected(network.graph, min_size, workers)
         # In a region without communities, the nodes that are linked to all others are its hubs.
         hub = network.degree > settings.HUB_DEGREE * network.mean_degree
         hub |= ~modelled & (network.degree == network.by_region(None)[network.region] - 1)
@@ -61,7 +62,7 @@ class Leaves:
         if not resumed:
             found = with_plain_ties(network.graph, found, hub, workers)
         modelled |= network.by_region(found.memberships.counts > 1)[network.region] > 0
-        return cls(graph, found, network.region, modelled, by_chance, resumed)
+        return cls(graph, found, network.region, modelled, parts.counts > 0, resumed)
 
 
 def find_leaves(

@@ -44,24 +44,34 @@ def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> Mode
     seeded = with_seeds(null.model, null, everywhere, settings.CLIQUE_TIE, rng, workers)
     cliques = fitted(seeded, workers)
     wins = cliques.objective > np.maximum(parts.objective, null.objective)
+    if wins.any():
+        cliques = reunite(cliques, workers)
     return parts.model.except_in(wins, cliques.model)
 
 
 def climb(model: Model, null: Floats, rng: np.random.Generator, workers: Workers) -> Model:
-    """Let the nodes settle, prune the communities and seed new ones, while that pays."""
-    rising, objective = np.ones(len(null), bool), np.full(len(null), -np.inf)
-    promising = null + settings.SPARED_EVIDENCE * model.network.by_region(None)
+    """Let the nodes settle, prune the communities and seed new ones, while that changes much.
+
+    False seeds shelter one another at first, so more are sown only after a new best.
+    """
+    network = model.network
+    promising = null + settings.SPARED_EVIDENCE * network.by_region(None)
+    moving, objective, best = np.ones(len(null), bool), null - 1e9, null - 1e9
+    kept = model
     for turn in range(1, settings.MOST_ROUNDS + 1):
-        sums = settle(model, rng, workers)
+        sums = reunite(settle(model, rng, workers), workers)
         spared = (sums.objective < promising) & (turn <= settings.SPARED_ROUNDS)
         before, (model, objective) = objective, prune(sums, workers, spared=spared[sums.model.home])
-        rising &= objective > before + settings.PROGRESS * abs(objective - null) + 1
-        rising |= spared
-        if not rising.any() or turn == settings.MOST_ROUNDS:
+        step = settings.PROGRESS * abs(objective - null) + 1
+        rose, dipped = objective > best + step, (objective < before - step)
+        moving &= spared | rose | dipped | (objective > before + step) & (objective > null)
+        sown = moving & rose & ~spared
+        kept, best = kept.except_in(objective > best, model), np.maximum(best, objective)
+        if not moving.any() or turn == settings.MOST_ROUNDS:
             break
-        sown = (rising & ~spared)[model.network.region]
-        model = with_seeds(model, sums, sown, settings.SEED_TIE, rng, workers)
-    return model
+        if sown.any():
+            model = with_seeds(model, sums, sown[network.region], settings.SEED_TIE, rng, workers)
+    return kept
 
 
 def weigh_overlap(

@@ -20,6 +20,7 @@ MIN_SIZE = 3  # a single edge is no community
 NESTED = 0.8  # a community with this share of its nodes in another is a part of that one
 HOME = 1 / 3  # of a usual member's edges; an outlier with as many into a community belongs there
 LEFT_OUT = 0.25  # of a region's volume; more outliers are searched for bottlenecks
+TREE_DEGREE = 3  # with fewer edges a node, a graph is nearly a tree
 BORDER = 0.6  # the assortativity of a plain one; a random graph of degree 4 stays below
 
 # How hard to search.
@@ -35,7 +36,6 @@ RIVALS = 8  # the most that it tries, beyond half as many as it has
 CALM = 4.0  # nats; a node whose choice is safer is passed over until its neighbours move
 CHANGED = 0.05  # of a community's mass, after which it is tried for pruning again
 LEAST_TIE = 0.03  # of two communities' masses; with fewer links no merge can pay
-FRAGMENT_TIE = 0.1  # the same for two fragments of one community, each a tenth of it or more
 SAMPLES = 12  # sweeps that are averaged
 
 # Warm starts.

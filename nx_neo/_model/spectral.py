@@ -8,6 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 
 from nx_neo._core.eigen import leading_eigenvectors, partition_by
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import single_threaded_blas
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._model import settings
@@ -15,20 +17,23 @@ from nx_neo._model import settings
 _TOL = 1e-3  # of an eigenvalue, and also its margin over chance
 
 
-def spectral_partition(adjacency: sp.csr_array, rng: np.random.Generator) -> tuple[Indices, int]:
-    """Partition a graph by the signs of its edges; return the labels and their number."""
+def spectral_partition(graph: Graph, power: float, rng: np.random.Generator) -> tuple[Indices, int]:
+    """Partition a graph by a `power` of its weights, with their signs; return labels and number."""
+    links = graph.matrix()
+    links.data = np.sign(links.data) * abs(links.data) ** power
+    links.data /= np.sqrt(np.mean(links.data**2))
+    degree = sum_by(graph.tails, links.data**2, graph.n)
     with single_threaded_blas():
-        vectors = _informative_vectors(adjacency.sign(), rng)
-        return partition_by(vectors, np.sqrt(np.diff(adjacency.indptr)), vectors.shape[1] + 1)
+        vectors = _informative_vectors(links, degree, rng)
+        return partition_by(vectors, np.sqrt(degree), vectors.shape[1] + 1)
 
 
-def _informative_vectors(links: sp.csr_array, rng: np.random.Generator) -> Floats:
+def _informative_vectors(links: sp.csr_array, degree: Floats, rng: np.random.Generator) -> Floats:
     """Return the eigenvectors of r·S⁻½AS⁻½ above 1, which is where S − rA is negative."""
-    degree = np.diff(links.indptr)
-    excess = max(np.average(degree, weights=degree) - 1, 1.5)
-    scale = (degree + excess - 1) ** -0.5
-    entries = np.sqrt(excess) * links.data * np.repeat(scale, degree) * scale[links.indices]
-    matrix, count = sp.csr_array((entries, links.indices, links.indptr), shape=links.shape), 2
+    heft = np.mean(links.data**4)  # what the edge that a walk came by adds to a degree
+    excess = max(np.average(degree, weights=degree) - heft, 1.5 * heft)
+    scale = sp.diags_array((degree + excess - heft) ** -0.5)
+    matrix, count = np.sqrt(excess) * scale @ links @ scale, 2
     while True:
         values, vectors = leading_eigenvectors(matrix, count, _TOL, rng)
         informative = values > 1 + _TOL

@@ -67,7 +67,7 @@ def _camps(graph: Graph, job: Job) -> tuple[Indices, int]:
     if graph.n <= settings.LEAST_FAINT:
         labels, count = louvain(graph, np.zeros(graph.n), job.rng, job.workers)
     else:
-        labels, count = spectral_partition(graph.matrix(), job.rng)
+        labels, count = spectral_partition(graph, 0, job.rng)
         if count > 1:
             linked, camps = graph.degree > 0, graph.without_isolated().for_cut()
             parts = multilevel(camps, count, job.rng, job.workers)

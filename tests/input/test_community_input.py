@@ -8,7 +8,7 @@ from scipy import sparse
 
 import nx_neo
 from nx_neo import quality
-from nx_neo._input.communities import new_nodes, node_sets, read_start
+from nx_neo._input.communities import WarmStart, node_sets, read_start
 
 M = np.array([[1, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 1, 1], [0, 0, 1]])
 MATRICES = {
@@ -86,8 +86,8 @@ def rows_of(start):
 
 def test_a_cover_starts_a_graph_whose_nodes_have_changed(earlier):
     assert rows_of(read_start(earlier, "xhabj", None, "G")) == [[0, 0, 1, 1, 0], [0, 1, 0, 0, 0]]
-    assert new_nodes(earlier, "xhabj").tolist() == [True, False, False, False, True]
-    assert not new_nodes([{"a"}], "xa").any()
+    assert WarmStart.read(earlier, "xhabj", None).new.tolist() == [True, False, False, False, False]
+    assert WarmStart.read([{"a"}], "xa", None).new.tolist() == [True, False]
 
 
 def test_k_may_count_a_community_that_is_gone(earlier):

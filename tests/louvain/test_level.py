@@ -7,15 +7,14 @@ import pytest
 from nx_neo import planted_cover_graph
 from nx_neo._core.threads import Workers
 from nx_neo._input.graphs import read_graph
-from nx_neo._louvain.level import louvain_level
+from nx_neo._louvain.level import louvain, louvain_level
 
 
 def level(G, resolution=1.0, threads=1, **options):
     _, graph = read_graph(G, "weight")
     with Workers(threads) as workers:
-        labels, count = louvain_level(
-            graph, resolution, np.random.default_rng(0), workers, **options
-        )
+        chance, rng = np.full(graph.n, resolution / graph.degree.sum()), np.random.default_rng(0)
+        labels, count = louvain_level(graph, chance, rng, workers, **options)
     assert set(labels) == set(range(count))
     return labels
 
@@ -41,10 +40,8 @@ def test_a_hub_with_more_neighbours_than_the_least_table_gathers_them():
 def test_levels_reach_the_modularity_of_networkx(resolution):
     G = nx.powerlaw_cluster_graph(1000, 4, 0.6, seed=0)
     _, graph = read_graph(G, None)
-    rng, workers, labels = np.random.default_rng(0), Workers(), np.arange(1000)
-    for _ in range(6):
-        to_coarser, count = louvain_level(graph, resolution, rng, workers)
-        graph, labels = graph.contract(to_coarser, count, workers), to_coarser[labels]
+    chance = np.full(graph.n, resolution / graph.degree.sum())
+    labels, _ = louvain(graph, chance, np.random.default_rng(0), Workers())
     theirs = nx.community.louvain_communities(G, resolution=resolution, seed=0)
     modularity = partial(nx.community.modularity, G, resolution=resolution)
     assert modularity(groups(labels)) > modularity(theirs) - 0.015

@@ -1,31 +1,31 @@
 """What the model finds when it is told nothing, or little. Any unexpected warning fails a test."""
 
+import warnings
+
 import networkx as nx
 import numpy as np
 import pytest
 from graphs import (
     bipartite,
+    block_model,
     blocks,
     cliques,
+    copies,
     covers,
     exact,
     f1,
-    nested,
+    from_chances,
+    heavy_tailed,
+    noise,
+    partition,
     planted,
+    rate,
     same_block,
     similarities,
     windmill,
 )
 
-from nx_neo import NEOWarning, neo_communities, neo_cover
-from nx_neo._core.memberships import Memberships
-from nx_neo._core.progress import Progress
-from nx_neo._core.threads import Workers
-from nx_neo._input.graphs import read_graph
-from nx_neo._model.hubs import linked_to_all
-from nx_neo._model.model import Prior
-from nx_neo._model.search import Scored, climb, search
-from nx_neo._model.sweeps import chain
+from nx_neo import NEOWarning, neo_communities, neo_cover, planted_cover_graph
 from nx_neo.quality import average_f1
 
 
@@ -38,6 +38,7 @@ PLAIN = {
     "two triangles": cliques(*blocks(3, 3), chained=True),
     "a bow tie": windmill(2, 4),
     "a windmill": windmill(5, 6),
+    "small cliques sharing two": cliques(range(6), range(4, 10)),
     "a windmill whose hub is no surprise": windmill(20, 4),
     "a windmill of triangles": windmill(10, 3),
     "a windmill of many blades": windmill(200, 4),
@@ -60,13 +61,9 @@ def test_what_anyone_can_see_is_found(name, k_given):
     assert exact(PLAIN[name], len(PLAIN[name][1]) if k_given else "auto")
 
 
-def test_a_light_clique_is_found_beside_a_heavy_one_that_it_overlaps():
-    assert f1(heavier(cliques(range(10), range(8, 18)), range(10), 20)) > 0.9
-
-
-@pytest.mark.xfail(strict=True, reason="light edges count for little where weights inform")
-def test_the_light_clique_has_the_shared_nodes():
-    assert exact(heavier(cliques(range(10), range(8, 18)), range(10), 20))
+@pytest.mark.parametrize("weight", [1.001, 1.2, 20])
+def test_the_light_clique_has_the_shared_nodes(weight):
+    assert exact(heavier(cliques(range(10), range(8, 18)), range(10), weight))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +73,7 @@ def test_the_light_clique_has_the_shared_nodes():
         pytest.param(bipartite(), 0.98, id="no triangles"),
         pytest.param(planted(1000, 2, 0, 0, mixing=0.3, average_degree=5), 0.85, id="faint"),
         pytest.param(planted(600, 10, 0.3, 0.05, mixing=0.25), 0.7, id="faint overlap"),
+        pytest.param(heavy_tailed(2000, 4, 0.3, 10), 0.8, id="few, large and with hubs"),
     ],
 )
 def test_planted_communities_are_recovered(case, least):
@@ -119,15 +117,137 @@ def test_a_graph_without_communities_gets_one_and_a_warning(G):
         assert neo_communities(G, seed=0) == [set(G)]
 
 
-def test_confidence_is_calibrated():
-    G, truth = planted(2000, 80, 0.5, 0, mixing=0.3, average_degree=12)
-    cover = neo_cover(G, seed=0)
+def calibration(G, truth, seed):
+    cover = neo_cover(G, seed=seed)
     matches = [max(truth, key=lambda t, c=c: len(t & c) / len(t | c)) for c in cover]
     pairs, nodes = cover.confidence.tocoo(), cover.nodes
-    right = np.array([nodes[i] in matches[j] for i, j in zip(pairs.row, pairs.col, strict=True)])
-    for band in pairs.data < 0.7, (pairs.data >= 0.7) & (pairs.data < 0.9), pairs.data >= 0.9:
-        assert right[band].mean() == pytest.approx(pairs.data[band].mean(), abs=0.2)
-    assert neo_cover(G, 80, 0.5, 0, seed=0).confidence is None
+    right = [nodes[i] in matches[j] for i, j in zip(pairs.row, pairs.col, strict=True)]
+    return np.array([pairs.data, right])
+
+
+@pytest.mark.parametrize(
+    ("k", "alpha", "mixing", "degree"), [(40, 0.5, 0.3, 12), (8, 0.1, 0.35, 10), (8, 0.1, 0.25, 5)]
+)
+def test_confidence_is_a_probability(k, alpha, mixing, degree):
+    options = {"mixing": mixing, "average_degree": degree}
+    graphs = [planted_cover_graph(1000, k, alpha, 0, seed=seed, **options) for seed in range(3)]
+    said, right = np.hstack([calibration(G, G.graph["communities"], 0) for G in graphs])
+    bands = np.digitize(said, [0.6, 0.75, 0.9])
+    assert abs(np.bincount(bands, said - right)).sum() / len(said) < 0.12
+    assert right[said >= 0.9].mean() > 0.85
+
+
+def test_the_papers_method_has_no_confidence():
+    assert neo_cover(nx.karate_club_graph(), 2, 0.1, 0, seed=0).confidence is None
+
+
+@pytest.mark.parametrize("n", [12, 20, 30, 50])
+def test_small_random_graphs_are_warned_of(n):
+    silent = 0
+    for seed in range(10):
+        with warnings.catch_warnings(record=True, action="always") as seen:
+            neo_cover(noise(n, 4, seed), seed=0)
+        silent += not seen
+    assert silent <= 1
+
+
+def users_and_items(seed):
+    node = np.arange(360)
+    chances = np.where(node[:, None] % 3 == node % 3, 0.3, 0.01) * (
+        (node[:, None] < 300) != (node < 300)
+    )
+    G, _ = from_chances(chances, None, seed)
+    return G, [{v for v in range(j, 360, 3) if G.degree(v)} for j in range(3)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "make",
+    [
+        pytest.param(lambda s: block_model([200, 20], [[0.1, 0.002], [0.002, 0.6]], s), id="loose"),
+        pytest.param(lambda s: block_model([80, 40, 40], 0.01 + 0.4 * np.eye(3), s), id="dominant"),
+        users_and_items,
+    ],
+)
+def test_a_group_that_could_pass_for_the_background_is_found_whole(make, seed):
+    G, truth = make(seed)
+    assert min(average_f1(truth, cover) for cover in covers(G, seeds=4)) > 0.97
+
+
+def test_hubs_with_a_few_links_into_each_clique_are_no_outliers():
+    G, _ = cliques(*blocks(*[8] * 6))
+    G.add_edges_from((hub, node) for hub in (-1, -2) for node in range(48) if node % 8 < 3)
+    assert not any(cover.outliers for cover in covers(G))
+
+
+@pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
+@pytest.mark.parametrize("bridges", [0, 1, 5])
+@pytest.mark.parametrize(
+    "other", [nx.complete_graph(300), noise(200, 100)], ids=["clique", "noise"]
+)
+def test_what_lies_elsewhere_leaves_a_part_alone(other, bridges):
+    part, truth = partition(12, 10, 0.7, 0.04)
+    G = nx.disjoint_union(part, other)
+    G.add_edges_from((20 * i, 120 + i) for i in range(bridges))
+    for cover in covers(G):
+        assert average_f1(truth, [c for c in cover if min(c) < 120]) > 0.95
+
+
+@pytest.mark.parametrize("chained", [False, True])
+def test_each_of_many_karate_clubs_is_divided(chained):
+    for cover in covers(copies(nx.karate_club_graph(), 10, chained)[0]):
+        assert len(cover) >= 20
+        assert not any({34 * i, 34 * i + 33} <= c for c in cover for i in range(10))
+
+
+def test_loose_pairs_make_no_outliers_elsewhere():
+    G = nx.les_miserables_graph()
+    crowded = nx.compose(G, nx.Graph((i, -i) for i in range(1, 201)))
+    assert np.median([len(cover.outliers & set(G)) for cover in covers(crowded, seeds=5)]) <= 4
+
+
+def test_a_triangle_beside_noise_makes_no_outliers():
+    with pytest.warns(NEOWarning, match="each component is returned as one"):
+        found = neo_communities(nx.disjoint_union(noise(1000, 12), nx.complete_graph(3)), seed=0)
+    assert list(map(len, found)) == [1000, 3]
+
+
+@pytest.mark.parametrize("spread", [0.1, 1])
+def test_no_community_is_lost_for_being_lighter_than_the_others(spread):
+    G, truth = planted(600, 12, 0.2, 0, average_degree=20)
+    level = np.random.default_rng(0).lognormal(0, spread, 12)
+    for u, v, data in G.edges(data=True):
+        data["weight"] = max(
+            (w for w, c in zip(level, truth, strict=True) if {u, v} <= c), default=1
+        )
+    for cover in covers(G):
+        assert min(max(len(t & c) / len(t | c) for c in cover) for t in truth) > 0.7
+
+
+def test_weights_find_what_the_edges_alone_do_not():
+    G, truth = noise(400, 16), blocks(*[100] * 4)
+    nx.set_edge_attributes(
+        G, {(u, v): 1 + 9 * (u // 100 == v // 100) for u, v in G.edges}, "weight"
+    )
+    assert f1((G, truth)) > 0.8
+
+
+def test_separate_stars_are_each_a_community():
+    with pytest.warns(NEOWarning, match="each component is returned as one"):
+        assert rate(copies(nx.star_graph(9), 6)) == 1
+
+
+@pytest.mark.parametrize(
+    "G",
+    [copies(nx.star_graph(9), 6, chained=True)[0], nx.balanced_tree(3, 5), nx.path_graph(200)],
+    ids=["stars", "tree", "path"],
+)
+def test_a_tree_is_divided_at_its_bottlenecks_with_a_warning(G):
+    with pytest.warns(NEOWarning, match="chance would make bottlenecks"):
+        cover = neo_cover(G, seed=0)
+    assert all(nx.is_connected(G.subgraph(c)) for c in cover)
+    assert nx.community.modularity(G, cover) > 0.7
+    assert cover.confidence is None
 
 
 def test_threads_change_nothing_on_a_graph_of_many_blocks():
@@ -135,40 +255,6 @@ def test_threads_change_nothing_on_a_graph_of_many_blocks():
     one, three = (neo_cover(G, seed=0, n_jobs=n_jobs) for n_jobs in (1, 3))
     assert one == three
     assert (one.confidence != three.confidence).nnz == 0
-
-
-def test_sweeps_pass_over_settled_nodes_but_return_to_them():
-    graph, rng = read_graph(nx.ring_of_cliques(30, 10), None)[1], np.random.default_rng(0)
-    model = search(graph, Prior(), rng, Workers(), Progress(False, 0))
-    doubts = np.array([sample.doubt for sample in chain(model, 11, rng, Workers())])
-    passed_over = np.diff(doubts, axis=0) > 0.005
-    assert passed_over.mean() == pytest.approx(0.8, abs=0.05)
-
-
-@pytest.mark.parametrize("k", [4, 16])
-def test_k_chooses_the_scale(k):
-    assert f1((nested()[0], blocks(*[512 // k] * k)), k) > 0.97
-
-
-def test_a_k_that_is_too_high_breaks_up_no_real_community():
-    G, truth = planted(600, 6, 0, 0, average_degree=20)
-    assert average_f1(truth, neo_communities(G, 9, seed=0)[:6]) > 0.98
-    assert nx.community.is_partition(G, neo_communities(G, 9, 0, seed=0))
-
-
-def test_resolution_changes_the_scale():
-    G = nx.les_miserables_graph()
-    counts = [np.mean([len(c) for c in covers(G, resolution=r)]) for r in (0.25, 1, 4, 100)]
-    assert all(np.diff(counts) > 1)
-
-
-def test_communities_below_min_size_merge_or_dissolve():
-    G, truth = cliques(*blocks(20, 20, 5, 5), chained=True)
-    G.update(nx.complete_graph(range(50, 54)))
-    found = neo_communities(G, min_size=8, seed=0)
-    assert min(map(len, found)) >= 8
-    assert truth[0] in found
-    assert not set().union(*found) & set(range(50, 54))
 
 
 @pytest.mark.parametrize(
@@ -190,77 +276,9 @@ def test_a_bad_option_is_named(options, error, message):
         neo_cover(nx.karate_club_graph(), **options)
 
 
-def test_a_warm_start_follows_a_graph_whose_nodes_come_and_go():
-    G, truth = planted(1000, 20, 0.2, 0.02, average_degree=20)
-    only_there = [c.difference(*(t for t in truth if t is not c)) for c in truth]
-    before = G.subgraph(set(G) - truth[0] - set(range(200)))
-    after = G.subgraph(set(G) - only_there[1] - set(range(900, 1000)))
-    warm, cold = neo_cover(after, init=neo_cover(before, seed=0), seed=0), neo_cover(after, seed=0)
-    assert len(warm.outliers) <= len(cold.outliers) + 10
-    assert average_f1(cold, warm) > 0.93
-    assert max(len(c & truth[0]) / len(c | truth[0] & set(after)) for c in warm) > 0.8
-
-
-RING = nx.ring_of_cliques(8, 8)
-
-
-def with_former_outliers_linked():
-    G = nx.compose(RING, nx.empty_graph(range(64, 72)))
-    return G, nx.compose(G, nx.complete_graph(range(64, 72))), blocks(*[8] * 9)
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "truth"),
-    [
-        (RING, RING.subgraph(range(57)), blocks(*[8] * 7)),
-        with_former_outliers_linked(),
-        (RING, nx.disjoint_union(RING, nx.complete_bipartite_graph(9, 9)), blocks(*[8] * 8, 18)),
-    ],
-    ids=["death", "birth among outliers", "birth without triangles"],
-)
-def test_communities_come_and_go_in_a_warm_start(before, after, truth):
-    assert f1((after, truth), init=neo_cover(before, seed=0)) > 0.99
-
-
-def test_a_warm_start_may_have_more_communities_than_linked_nodes():
-    G = nx.empty_graph(13)
-    G.add_edge(0, 1)
-    with pytest.warns(NEOWarning):
-        assert len(neo_cover(G, 3, 0, init=[{0, 1}] * 3, seed=0)) == 3
-
-
-def test_a_warm_start_on_the_same_graph_keeps_k():
-    G = nx.les_miserables_graph()
-    assert {len(cover) for cover in covers(G, init=neo_cover(G, 9, 0.1, 0, seed=0))} == {9}
-
-
 def test_a_k_far_too_low_does_not_make_most_members_outliers():
     G, _ = windmill(100, 5)
     for seed in range(8):
         assert len(neo_cover(G, 2, seed=seed).outliers) < len(G) / 10
     with pytest.warns(NEOWarning, match="unconnected pieces: raise k"):
         neo_cover(nx.caveman_graph(20, 8), 2, seed=0)
-
-
-def test_a_hub_does_not_join_greater_hubs_for_being_linked_to_them_all():
-    G = nx.empty_graph(1000)
-    G.add_edges_from((giant, node) for giant in range(3) for node in range(giant + 1, 1000))
-    G.add_edges_from((3, node) for node in range(4, 200))
-    cover = Memberships.from_labels(np.array([0, 0, 0, -1, 1, 1, 1] + [-1] * 993), 2)
-    added = linked_to_all(read_graph(G, None)[1], cover)
-    assert added.clusters[added.points == 3].tolist() == [1]
-
-
-def test_a_round_of_seeds_that_loses_is_undone(monkeypatch):
-    rng, bar = np.random.default_rng(0), Progress(False, 0)
-    with Workers(1) as workers:
-        start = Scored.of(search(read_graph(RING, None)[1], Prior(), rng, workers, bar), workers)
-        ruined = start.model.keeping(np.arange(start.model.k) == 0)
-        monkeypatch.setattr("nx_neo._model.search.add_seeds", lambda *_: ruined)
-        monkeypatch.setattr("nx_neo._model.constants.SMALL_ROUNDS", 0)
-        assert climb(start, rng, workers, bar) is start
-
-
-def test_a_min_size_that_the_budget_undoes_is_warned_of():
-    with pytest.warns(NEOWarning, match="below min_size=8"):
-        neo_cover(RING, alpha=-0.1, min_size=8, seed=0)

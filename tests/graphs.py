@@ -4,6 +4,7 @@ from itertools import combinations, pairwise
 
 import networkx as nx
 import numpy as np
+from scipy.spatial import KDTree
 
 from nx_neo import neo_cover, planted_cover_graph
 from nx_neo.quality import average_f1
@@ -80,3 +81,45 @@ def f1(case, *given, **options):
 def exact(case, *given, **options):
     truth = set(map(frozenset, case[1]))
     return all(set(map(frozenset, cover)) == truth for cover in covers(case[0], *given, **options))
+
+
+def rate(case, *given, seeds=5, **options):
+    """The share of seeds that find exactly the truth."""
+    truth = set(map(frozenset, case[1]))
+    found = covers(case[0], *given, seeds=seeds, **options)
+    return np.mean([set(map(frozenset, cover)) == truth for cover in found])
+
+
+def block_model(sizes, chances, seed=0):
+    label = np.repeat(np.arange(len(sizes)), sizes)
+    return from_chances(np.asarray(chances)[label][:, label], blocks(*sizes), seed)
+
+
+def partition(k, size, inside, between, seed=0):
+    return block_model([size] * k, between + (inside - between) * np.eye(k), seed)
+
+
+def noise(n, degree, seed=0):
+    return partition(1, n, degree / n, 0, seed)[0]
+
+
+def copies(part, count, chained=False):
+    G, size = nx.disjoint_union_all([part] * count), len(part)
+    if chained:
+        G.add_edges_from((i * size, (i + 1) * size) for i in range(count - 1))
+    return G, blocks(*[size] * count)
+
+
+def neighbours(centres, size, count=15, seed=0):
+    """Normal blobs of points, each linked to its nearest."""
+    X = np.repeat(np.asarray(centres, float), size, axis=0)
+    X += np.random.default_rng(seed).normal(size=X.shape)
+    nearest = KDTree(X).query(X, count + 1)[1][:, 1:]
+    G = nx.Graph((i, j) for i, row in enumerate(nearest.tolist()) for j in row)
+    return G, blocks(*[size] * len(centres))
+
+
+def correlations(modules, size, noise=1, seed=0):
+    rng = np.random.default_rng(seed)
+    X = np.repeat(rng.normal(size=(200, modules)), size, axis=1)
+    return np.corrcoef((X + noise * rng.normal(size=X.shape)).T), blocks(*[size] * modules)

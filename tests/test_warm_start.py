@@ -1,0 +1,136 @@
+"""A warm start changes what has changed, and nothing else."""
+
+from itertools import combinations, product
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import blocks, covers, f1, neighbours, noise, partition, planted, rate
+
+from nx_neo import Cover, NEOWarning, neo_cover
+from nx_neo.quality import average_f1
+
+RING = nx.ring_of_cliques(8, 8)
+kinds = pytest.mark.parametrize("kind", [lambda cover: cover, list], ids=["Cover", "list"])
+
+
+def share_kept(before, after):
+    return np.mean([c in after for c in before])
+
+
+@pytest.mark.parametrize(
+    "G",
+    [
+        pytest.param(nx.les_miserables_graph(), id="novel"),
+        pytest.param(planted(1000, 40, 0.4, 0.02, mixing=0.3)[0], id="hard"),
+        pytest.param(neighbours([[0, 0], [5, 0], [0, 5]], 200)[0], id="neighbours"),
+    ],
+)
+def test_an_unchanged_graph_keeps_its_cover_and_a_new_clique_is_all_that_is_added(G):
+    old, G = neo_cover(G, seed=0), G.copy()
+    assert all(cover == old for cover in covers(G, init=old))
+    G.add_edges_from(combinations([(i,) for i in range(8)], 2))
+    for cover in covers(G, init=old):
+        assert (share_kept(old, cover), len(cover)) == (1, len(old) + 1)
+
+
+@kinds
+def test_a_few_new_edges_leave_most_communities_as_they_were(kind):
+    G, _ = planted(2000, 50, 0.1, 0, average_degree=16)
+    old = neo_cover(G, seed=0)
+    G.add_edges_from(np.random.default_rng(0).integers(2000, size=(100, 2)).tolist())
+    assert min(share_kept(old, cover) for cover in covers(G, init=kind(old))) >= 0.9
+
+
+def changed(k, change):
+    G, truth = partition(k, 40, 0.4, 0.04 / k)
+    old, rng = neo_cover(G, seed=0), np.random.default_rng(0)
+    if change == "split":
+        G.remove_edges_from(product(range(20), range(20, 40)))
+        truth[:1] = blocks(20, 20)
+    elif change == "merge":
+        G.add_edges_from(pair for pair in product(range(40), range(40, 80)) if rng.random() < 0.4)
+        truth[:2] = blocks(80)
+    elif change == "death":
+        G.remove_edges_from(combinations(range(40), 2))
+        truth[:1] = []
+    else:
+        G.remove_edges_from(list(G.edges(0)))
+        G.add_edges_from((0, node) for node in range(40, 55))
+        truth[:2] = [truth[0] - {0}, truth[1] | {0}]
+    return G, truth, old
+
+
+@kinds
+@pytest.mark.parametrize("k", [4, 20])
+@pytest.mark.parametrize("change", ["split", "merge", "death", "move"])
+def test_what_edges_alone_have_changed_is_followed(change, k, kind):
+    G, truth, old = changed(k, change)
+    for cover in covers(G, init=kind(old)):
+        assert len(cover) == len(truth)
+        assert average_f1(truth, cover) > (0.9 if change == "death" else 0.999)
+
+
+@kinds
+def test_a_graph_that_has_turned_into_noise_is_warned_of(kind):
+    with pytest.warns(NEOWarning, match="no communities"):
+        assert len(neo_cover(noise(160, 16), init=kind(changed(4, "move")[2]), seed=0)) == 1
+
+
+@kinds
+def test_a_clique_that_is_cut_in_two_becomes_two(kind):
+    G = nx.caveman_graph(4, 12)
+    old = neo_cover(G, seed=0)
+    G.remove_edges_from(product(range(6), range(6, 12)))
+    assert rate((G, blocks(6, 6, 12, 12, 12)), init=kind(old)) == 1
+
+
+def test_plain_sets_act_as_a_cover_of_them():
+    G, _, old = changed(4, "split")
+    assert neo_cover(G, init=list(old), seed=0) == neo_cover(G, init=Cover(list(old)), seed=0)
+
+
+def test_a_given_k_stays():
+    G, _, old = changed(4, "split")
+    assert len(neo_cover(G, 4, init=old, seed=0)) == 4
+
+
+def test_a_warm_start_follows_a_graph_whose_nodes_come_and_go():
+    G, truth = planted(1000, 20, 0.2, 0.02, average_degree=20)
+    only_there = [c.difference(*(t for t in truth if t is not c)) for c in truth]
+    before = G.subgraph(set(G) - truth[0] - set(range(200)))
+    after = G.subgraph(set(G) - only_there[1] - set(range(900, 1000)))
+    warm, cold = neo_cover(after, init=neo_cover(before, seed=0), seed=0), neo_cover(after, seed=0)
+    assert len(warm.outliers) <= len(cold.outliers) + 10
+    assert average_f1(cold, warm) > 0.93
+    assert max(len(c & truth[0]) / len(c | truth[0] & set(after)) for c in warm) > 0.8
+
+
+def with_former_outliers_linked():
+    G = nx.compose(RING, nx.empty_graph(range(64, 72)))
+    return G, nx.compose(G, nx.complete_graph(range(64, 72))), blocks(*[8] * 9)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "truth"),
+    [
+        (RING, RING.subgraph(range(57)), blocks(*[8] * 7)),
+        with_former_outliers_linked(),
+        (RING, nx.disjoint_union(RING, nx.complete_bipartite_graph(9, 9)), blocks(*[8] * 8, 18)),
+    ],
+    ids=["death", "birth among outliers", "birth without triangles"],
+)
+def test_communities_come_and_go_with_their_nodes(before, after, truth):
+    assert f1((after, truth), init=neo_cover(before, seed=0)) > 0.99
+
+
+def test_a_warm_start_may_have_more_communities_than_linked_nodes():
+    G = nx.empty_graph(13)
+    G.add_edge(0, 1)
+    with pytest.warns(NEOWarning):
+        assert len(neo_cover(G, 3, 0, init=[{0, 1}] * 3, seed=0)) == 3
+
+
+def test_a_warm_start_on_the_same_graph_keeps_k():
+    G = nx.les_miserables_graph()
+    assert {len(cover) for cover in covers(G, init=neo_cover(G, 9, 0.1, 0, seed=0))} == {9}

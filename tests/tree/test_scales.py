@@ -1,0 +1,148 @@
+"""The default, k, resolution and the sizes all read one tree."""
+
+from itertools import pairwise
+
+import networkx as nx
+import numpy as np
+import pytest
+from graphs import (
+    blocks,
+    cliques,
+    correlations,
+    covers,
+    f1,
+    neighbours,
+    nested,
+    planted,
+    rate,
+    same_block,
+)
+
+from nx_neo import NEOWarning, neo_communities, neo_cover, neo_hierarchy
+from nx_neo._core.graph import Graph
+from nx_neo._input.graphs import read_graph
+from nx_neo._model.backbone import backbone
+from nx_neo._tree.dendrogram import Dendrogram
+from nx_neo.quality import average_f1
+
+SQUARE = [[0, 0], [5, 0], [0, 5], [5, 5]]
+MISERABLES = nx.les_miserables_graph()
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("centres", "size"),
+    [(12 * np.eye(3, 10), 300), (SQUARE, 300), (4 * np.eye(5), 200), (12 * np.eye(4, 2), 400)],
+    ids=["separate", "touching", "touching in five dimensions", "unequal"],
+)
+def test_the_patches_of_a_neighbour_graph_unite(centres, size, seed):
+    G, truth = neighbours(centres, size, seed=seed)
+    if len(np.unique(centres, axis=0)) < len(truth):
+        truth = [*truth[:2], truth[2] | truth[3]]
+    assert f1((G, truth)) > 0.9
+
+
+def test_communities_that_the_cut_drew_have_no_confidence_and_a_refined_cut():
+    G, _ = neighbours(SQUARE, 300)
+    cover = neo_cover(G, seed=0)
+    assert cover.confidence is None
+    assert cover.n_iter or cover.objective < neo_cover(G, init="multilevel", seed=0).objective
+
+
+def forty_blocks(inside, between):
+    return np.where(same_block(400, 10), inside, between), blocks(*[10] * 40)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param((abs(correlations(20, 15)[0]), blocks(*[15] * 20)), id="correlations"),
+        pytest.param((abs(correlations(4, 80)[0]) ** 6, blocks(*[80] * 4)), id="large modules"),
+        pytest.param(forty_blocks(80, 1), id="two weights"),
+        pytest.param(forty_blocks(1.1, 1), id="two close weights"),
+    ],
+)
+def test_a_dense_matrix_needs_no_preparation(case):
+    assert f1(case) > 0.97
+
+
+def test_the_backbone_of_a_dense_graph_grows_with_the_root_of_its_nodes():
+    A = np.triu(np.random.default_rng(0).random((400, 400)), 1)
+    degree = np.diff(backbone(read_graph(A, "weight")[1]).indptr)
+    assert 20 <= degree.min() <= degree.mean() <= 30
+
+
+@pytest.mark.parametrize("k", [4, 16])
+def test_k_chooses_the_scale(k):
+    assert f1((nested()[0], blocks(*[512 // k] * k)), k) > 0.97
+
+
+def test_with_only_k_the_answer_is_as_good_as_the_papers_method():
+    case = neighbours(3 * np.eye(3, 20), 200)
+    assert f1(case, 3) > f1(case, 3, 0, 0) - 0.03 > 0.8
+
+
+def test_a_k_that_is_too_high_breaks_up_no_real_community():
+    G, truth = planted(600, 6, 0, 0, average_degree=20)
+    assert average_f1(truth, neo_communities(G, 9, seed=0)[:6]) > 0.98
+    assert nx.community.is_partition(G, neo_communities(G, 9, 0, seed=0))
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    "G", [MISERABLES, planted(600, 10, 0.1, 0)[0], neighbours(SQUARE, 100)[0]], ids=len
+)
+def test_a_higher_resolution_gives_more_communities_and_nothing_else(G, seed):
+    found = [neo_cover(G, resolution=2.0**power, seed=seed) for power in (-6, -2, 0, 1, 2, 4)]
+    assert all(len(a) <= len(b) for a, b in pairwise(found))
+    assert len(found[0]) < len(found[2]) < len(found[-1])
+    assert len(found[0].outliers) <= len(found[2].outliers)
+    assert found[-1].alpha < 0.7 and found[2] in neo_hierarchy(G, seed=seed)
+
+
+def test_no_resolution_divides_a_clique():
+    assert rate((nx.ring_of_cliques(6, 12), blocks(*[12] * 6)), resolution=1e6) == 1
+
+
+def test_communities_below_min_size_merge_or_dissolve():
+    G, truth = cliques(*blocks(20, 20, 5, 5), chained=True)
+    G.update(nx.complete_graph(range(50, 54)))
+    found = neo_communities(G, min_size=8, seed=0)
+    assert min(map(len, found)) >= 8
+    assert truth[0] in found
+    assert not set().union(*found) & set(range(50, 54))
+
+
+@pytest.mark.parametrize("least", [10, 20, 25])
+def test_min_size_keeps_as_many_communities_as_it_can(least):
+    found = covers(MISERABLES, min_size=least, seeds=5)
+    assert min(len(c) for cover in found for c in cover) >= least
+    assert np.mean([len(cover) >= 2 for cover in found]) >= 0.8
+
+
+def test_min_size_2_finds_pairs():
+    assert rate(cliques(*blocks(6, 6, 6, 2, 2, 2)), min_size=2) == 1
+
+
+def test_a_min_size_that_the_budget_undoes_is_warned_of():
+    with pytest.warns(NEOWarning, match="below min_size=8"):
+        neo_cover(nx.ring_of_cliques(8, 8), alpha=-0.1, min_size=8, seed=0)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_linkage_always_merges_the_densest_pair(seed):
+    rng = np.random.default_rng(seed)
+    A = np.triu(rng.random((30, 30)) * (rng.random((30, 30)) < 0.2), 1)
+    graph = Graph.from_matrix(read_graph(A + A.T + np.eye(30), "weight")[1].matrix())
+    merges = Dendrogram.of(graph, graph.degree, np.zeros(30, np.int32))
+    A, groups, heights = graph.matrix().toarray(), [[i] for i in range(30)], []
+
+    def density(pair):
+        a, b = (groups[j] for j in pair)
+        return A[np.ix_(a, b)].sum() / A[a].sum() / A[b].sum()
+
+    while len(heights) < len(merges.children):
+        a, b = max(((a, b) for b in range(len(groups)) for a in range(b)), key=density)
+        heights.append(density((a, b)))
+        groups[a] += groups.pop(b)
+    np.testing.assert_allclose(sorted(merges.height[30:], reverse=True), heights)
