@@ -38,9 +38,10 @@ def neo_communities(
     """Find overlapping communities, and the nodes that belong to none.
 
     There are k communities, with (1 + alpha)·n memberships in all, that leave out at most beta·n
-    of the n nodes. A statistical model estimates whichever of the three is not given, and settles
-    the memberships that are plain. NEO-K-Means settles the others, by lowering the extended
-    normalized cut: the sum of cut(C) / vol(C). With all three given, it settles them all.
+    of the n nodes. With all three given, this is the papers' method: NEO-K-Means, initialised by
+    LRSDP, lowers the extended normalized cut, the sum of cut(C) / vol(C). Otherwise a statistical
+    model finds the finest communities, a tree over them gives the scale, and NEO-K-Means settles
+    what they leave open. That is slower, and finds heavy overlap better.
 
     Parameters
     ----------
@@ -57,15 +58,15 @@ def neo_communities(
         The greatest share of outliers, from 0 to below 1. Isolated nodes are the first outliers.
         ``"auto"`` is 0 when `alpha` is 0.
     weight : hashable or None, default "weight"
-        The edge attribute that holds a non-negative weight; an edge without it weighs 1. With
-        None, every edge weighs 1.
+        The edge attribute that holds the weight; an edge without it weighs 1. With None, every
+        edge weighs 1. A negative weight keeps two nodes apart.
     init : "lrsdp", "multilevel", list of sets or Cover, default "lrsdp"
-        ``"multilevel"`` refines the first cover: a multilevel partition, or the model's.
+        ``"multilevel"`` refines the first cover: a multilevel partition, or the tree's.
         ``"lrsdp"`` then solves a low-rank semidefinite relaxation from that result and refines
-        again; it never ends at a higher cut. Sets are k communities to continue from, and need not
-        keep the budgets. A `Cover` may be of an earlier state of the graph. Unless `k`, or
-        both `alpha` and `beta`, are given, its outliers and new nodes can then form communities,
-        and communities can die if nodes have gone.
+        again; it never ends at a higher cut. Sets are communities to continue from, and need not
+        keep the budgets. They can split, merge, begin and end, unless `k`, or both `alpha` and
+        `beta`, are given. A `Cover` may be of an earlier state of the graph, and its strengths
+        show whose edges have changed.
     sigma : float or "auto", default "auto"
         A number takes just the published steps with the kernel σD⁻¹ + D⁻¹AD⁻¹, until one fails to
         lower the cut. ``"auto"`` is 0, and in an unguided call adds exact single moves and guards
@@ -76,7 +77,8 @@ def neo_communities(
         A refinement stops when a step lowers the cut by less than this share of it. With 0 it runs
         until nothing improves.
     seed : int, random.Random, numpy.random.RandomState or numpy.random.Generator, optional
-        The same graph, node order and seed give the same communities, for any `n_jobs`.
+        The same graph and seed give the same communities, for any `n_jobs`, and in any node order
+        if the nodes can be sorted.
     n_jobs : int or None, default -1
         The number of threads: −1 is all usable CPUs, and None is one.
     progress : bool, default False
@@ -84,28 +86,44 @@ def neo_communities(
     guided : bool or "auto", default "auto"
         Whether the model's plain memberships bind NEO-K-Means. False is the published method,
         which reaches lower cuts and less often the real communities. ``"auto"`` is False when `k`,
-        `alpha` and `beta` are all given.
+        `alpha` and `beta` are all given, and `fixed` is not.
     resolution : float, default 1
-        Above 1 favours smaller communities, and below 1 larger ones. Not together with `k`.
+        Above 1 favours smaller communities, and below 1 larger ones. Not together with `k` or a
+        warm start.
     min_size : int or "auto", default "auto"
         The fewest nodes of a community, by default 3. Smaller ones merge with a neighbour or
-        dissolve. Not together with `k`.
+        dissolve. Not together with `k` or a warm start.
+    max_size : int, optional
+        The most nodes of a community. Larger ones are divided where they are thinnest. Not together
+        with `k`, a warm start or ``guided=False``.
+    fixed : list of sets, optional
+        Nodes that are known to belong together. Each set ends inside a community of its own, and
+        the graph decides the rest. Not together with ``guided=False``.
+    features : list of attribute names, DataFrame or matrix, optional
+        What is known about the nodes: names of node attributes, a DataFrame indexed by node, or a
+        dense or sparse matrix with a row for each node of ``list(G)``. Text is a category, a
+        collection is a set of tags, a sequence of floats is an embedding, and a missing value says
+        nothing. Similar nodes get extra links, as far as the edges confirm the features, so noise
+        adds none. The cut and the strengths count those links too.
 
     Returns
     -------
     list of set
-        Exactly k non-empty communities, largest first. Outliers are in none of them.
+        Exactly k non-empty communities, largest first. Outliers are in none of them. A graph
+        without nodes gives an empty list.
 
     Raises
     ------
     ValueError, TypeError
-        If a weight or an argument is invalid, or the request cannot fit in memory.
+        If a weight or an argument is invalid, the arguments cannot all be met, or the request
+        cannot fit in memory.
 
     Warns
     -----
     NEOWarning
-        If the graph has no communities, and so gets one. If `k`, `alpha` or `beta` force a
-        degenerate answer, such as near copies, or members without an edge into their community.
+        If the graph has no communities, and so gets one, or only bottlenecks that chance would
+        make. If `k`, `alpha` or `beta` force a degenerate answer, such as near copies, or members
+        without an edge into their community.
 
     See Also
     --------
@@ -130,6 +148,24 @@ def neo_communities(
 
     >>> nx_neo.neo_communities(nx.barbell_graph(4, 0), k=2, alpha=0, beta=0, seed=0)
     [{0, 1, 2, 3}, {4, 5, 6, 7}]
+
+    Two rival camps:
+
+    >>> G = nx.Graph()
+    >>> G.add_weighted_edges_from(
+    ...     (u, v, 1 if u // 4 == v // 4 else -1) for u, v in nx.complete_graph(8).edges
+    ... )
+    >>> nx_neo.neo_communities(G, seed=0)
+    [{0, 1, 2, 3}, {4, 5, 6, 7}]
+
+    Known members, and a greatest size:
+
+    >>> factions = nx_neo.neo_communities(nx.karate_club_graph(), 2, fixed=[{0}, {33}], seed=0)
+    >>> sorted(sorted(faction & {0, 33}) for faction in factions)
+    [[0], [33]]
+    >>> small = nx_neo.neo_communities(nx.les_miserables_graph(), max_size=10, seed=0)
+    >>> max(map(len, small)) <= 10
+    True
     """
     return neo_cover(
         G,
@@ -187,7 +223,8 @@ def neo_cover(
     -------
     Cover
         The communities and outliers, each member's strength and confidence, the extended
-        normalized cut as `objective`, and `alpha` and `beta` as used.
+        normalized cut as `objective`, and `alpha` and `beta` as used. The confidence is None if
+        the call is unguided, or if the cut and not the model drew most of the graph.
 
     Examples
     --------
@@ -198,6 +235,15 @@ def neo_cover(
     >>> cover = nx_neo.neo_cover(G, seed=0)
     >>> len(cover.communities), cover.outliers
     (4, {'hermit'})
+
+    Features place a node that has no edge:
+
+    >>> G = nx.planted_partition_graph(2, 50, 0.2, 0.02, seed=0)
+    >>> nx.set_node_attributes(G, {node: "red" if node < 50 else "blue" for node in G}, "team")
+    >>> G.add_node("new", team="red")
+    >>> cover = nx_neo.neo_cover(G, features=["team"], seed=0)
+    >>> cover.communities_of("new") == cover.communities_of(0)
+    True
     """
     options = Options.checked(
         n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size, max_size, fixed

@@ -24,8 +24,8 @@ def neo_hierarchy(
 ) -> list[Cover]:
     """Find communities, the groups that they form, and the parts that they have.
 
-    A level is added only where it explains the edges better than chance would, so a graph with one
-    scale has one level.
+    The levels are cuts of the tree that `neo_cover` reads. One is added only where it explains the
+    edges better than chance would, so a graph with one scale has one level.
 
     Parameters
     ----------
@@ -37,7 +37,7 @@ def neo_hierarchy(
     list of Cover
         From coarse to fine, each with at least 1.5 times the communities of the one before.
         Community j of a level lies inside community ``parents[j]`` of the level before. One of the
-        levels is the result of `neo_cover`, and it alone has a `confidence`.
+        levels is the result of `neo_cover`, and it alone can have a `confidence`.
 
     See Also
     --------
