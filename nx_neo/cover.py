@@ -141,7 +141,7 @@ class Cover(Sequence[set[Any]]):
 
     @property
     def confidence(self) -> sp.csr_array | None:
-        """The model's probability of each membership, in its pattern; None if unguided."""
+        """Each membership's probability, in its pattern; None if the cut drew most of them."""
         confidence = self._record.confidence
         return None if confidence is None else self._record.matrix(confidence)
 

@@ -25,7 +25,8 @@ SIGNATURES = {
     ),
     "draw_communities": (
         "(G, communities, pos=None, ax=None, *, names=None, colors=None, node_size='auto', "
-        "with_labels='auto', legend=True, seed=0, focus=None, labels=None, ids=None)"
+        "with_labels='auto', legend=True, seed=0, focus=None, labels=None, ids=None, "
+        "weight='weight')"
     ),
     "draw_overview": (
         "(G, communities, ax=None, *, names=None, colors=None, max_labels=20, legend=True, "
@@ -34,7 +35,7 @@ SIGNATURES = {
     "explore": (
         "(G, communities, *, names=None, attributes=None, title='Communities', weight='weight')"
     ),
-    "community_layout": "(G, communities, *, seed=0)",
+    "community_layout": "(G, communities, *, seed=0, weight='weight')",
     "estimate_alpha_beta": (
         "(X, k, *, strategy='between', alpha_threshold=None, beta_threshold=6.0, "
         "sample_weight=None, kernel='linear', gamma=None, seed=None, n_jobs=-1)"

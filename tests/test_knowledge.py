@@ -4,7 +4,18 @@ import networkx as nx
 import numpy as np
 import oracle
 import pytest
-from graphs import blocks, cliques, correlations, covers, f1, neighbours, partition, planted, rate
+from graphs import (
+    blocks,
+    cliques,
+    correlations,
+    covers,
+    f1,
+    neighbours,
+    noise,
+    partition,
+    planted,
+    rate,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from test_contract import WEIGHTS, calls, graphs
@@ -148,3 +159,18 @@ def test_the_options_combine():
 def test_a_request_that_cannot_be_met_names_both_sides(options, error, message):
     with pytest.raises(error, match=message):
         neo_cover(nx.karate_club_graph(), seed=0, **options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_camp_of_few_friendships_stays_whole(seed):
+    G = noise(400, 12, seed)
+    G.add_weighted_edges_from((u, v, -1) for u, v in list(G.edges) if (u < 300) != (v < 300))
+    assert f1((G, blocks(300, 100))) > 0.97
+
+
+def test_a_fixed_member_far_from_its_group_does_not_cost_the_group():
+    G, truth = partition(8, 50, 0.25, 0.01)
+    G.add_edges_from([(400, 399), (400, 398)])
+    fixed = [set(sorted(nodes)[:3]) for nodes in truth]
+    fixed[0].add(400)
+    assert f1((G, truth), fixed=fixed) > 0.98

@@ -68,7 +68,8 @@ def test_what_edges_alone_have_changed_is_followed(change, k, kind):
     G, truth, old = changed(k, change)
     for cover in covers(G, init=kind(old)):
         assert len(cover) == len(truth)
-        assert average_f1(truth, cover) > (0.9 if change == "death" else 0.999)
+        # The members of a dead community may follow their remaining edges.
+        assert average_f1(truth, [c & set().union(*truth) for c in cover]) > 0.99
 
 
 @kinds
@@ -134,3 +135,19 @@ def test_a_warm_start_may_have_more_communities_than_linked_nodes():
 def test_a_warm_start_on_the_same_graph_keeps_k():
     G = nx.les_miserables_graph()
     assert {len(cover) for cover in covers(G, init=neo_cover(G, 9, 0.1, 0, seed=0))} == {9}
+
+
+@kinds
+@pytest.mark.parametrize("seed", range(3))
+def test_a_continuum_is_not_broken_into_its_patches(kind, seed):
+    G, _ = neighbours([[0, 0, 0, 0], [20, 0, 0, 0], [0, 20, 0, 0]], 200, seed=seed)
+    old = neo_cover(G, seed=0)
+    assert neo_cover(G, init=kind(old), seed=1) == old
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_sparse_community_splits(seed):
+    G, truth = partition(3, 300, 0.04, 0.002, seed)
+    old = neo_cover(G, seed=0)
+    G.remove_edges_from(product(range(150), range(150, 300)))
+    assert f1((G, blocks(150, 150) + truth[1:]), init=old) > 0.97

@@ -204,18 +204,21 @@ cdef class Visitor:
         }
 
     cdef void visit(self, int32_t i) noexcept nogil:
-        cdef int32_t p, _, held = self.chain.nodes[i].count
+        cdef int32_t p, q, _, held = self.chain.nodes[i].count
         self.set_out(i)
         self.margin = self.calm + self.choice.degree
         if self.listed > held:
             for _ in range(min(held, 2)):
                 self.swap()
         for p in range(self.listed):
+            if self.temperature:  # in random order, as its own first would bias a sample
+                q = p + <int32_t>(uniform(&self.random) * (self.listed - p))
+                self.candidates[p], self.candidates[q] = self.candidates[q], self.candidates[p]
             if self.candidates[p].held or self.choice.count < self.most:
                 if self.accepts(after_flip(&self.choice, &self.candidates[p])):
                     flip(&self.choice, &self.candidates[p])
-        if self.choice.count == 0 and self.listed > 1:
-            self.join_several()
+        if self.choice.count == 0 and self.listed > 1 and not self.temperature:
+            self.join_several()  # no move leads back, so it would bias a sample
         self.chain.margin[i] = self.margin
         if self.margin == 0:
             self.record(i)

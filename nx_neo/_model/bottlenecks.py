@@ -14,6 +14,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._louvain.level import louvain
 from nx_neo._model import settings
+from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 
 
@@ -79,7 +80,26 @@ def bottlenecks(
     if nodes.any():
         outliers = _Outliers.of(network, nodes, workers)
         part, count = louvain(outliers.graph, 1 / volume[region[nodes]], rng, workers)
-        home, large = of_groups(part, region[nodes], count), np.bincount(part) > 1
+        home, large = of_groups(part, region[nodes], count), np.bincount(part) >= settings.MIN_SIZE
         surplus = sum_by(home, outliers.border(part, count) * large, network.regions)
-        parts = outliers.communities(part, (surplus > 0)[home])
+        part = outliers.graph.nearest(np.where(large[part], part, -1), count)
+        parts = outliers.communities(part, large & (surplus > 0)[home])
     return parts, bordered_outliers(network, cover.beside(parts), workers, sparse)
+
+
+def cut_off_giants(model: Model) -> Graph | None:
+    """Drop the few edges that leave a community with most of its region, if there is one.
+
+    The background is fitted to such a giant, and so hides the groups in the rest of the region.
+    """
+    network, cover = model.network, model.memberships
+    volume = model.by_community(network.degree[cover.points])
+    giants = cover.keeping(2 * volume > network.volume[model.home])
+    if not giants.k:
+        return None
+    graph, inside = network.graph, giants.counts > 0
+    crossing = graph.by_entry(inside) != inside[graph.indices]
+    cut = sum_by(graph.by_entry(network.region), crossing, network.regions) / 2
+    sealed = cut < settings.SEALED * network.by_region(network.degree * ~inside)
+    crossing &= graph.by_entry(sealed[network.region])
+    return graph.keeping(~crossing) if crossing.any() else None

@@ -42,7 +42,7 @@ class Division(NamedTuple):
         inside, old = model.network.graph.induced(cover, workers), np.flatnonzero(tried)
         owner = np.repeat(old.astype(np.int32), cover.sizes)
         volume = np.maximum(sum_by(owner, inside.degree, k), 1e-9)
-        part, count = louvain(inside, 1 / volume[owner], rng, workers)
+        part, count = louvain(inside, settings.DIVISION / volume[owner], rng, workers)
         groups, parent = inside.contract(part, count, workers), of_groups(part, owner, count)
         between = sum_by(parent, groups.degree - groups.loops, k)
         chance = volume - sum_by(parent, groups.degree**2, k) / volume

@@ -12,7 +12,7 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices, Mask
 from nx_neo._model import settings
-from nx_neo._model.bottlenecks import bottlenecks
+from nx_neo._model.bottlenecks import bottlenecks, cut_off_giants
 from nx_neo._model.faint import with_faint_regions
 from nx_neo._model.network import Network
 from nx_neo._model.sampling import sample
@@ -72,6 +72,9 @@ def find_leaves(
     with bar.extra_phase("search"):
         network = Network.of(graph, find_regions(graph))
         model, evidence = search(network, rng, workers)
+        if (rest := cut_off_giants(model)) is not None:
+            network = Network.of(rest, find_regions(rest))
+            model, evidence = search(network, rng, workers)
     with bar.extra_phase("sample"):
         found = with_faint_regions(network, sample(model, rng, workers), evidence, rng, workers)
         return Leaves.around(graph, network, found, min_size, rng, workers)

@@ -61,8 +61,8 @@ def resume(
     model = replace(model, overlap_cost=np.full(network.regions, settings.OVERLAP_COST / 2))
     sown = touched | (start.counts == 0)
     for _ in range(settings.SPARED_ROUNDS + 1):
-        model = with_seeds(model, sums, sown, settings.SEED_TIE, rng, workers)
-        sums = settle(model, rng, workers)
+        seeded = with_seeds(model, sums, sown, settings.SEED_TIE, rng, workers)
+        sums = settle(_without_patches(seeded, model.memberships), rng, workers)
         born = sums.model.memberships.matches(start) < 0
         model, _ = prune(sums, workers, among=born, apart=~born)
         if model is sums.model or not new.any():
@@ -73,3 +73,12 @@ def resume(
     real = deletion_gains(sums, born, workers) < -plain[model.home]
     real &= 2 * model.by_community(sown[cover.points]) > cover.sizes
     return replace(model.keeping(~born | real), overlap_cost=np.zeros(network.regions))
+
+
+def _without_patches(seeded: Model, old: Memberships) -> Model:
+    """Drop the seeds that lie mostly in one `old` community: they belong to a finer level."""
+    if not old.k or seeded.k == old.k:
+        return seeded
+    cover = seeded.memberships
+    inside = np.ravel((cover.matrix().T @ old.matrix()).max(axis=1).toarray())
+    return seeded.keeping((np.arange(cover.k) < old.k) | (2 * inside <= cover.sizes))

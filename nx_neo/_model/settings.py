@@ -21,10 +21,12 @@ NESTED = 0.8  # a community with this share of its nodes in another is a part of
 HOME = 1 / 3  # of a usual member's edges; an outlier with as many into a community belongs there
 LEFT_OUT = 0.25  # of a region's volume; more outliers are searched for bottlenecks
 TREE_DEGREE = 3  # with fewer edges a node, a graph is nearly a tree
+SEALED = 0.02  # of the volume outside a giant; with fewer edges to it, that is searched alone
 BORDER = 0.6  # the assortativity of a plain one; a random graph of degree 4 stays below
 
 # How hard to search.
 START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
+DIVISION = 0.5  # the resolution inside a community; at 1, chance divides its sparse parts too
 LARGEST_SEED = 24  # sweeps grow it from there
 CLIQUE_TIE, SEED_TIE = 0.8, 0.5  # the share of a member's links that a seed's next node needs
 UNSURPRISING = 0.5  # an edge that the degrees expect so often starts no seed

@@ -81,7 +81,7 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
         return redrawn, tree.patchwork, True
     if k > tree.leaves.k and (divided := divided_by_features(found, job.features, k)):
         return divided, nobody, False
-    if not found.k:
+    if not found.k or (tree.leaves.k == 1 and not leaves.modelled.any()):
         whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
         return (
             SoftCover.certain(multilevel(job.graph, k, rng, workers) if k > 1 else whole),

@@ -27,7 +27,7 @@ def without_enmity(job: Job, leaves: Leaves) -> Leaves:
     # Nodes with only foes are in no leaf, but may still be in a camp.
     loose = Memberships.from_labels((found.memberships.counts == 0) - 1, 1)
     cover = found.memberships.beside(loose)
-    if cover.k == 2:
+    if as_one := found.k < 2 or not leaves.modelled.any():
         cover = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
     inside = graph.induced(cover, job.workers)
     offsets, members = cover.by_cluster
@@ -45,11 +45,11 @@ def without_enmity(job: Job, leaves: Leaves) -> Leaves:
             everyone[members[rows]] = labels
             camps.append(Memberships.from_labels(everyone, count))
 
-    if cover.k > found.k:
+    if not as_one:
         chosen, by_leaf = found.chosen.copy(), np.argsort(found.memberships.clusters, kind="stable")
         chosen[np.flatnonzero(found.chosen)[by_leaf]] = net[: len(by_leaf)] > 0
         found = replace(found, chosen=chosen)
-    found = found.keeping(~parted[: found.k])
+    found = found.keeping(~np.resize(parted, found.k))
     for camp in camps:
         found = found.beside(SoftCover.certain(camp))
     found = found.keeping(found.memberships.sizes >= min(job.sizes.start, settings.MIN_SIZE))

@@ -35,6 +35,11 @@ def around_fixed(graph: Graph, found: SoftCover, fixed: Memberships, k: int | No
     dealt &= (fixed.counts == 0) & (held.counts == 0)
     seeds = fixed.union(held)
     labels, share = _diffused(graph, seeds, dealt)
+    # Walks end in those large seeds too often, so the other sets divide their own communities.
+    disputed = dealt & (cover.keeping(np.isin(np.arange(cover.k), own[~right])).counts > 0)
+    if right.any() and disputed.any():
+        rivals, odds = _diffused(graph, fixed.subset(~right[fixed.clusters]), disputed)
+        labels, share = np.where(rivals < 0, labels, rivals), np.where(rivals < 0, share, odds)
     spread = Memberships.from_labels(labels, fixed.k)
     known = SoftCover(spread, share[spread.points], np.ones(spread.total, bool))
     return known.with_certain(seeds).beside(rest)

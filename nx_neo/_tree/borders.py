@@ -56,6 +56,13 @@ def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders
             united[merge], best[merge] = False, best[left] + best[right]
     top = highest_marked(merges.parent, np.array(united))[:tips]
     continuum = np.bincount(region, volume * ((top >= tips) - CONTINUUM))[region] > 0
+    # A few edges can tie a continuum to a branch of distinct groups.
+    cover = leaves.memberships
+    shared = sum_by(
+        cover.clusters, graph.degree[cover.points] / cover.counts[cover.points] ** 2, tips
+    )
+    own = sum_by(cover.clusters, graph.degree[cover.points] / cover.counts[cover.points], tips)
+    continuum &= (top < tips) | (PATCH_OVERLAP * merges.total(shared) <= merges.total(own))[top]
     return Borders(renumber(np.where(continuum, top, np.arange(tips)))[0], continuum)
 
 

@@ -112,7 +112,7 @@ def communities(tree: Tree, labels: Indices) -> SoftCover:
 
 
 def with_whole_leaves(tree: Tree, labels: Indices, found: SoftCover) -> SoftCover:
-    """Where a leaf was divided at no thin place, let its loosest part be all of it.
+    """Where a leaf was divided at no thin place, let its largest part be all of it.
 
     A k that is too high then adds nested communities, and breaks up none that is really there.
     """
@@ -123,9 +123,9 @@ def with_whole_leaves(tree: Tree, labels: Indices, found: SoftCover) -> SoftCove
     )
     highest = np.flatnonzero((labels >= 0) & (labels != parent_label)).astype(np.int32)
     part = of_groups(labels[highest], highest, found.k)
-    by_cohesion = np.argsort(-tree.inner[part] / tree.volume[part], kind="stable")
+    by_size = np.argsort(found.memberships.sizes, kind="stable")
     heir = np.full(len(labels), -1)
-    heir[whole[part[by_cohesion]]] = by_cohesion
+    heir[whole[part[by_size]]] = by_size
     added = leaves.pairs.relabelled(np.where(leaves.chosen, heir[whole[tree.tip]], -1), found.k)
     added = added.subset(~found.memberships.among(added))
     both = found.with_certain(added)

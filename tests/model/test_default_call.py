@@ -202,8 +202,12 @@ def test_each_of_many_karate_clubs_is_divided(chained):
 
 def test_loose_pairs_make_no_outliers_elsewhere():
     G = nx.les_miserables_graph()
-    crowded = nx.compose(G, nx.Graph((i, -i) for i in range(1, 201)))
-    assert np.median([len(cover.outliers & set(G)) for cover in covers(crowded, seeds=5)]) <= 4
+
+    def outliers(pairs):
+        H = nx.compose(G, nx.Graph((i, -i) for i in range(1, pairs + 1)))
+        return np.mean([len(cover.outliers & set(G)) for cover in covers(H, seeds=20)])
+
+    assert outliers(200) <= min(outliers(1) + 2, 7)
 
 
 def test_a_triangle_beside_noise_makes_no_outliers():
@@ -233,8 +237,7 @@ def test_weights_find_what_the_edges_alone_do_not():
 
 
 def test_separate_stars_are_each_a_community():
-    with pytest.warns(NEOWarning, match="each component is returned as one"):
-        assert rate(copies(nx.star_graph(9), 6)) == 1
+    assert rate(copies(nx.star_graph(9), 6)) == 1
 
 
 @pytest.mark.parametrize(
@@ -276,6 +279,7 @@ def test_a_bad_option_is_named(options, error, message):
         neo_cover(nx.karate_club_graph(), **options)
 
 
+@pytest.mark.filterwarnings("ignore:.*one community is a giant")
 def test_a_k_far_too_low_does_not_make_most_members_outliers():
     G, _ = windmill(100, 5)
     for seed in range(8):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import chain, combinations, product
+from itertools import combinations, product
 
 import networkx as nx
 import numpy as np
@@ -100,38 +100,30 @@ def test_the_gain_of_a_merge_or_a_deletion_is_the_change_of_the_objective(model)
             assert gain == pytest.approx(change, abs=2e-3)
 
 
-@pytest.mark.parametrize(
-    "G",
-    [nx.complete_graph(5), cliques(range(4), range(2, 5))[0], nx.wheel_graph(5)],
-    ids=["clique", "two cliques", "wheel"],
-)
-def test_the_sampler_agrees_with_enumeration(G, monkeypatch):
+@pytest.mark.parametrize("seed", range(3))
+def test_the_sampler_agrees_with_enumeration(seed, monkeypatch):
+    """Three nodes are torn between two cliques, while the cliques' own are held at home."""
     monkeypatch.setattr(settings, "CALM", 1e9)
-    start = Memberships.from_pairs(pack(np.array([0, 1, 2, 3, 4]), np.array([0, 0, 0, 1, 1])), 5, 2)
-    model = Model.empty(network_of(G)).founding(start)
-    model = replace(model, rate=np.array([0.1, 0.06]), leak=np.array([0.3, 0.5]))
-    rows = [(), (0,), (1,), (0, 1)]
+    monkeypatch.setattr(settings, "SHORTLIST", 0)
+    rng, torn = np.random.default_rng(seed), [10, 11, 12]
+    G, groups = cliques(range(5), range(5, 10))
+    nx.add_path(G, torn)
+    for node, group in product(torn, groups):
+        G.add_edges_from((node, int(j)) for j in rng.choice(sorted(group), 2))
+    home = [i << 32 | i // 5 for i in range(10)]
+    model = Model.empty(network_of(G)).founding(Memberships.from_pairs(np.array(home), 13, 2))
+    margin = np.where(np.arange(13) < 10, np.inf, 0).astype(np.float32)
+    model = replace(fitted(model, WORKERS).model, margin=margin)
     states = [
-        [i << 32 | c for i, row in enumerate(s) for c in row] for s in product(rows, repeat=5)
+        home + [i << 32 | c for i, row in zip(torn, rows, strict=True) for c in row]
+        for rows in product([(), (0,), (1,), (0, 1)], repeat=3)
     ]
-
-    def is_linked(pairs):
-        """The sampler joins only communities that a node has an edge into."""
-        return all(any(j << 32 | p & 1 in pairs for j in G[p >> 32]) for p in pairs)
-
-    # An empty community still counts, as it does within a sweep.
-    monkeypatch.setattr(Model, "home", property(lambda _: np.zeros(2, np.int32)))
-    states = [pairs for pairs in states if len({p & 1 for p in pairs}) == 2 and is_linked(pairs)]
     exact = softmax([objective(with_pairs(model, pairs)) for pairs in states])
-    seen, rng = Counter(), np.random.default_rng(0)
-    for _ in range(600):  # short chains, as a community that has lost its members is gone
-        first = with_pairs(model, states[rng.choice(len(states), p=exact)])
-        seen.update(
-            tuple(m.memberships.pairs.tolist()) for m in sweeps(first, [1] * 8, rng, WORKERS)
-        )
-    sampled = np.array([seen[tuple(pairs)] for pairs in states], float)
-    held = np.array([[pair in pairs for pair in sorted(set(chain(*states)))] for pairs in states])
-    np.testing.assert_allclose(sampled / sampled.sum() @ held, exact @ held, atol=0.05)
+    chain = sweeps(model, [1] * 4000, rng, WORKERS)
+    seen = Counter(tuple(step.memberships.pairs.tolist()) for step in chain)
+    sampled = np.array([seen[tuple(pairs)] for pairs in states])
+    assert exact.max() < 0.5
+    assert abs(sampled / sampled.sum() - exact).sum() / 2 < 0.07
 
 
 @pytest.mark.parametrize("seed", range(5))
