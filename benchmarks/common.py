@@ -22,6 +22,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+README = Path(__file__).parents[1] / "README.md"
 PATIENCE = 1.5  # seconds after which a measurement is not repeated
 _PACKAGES = "numpy scipy networkx networkit igraph infomap cdlib pymetis scikit-learn"
 
@@ -72,14 +73,14 @@ def graph_names(parser: argparse.ArgumentParser, folder: Path, chosen: list[str]
 
 
 def load(folder: Path, name: str) -> Graph:
-    """Read a graph, and those of its true communities that have three nodes or more."""
+    """Read a graph without its negative edges, and its true communities of three nodes or more."""
     rows = np.loadtxt(folder / "graphs" / f"{name}.edges.gz", dtype=object, ndmin=2)
     ends = rows[:, :2].ravel()
     nodes = sorted(set(ends), key=lambda node: (len(node), node))  # numbers keep their order
     index = {node: i for i, node in enumerate(nodes)}
     heads, tails = np.array([index[node] for node in ends], np.int32).reshape(-1, 2).T
     weights = rows[:, 2].astype(float) if rows.shape[1] > 2 else np.ones(len(rows))
-    half = sparse.csr_array((weights, (heads, tails)), shape=(len(nodes), len(nodes)))
+    half = sparse.csr_array((weights.clip(0), (heads, tails)), shape=(len(nodes), len(nodes)))
     truth = []
     if (path := folder / "graphs" / f"{name}.cmty.gz").exists():
         with gzip.open(path, "rt") as lines:
@@ -120,7 +121,7 @@ def print_setup(write: bool = False) -> None:
     )
     print(line)
     if write:
-        _publish("setup", [line])
+        _publish("setup", [line], PAGE)
 
 
 def print_table(
@@ -131,28 +132,49 @@ def print_table(
     With a `marker`, also put it in `PAGE`.
     """
     if marker:
-        _place(marker)  # fail before the measuring
-    lines = [f"| {' | '.join(header)} |", f"|---|{'--:|' * (len(header) - 1)}"]
-    print(f"\n{caption}\n", *lines, sep="\n")
+        published(marker)  # fail before the measuring
+    print(f"\n{caption}\n", *_head(header), sep="\n")
+    kept = []
     for row in rows:
-        lines.append(f"| {' | '.join(map(_cell, row))} |")
-        print(lines[-1], flush=True)
+        kept.append(row)
+        print(_line(row), flush=True)
     if marker:
-        _publish(marker, lines)
+        publish_table(marker, header, kept)
 
 
-def _place(marker: str) -> tuple[str, str]:
-    """Return what `PAGE` has up to `<!-- marker -->`, and from the next `<!-- end -->` on."""
-    before, start, rest = PAGE.read_text("utf-8").partition(f"<!-- {marker} -->")
-    _, end, after = rest.partition("<!-- end -->")
+def publish_table(
+    marker: str, header: Sequence[str], rows: Iterable[Sequence[object]], page: Path | None = None
+) -> None:
+    """Put a table between `<!-- marker -->` and the next `<!-- end -->`, by default in `PAGE`."""
+    _publish(marker, [*_head(header), *map(_line, rows)], page or PAGE)
+
+
+def published(marker: str, page: Path | None = None) -> list[list[str]]:
+    """Return the header and the rows of the table at a marker, as text."""
+    lines = _place(marker, page or PAGE)[1].splitlines()
+    return [line[2:-2].split(" | ") for line in lines if line.startswith("| ")]
+
+
+def _place(marker: str, page: Path) -> tuple[str, str, str]:
+    """Cut a page after `<!-- marker -->`, and before the next `<!-- end -->`."""
+    before, start, rest = page.read_text("utf-8").partition(f"<!-- {marker} -->")
+    inside, end, after = rest.partition("<!-- end -->")
     if not end:
-        raise SystemExit(f"{PAGE} has no place for {marker!r}")
-    return before + start, end + after
+        raise SystemExit(f"{page} has no place for {marker!r}")
+    return before + start, inside, end + after
 
 
-def _publish(marker: str, lines: list[str]) -> None:
-    before, after = _place(marker)
-    PAGE.write_text("\n".join([before, "", *lines, "", after]), "utf-8")
+def _publish(marker: str, lines: list[str], page: Path) -> None:
+    before, _, after = _place(marker, page)
+    page.write_text("\n".join([before, "", *lines, "", after]), "utf-8")
+
+
+def _head(header: Sequence[str]) -> list[str]:
+    return [_line(header), f"|---|{'--:|' * (len(header) - 1)}"]
+
+
+def _line(row: Sequence[object]) -> str:
+    return f"| {' | '.join(map(_cell, row))} |"
 
 
 def _cell(value: object) -> str:

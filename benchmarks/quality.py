@@ -1,4 +1,4 @@
-"""Score the default call and its peers against known communities, and print a Markdown table.
+"""Score the default call and its peers against known communities, and print Markdown tables.
 
     pip install ".[bench]"
     python benchmarks/quality.py FOLDER [FOLDER ...] [--cache DIR] [--write]
@@ -7,6 +7,9 @@ FOLDER/graphs/NAME.edges.gz has each undirected edge once, as `u v` or `u v weig
 self-loops. NAME.cmty.gz has one true community a line. A row is the mean over the graphs whose
 names match one pattern. A dash means that the method ran out of time on one of them, and
 "error" that it failed. Every run has a process of its own, so this needs `fork`.
+
+--write changes only the cells that were measured. So `--methods nx_neo --write` renews nx_neo's
+column, the list of losses and the README's summary, and keeps the peers' published scores.
 """
 
 import argparse
@@ -20,40 +23,22 @@ import signal
 import sys
 import tempfile
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
+import common
 import numpy as np
+import scoreboard
 from common import Graph, graph_names, load, print_setup, print_table
 from methods import METHODS, Found
 from scipy import sparse
+from scoreboard import COLUMNS, FAILED, LATE, ROWS, Score, Table, best_in_bold
 
 from nx_neo import quality
 
-CDLIB_BEST = "lpanni", "egonet_splitter", "coach"
-COLUMNS = "nx_neo", "Infomap", "Leiden", "Louvain", "LFM", *CDLIB_BEST, "One"
-ROWS = {
-    "Facebook circles": "facebook-*[0-9]",
-    "email-Eu-core": "email-Eu-core",
-    "Proteins, Collins": "ppi-collins",
-    "Proteins, Krogan": "ppi-krogan-core",
-    "Football": "football",
-    "Dolphins": "dolphins",
-    "BlogCatalog": "blogcatalog",
-    "com-dblp": "com-dblp",
-    "LFR, 10% overlap": "lfr-sparse-*-on10-*",
-    "LFR, 50% overlap": "lfr-sparse-*-on50-*",
-    "LFR, all overlap": "lfr-everyone-*",
-    "LFR, noisy": "lfr-mixed-*",
-    "LFR, wide sizes": "lfr-wide",
-    "LFR, weighted": "lfr-weighted",
-    "*Held out:* planted covers": "planted-*",
-    "*Held out:* LFR, no overlap": "disjoint-*",
-    "*Held out:* LFR, two layers": "layers-*",
-    "*Held out:* ABCD, outliers": "abcd-*",
-}
+MEASURES = {"f1": quality.average_f1, "nmi": quality.overlapping_nmi}
 NEAR_COPY = 0.9  # the Jaccard similarity above which two communities are the same one
-LATE, FAILED = "–", "error"
 
 
 def distinct(found: Found, n: int) -> list[set[int]]:
@@ -98,25 +83,40 @@ def _save(method: str, graph: Graph, seed: int, limit: int, path: Path) -> None:
     path.write_text(json.dumps(found))
 
 
-def score(method: str, graphs: list[Graph], args: argparse.Namespace, cache: Path) -> float | str:
-    """Return a method's mean score over graphs and seeds, or why there is none."""
-    measure = {"f1": quality.average_f1, "nmi": quality.overlapping_nmi}[args.score]
-    values = []
+def scores(
+    method: str, graphs: list[Graph], args: argparse.Namespace, cache: Path
+) -> dict[str, Score]:
+    """Return by each measure a method's mean over graphs and seeds, or why there is none."""
+    values: dict[str, list[float]] = {name: [] for name in MEASURES}
     for graph in graphs:
         truth = distinct(graph.truth, graph.n)
         for seed in range(args.seeds):
             found = run(method, graph, seed, args.limit, cache)
             if isinstance(found, str):
-                return found
-            values.append(measure(truth, distinct(found, graph.n), nodes=range(graph.n)))
-    return fmean(values)
+                return dict.fromkeys(MEASURES, found)
+            found = distinct(found, graph.n)
+            for name, measure in MEASURES.items():
+                values[name].append(measure(truth, found, nodes=range(graph.n)))
+    return {name: fmean(values[name]) for name in MEASURES}
 
 
-def best_in_bold(scores: list[float | str]) -> list[str]:
-    """Write a row's scores, and mark all that are best as written."""
-    best = max((f"{s:.3f}" for s in scores if not isinstance(s, str)), default=None)
-    cells = [s if isinstance(s, str) else f"{s:.3f}" for s in scores]
-    return [f"**{cell}**" if cell == best else cell for cell in cells]
+def compare(groups: dict[str, list[Graph]], args: argparse.Namespace) -> dict[str, Table]:
+    """Print and return a table for each measure. The first is printed as it grows."""
+    tables: dict[str, Table] = {name: {} for name in MEASURES}
+
+    def rows(shown: str, scratch: Path) -> Iterator[list[str]]:
+        for label, graphs in groups.items():
+            if label not in tables[shown]:
+                for method in args.methods:
+                    cache = args.cache if args.cache and method != "nx_neo" else scratch
+                    for name, score in scores(method, graphs, args, cache).items():
+                        tables[name].setdefault(label, {})[method] = score
+            yield [label, *best_in_bold([tables[shown][label][m] for m in args.methods])]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in MEASURES:
+            print_table(f"{name.upper()}:", ["Graphs", *args.methods], rows(name, Path(scratch)))
+    return tables
 
 
 def main() -> None:
@@ -128,37 +128,44 @@ def main() -> None:
     add("folders", nargs="+", type=Path, metavar="folder")
     add("--graphs", nargs="+", metavar="PATTERN", help="a row for each, such as 'lfr-*'")
     add("--methods", nargs="+", choices=METHODS, default=COLUMNS)
-    add("--score", choices=("f1", "nmi"), default="f1", help="two-sided F1, or McDaid's NMI")
     add("--seeds", type=int, default=1, help="runs on each graph (%(default)s)")
     add("--limit", type=int, default=60, help="CPU seconds for a run (%(default)s)")
     add("--cache", type=Path, help="keep the peers' communities here; nx_neo always runs anew")
-    add("--write", action="store_true", help="put the table in docs/benchmarks.md")
+    add("--write", action="store_true", help="enter the scores in docs/benchmarks.md and README.md")
     args = parser.parse_args()
     if min(args.seeds, args.limit) < 1:
         parser.error("--seeds and --limit must be at least 1")
 
+    labels = {pattern: label for label, pattern in ROWS.items()}
+    if args.write:
+        if odd := [
+            name
+            for name in (*(args.graphs or ()), *args.methods)
+            if name not in (*labels, *COLUMNS)
+        ]:
+            parser.error(f"--write: {odd[0]!r} is no row or column of scoreboard.py")
+        common.published("families", common.README)  # fail before the measuring
+        for marker in *MEASURES, "losses":
+            common.published(marker)
+
     homes = {name: folder for folder in args.folders for name in graph_names(parser, folder, [])}
     groups = {}
-    for label, pattern in ({p: p for p in args.graphs} if args.graphs else ROWS).items():
+    for pattern in args.graphs or labels:
         graphs = [load(homes[name], name) for name in fnmatch.filter(homes, pattern)]
         if not (graphs and all(graph.truth for graph in graphs)):
             parser.error(f"{pattern!r} must match graphs with true communities; see --graphs")
-        groups[label + (f" ({len(graphs)})" if len(graphs) > 1 else "")] = graphs
+        groups[scoreboard.counted(labels.get(pattern, pattern), len(graphs))] = graphs
     if any(method.islower() and method != "nx_neo" for method in args.methods):
         with contextlib.redirect_stdout(sys.stderr):
             importlib.import_module("cdlib.algorithms")  # once, and outside the time limit
 
+    if args.cache:
+        args.cache.mkdir(parents=True, exist_ok=True)
+
     print_setup()
-    with tempfile.TemporaryDirectory() as scratch:
-        caches = dict.fromkeys(args.methods, args.cache or Path(scratch))
-        caches["nx_neo"] = Path(scratch)
-        (args.cache or Path(scratch)).mkdir(parents=True, exist_ok=True)
-        rows = (
-            [label, *best_in_bold([score(m, graphs, args, caches[m]) for m in args.methods])]
-            for label, graphs in groups.items()
-        )
-        marker = args.score if args.write else None
-        print_table(f"{args.score.upper()}:", ["Graphs", *args.methods], rows, marker)
+    tables = compare(groups, args)
+    if args.write:
+        scoreboard.publish(tables)
 
 
 if __name__ == "__main__":

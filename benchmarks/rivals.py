@@ -8,9 +8,10 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
-from common import Graph, timed
+from common import Graph, Result, timed
 from scipy import sparse
 
 import nx_neo
@@ -70,13 +71,32 @@ TOOLS = {
 
 def measure(tool: str, graph: Graph) -> tuple[float, float | None]:
     """Return the seconds of one call, and with glibc its peak extra MB."""
+    return _apart(_measure, tool, graph.matrix)
+
+
+def measure_loop(tool: str, graphs: list[Graph]) -> float:
+    """Return the seconds of a call on each graph in turn, as the best of three rounds."""
+    return _apart(_measure_loop, tool, [graph.matrix for graph in graphs])
+
+
+def _apart(job: Callable[[str, Any], Result], tool: str, data: object) -> Result:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_measure, tool, graph.matrix).result()
+        return process.submit(job, tool, data).result()
+
+
+def _warm_up(tool: str) -> None:
+    warnings.simplefilter("ignore", nx_neo.NEOWarning)
+    TOOLS[tool](Graph("warm-up", nx.to_scipy_sparse_array(nx.karate_club_graph()), []))()
+
+
+def _measure_loop(tool: str, matrices: list[sparse.csr_array]) -> float:
+    _warm_up(tool)
+    graphs = [Graph("", matrix, []) for matrix in matrices]
+    return min(sum(timed(TOOLS[tool](graph))[1] for graph in graphs) for _ in range(3))
 
 
 def _measure(tool: str, matrix: sparse.csr_array) -> tuple[float, float | None]:
-    warnings.simplefilter("ignore", nx_neo.NEOWarning)
-    TOOLS[tool](Graph("warm-up", nx.to_scipy_sparse_array(nx.karate_club_graph()), []))()
+    _warm_up(tool)
     call, reset = TOOLS[tool](Graph("", matrix, [])), Path("/proc/self/clear_refs")
     if platform.libc_ver()[0] != "glibc":
         return timed(call)[1], None

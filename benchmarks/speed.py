@@ -4,21 +4,22 @@
     python benchmarks/speed.py FOLDER [--sections SECTION ...] [--write]
 
 FOLDER/graphs/NAME.edges.gz has each undirected edge once, as `u v` or `u v weight`, with no
-self-loops. `vectors`, `growth` and `shapes` make their own data.
+self-loops. `neighbours`, `vectors`, `growth` and `shapes` make their own data.
 `heavy` runs only on request, on the largest graph chosen.
 
 Unless a table says otherwise, nx_neo gets a SciPy matrix, k=32, alpha=0.2 and beta=0.
 Beside another tool, both use one thread. Alone, nx_neo uses all CPUs.
-A time is the best of up to three runs, or in `default` and `heavy` that of one.
+A time is the best of up to three runs, or in `default`, `neighbours` and `heavy` that of one.
 An SpMV is one SciPy product of the adjacency matrix with a vector: the floor for a pass over it.
 """
 
 import argparse
+import fnmatch
 import logging
 import sys
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -28,6 +29,7 @@ import rivals
 from common import Graph, best, graph_names, load, print_setup, print_table, timed
 from scipy import sparse
 from threadpoolctl import threadpool_limits
+from workloads import neighbour_graph, rewired
 
 import nx_neo
 from nx_neo.generators import _planted_cover_matrix
@@ -37,8 +39,11 @@ Rows: TypeAlias = Iterator[list[object]]
 K, ALPHA, BETA = 32, 0.2, 0
 AUTO = {"k": "auto", "alpha": "auto", "beta": "auto"}
 SETTINGS = ("nothing", AUTO), ("k, alpha, beta", {})
-SECTIONS = "default", "metis", "vectors", "growth", "threads", "phases", "shapes", "heavy"
-GENERATED = {"vectors", "growth", "shapes"}
+SECTIONS = (
+    *("default", "small", "neighbours", "warm", "metis", "vectors"),
+    *("growth", "threads", "phases", "shapes", "heavy"),
+)
+OWN_DATA = {"small", "neighbours", "vectors", "growth", "shapes"}  # which ignore --graphs
 PUBLISHED = set(SECTIONS) - {"phases"}  # which is for profiling
 PHASES = "model", "start", "iterate", "relax", "refine"
 
@@ -53,12 +58,32 @@ def against(seconds: float, reference: float) -> str:
     return f"{seconds:.2f} ({seconds / reference:.1f}×)"
 
 
-def default(graphs: list[Graph]) -> Rows:
+def default(graphs: Iterable[Graph]) -> Rows:
     """Time the call that is told nothing beside other such tools."""
     for graph in graphs:
         runs = [rivals.measure(tool, graph) for tool in rivals.TOOLS]
         cells = [f"{seconds:.2f}" + ("" if mb is None else f" ({mb:.0f})") for seconds, mb in runs]
         yield [graph.name, graph.edges, *cells]
+
+
+def small(groups: dict[str, list[Graph]]) -> Rows:
+    """Time the same tools in a loop over small graphs, where the fixed cost of a call counts."""
+    for label, graphs in groups.items():
+        times = [1000 * rivals.measure_loop(tool, graphs) / len(graphs) for tool in rivals.TOOLS]
+        edges = sum(graph.edges for graph in graphs) // len(graphs)
+        yield [f"`{label}`", len(graphs), edges, *(f"{ms:.1f}" for ms in times)]
+
+
+def warm(graphs: list[Graph]) -> Rows:
+    """Time a start from an earlier result, on the same graph and on one that changed a little."""
+    for graph in graphs:
+        earlier, cold = best(neo, graph.matrix, **AUTO)
+        row: list[object] = [graph.name, f"{cold:.2f}"]
+        for A in graph.matrix, rewired(graph.matrix, 0.01):
+            cover, seconds = best(neo, A, init=earlier, **AUTO)
+            agreement = nx_neo.quality.average_f1(earlier, cover, nodes=range(graph.n))
+            row += [f"{seconds:.2f} ({seconds / cold:.2f}×)", agreement]
+        yield row
 
 
 def metis(graphs: list[Graph]) -> Rows:
@@ -176,6 +201,7 @@ def main() -> None:
     add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS[:-1])
     add("--graphs", nargs="+", default=[], metavar="NAME", help="just these, whatever their size")
     add("--min-edges", type=int, default=100_000, help="skip smaller graphs (%(default)s)")
+    add("--small", nargs="+", default=["facebook-*[0-9]"], metavar="PATTERN", help="for `small`")
     add("--size", type=int, default=1_000_000, help="the most nodes to generate (%(default)s)")
     add("--heavy-k", type=int, default=25_000, help="k for `heavy` (%(default)s)")
     add("--write", action="store_true", help="put the tables in docs/benchmarks.md")
@@ -185,12 +211,18 @@ def main() -> None:
     warnings.simplefilter("ignore", nx_neo.NEOWarning)
 
     graphs = []
-    if not GENERATED.issuperset(args.sections):
+    if not OWN_DATA.issuperset(args.sections):
         loaded = (load(args.folder, name) for name in graph_names(parser, args.folder, args.graphs))
         graphs = [graph for graph in loaded if args.graphs or graph.edges >= args.min_edges]
         graphs.sort(key=lambda graph: graph.edges)
         if not graphs:
             parser.error(f"no graph has {args.min_edges:,} edges: lower --min-edges")
+    groups = {}
+    for pattern in args.small if "small" in args.sections else ():
+        names = fnmatch.filter(graph_names(parser, args.folder, []), pattern)
+        if not names:
+            parser.error(f"no graph matches {pattern!r}: see --small")
+        groups[pattern] = [load(args.folder, name) for name in names]
 
     def show(section: str, caption: str, header: str, rows: Rows) -> None:
         if section in args.sections:
@@ -209,6 +241,24 @@ def main() -> None:
         "nothing given; seconds of one run (and peak MB beyond the tool's own graph).",
         f"Graph | Edges | {' | '.join(rivals.TOOLS)}",
         default(graphs),
+    )
+    show(
+        "small",
+        "nothing given; mean milliseconds for a graph.",
+        f"Graphs | Count | Mean edges | {' | '.join(rivals.TOOLS)}",
+        small(groups),
+    )
+    show(
+        "neighbours",
+        "as `default`, on graphs of 15 nearest neighbours.",
+        f"Graph | Edges | {' | '.join(rivals.TOOLS)}",
+        default(map(neighbour_graph, (args.size // 200, args.size // 20))),
+    )
+    show(
+        "warm",
+        "nothing given but `init`; seconds, as a multiple of the cold start, and F1 against it.",
+        "Graph | Cold | Warm, unchanged | F1 | Warm, 1% rewired | F1",
+        warm(graphs),
     )
     show(
         "metis",

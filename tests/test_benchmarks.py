@@ -13,6 +13,8 @@ import networkx as nx
 import pytest
 import quality
 import rivals
+import scoreboard
+import workloads
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="quality.py needs fork")
@@ -50,7 +52,10 @@ def data(tmp_path):
 
 @pytest.fixture
 def page(tmp_path, monkeypatch):
-    """A copy of the manual's page, for --write to change."""
+    """A copy of the manual's page, for --write to change, and one of the README."""
+    readme = tmp_path / "README.md"
+    readme.write_bytes(common.README.read_bytes())
+    monkeypatch.setattr(common, "README", readme)
     copy = tmp_path / "page.md"
     copy.write_bytes(common.PAGE.read_bytes())
     monkeypatch.setattr(common, "PAGE", copy)
@@ -85,11 +90,43 @@ def test_a_table_replaces_only_its_own_place(page):
 
 
 @forks
-@pytest.mark.parametrize(("score", "one"), [("f1", (2 / 11 + 2 / 13) / 2), ("nmi", 0)])
-def test_quality_writes_its_table_into_the_page(rows, page, score, one):
-    table = rows("quality.py", f"--graphs ring-* --methods nx_neo One --score {score} --write")
-    assert table == [["Graphs", "nx_neo", "One"], ["ring-* (2)", "**1.000**", f"{one:.3f}"]]
-    assert published(page, score) == table
+def test_quality_writes_what_it_measured_and_keeps_the_rest(rows, page, monkeypatch):
+    families = {"Round": {"Rings": "ring-*", "Wheel": "wheel"}}
+    monkeypatch.setattr(scoreboard, "FAMILIES", families)
+    monkeypatch.setattr(scoreboard, "ROWS", families["Round"])
+    monkeypatch.setattr(scoreboard, "COLUMNS", ("nx_neo", "Infomap", "Leiden", "LFM", "One"))
+    monkeypatch.setattr(scoreboard, "OVERLAPPING", ("LFM",))
+    old = [["Rings (2)", 0.1, "**0.900**", 0.3], ["Wheel", 0.4, "–", 0.6]]
+    for marker in "f1", "nmi":
+        common.publish_table(marker, ["Graphs", "nx_neo", "Leiden", "LFM"], old)
+    _, f1, _, nmi = rows("quality.py", "--graphs ring-* --methods nx_neo One --write")
+    one = f"{(2 / 11 + 2 / 13) / 2:.3f}"
+    assert (f1, nmi) == (["Rings (2)", "**1.000**", one], ["Rings (2)", "**1.000**", "0.000"])
+    assert published(page, "f1")[1:] == [
+        ["Rings (2)", "**1.000**", "not run", "0.900", "0.300", one],
+        ["Wheel", "0.400", "not run", "–", "**0.600**", "not run"],
+    ]
+    assert published(page, "nmi")[1][-1] == "0.000"
+    assert published(page, "losses")[1:] == [["Wheel", "LFM +0.200", "LFM +0.200"]]
+    assert published(common.README, "families")[1:] == [
+        ["Round (3)", "**0.800**", "not run", "–", "0.400 (LFM)"]
+    ]
+
+
+def test_quality_writes_only_the_published_rows(rows, capsys):
+    with pytest.raises(SystemExit):
+        rows("quality.py", "--graphs ring-10 --write")
+    assert "'ring-10' is no row or column" in capsys.readouterr().err
+
+
+def test_old_scores_do_not_outlive_their_graphs():
+    table = scoreboard.merged({"Cora": {"Leiden": 0.5}}, {"Cora (2)": {"nx_neo": 0.4}})
+    assert list(table) == ["Cora (2)"]
+    assert table["Cora (2)"]["Leiden"] == "not run"
+
+
+def test_the_readme_sums_up_the_manual():
+    assert published(common.README, "families")[1:] == scoreboard.summary(scoreboard.read("f1"))
 
 
 @forks
@@ -111,21 +148,23 @@ def test_pairs_and_near_copies_are_not_scored():
 @forks
 @needs("cdlib", "igraph", "infomap", "networkit")
 def test_every_peer_in_the_table_finds_cliques(data):
-    header, row = apart("quality.py", data, "--graphs", "ring-10")
+    header, row, *_ = apart("quality.py", data, "--graphs", "ring-10")
     scores = dict(zip(header[1:], (float(cell.strip("*")) for cell in row[1:]), strict=True))
     assert scores.pop("One") < 0.2
     assert min(scores.values()) > 0.9, scores
 
 
-@needs("abcd_graph", "networkit")
-def test_generated_graphs_fill_the_held_out_rows(tmp_path):
+@needs("abcd_graph", "networkit", "sklearn")
+def test_generated_graphs_fill_their_rows(tmp_path):
     apart("generate.py", tmp_path)
-    for pattern in "planted-*", "disjoint-*", "layers-*", "abcd-*":
-        assert pattern in quality.ROWS.values()
+    for pattern in "planted-*", "disjoint-*", "layers-*", "abcd-*", "knn-*", "dense-*":
+        assert pattern in scoreboard.ROWS.values()
         path = min(tmp_path.glob(f"graphs/{pattern}.edges.gz"))
         graph = common.load(tmp_path, path.name.removesuffix(".edges.gz"))
-        inside = sum(graph.matrix[list(c)][:, list(c)].nnz for c in graph.truth)
-        assert inside > graph.matrix.nnz / 2, "the communities must be those of this graph"
+        inside = sum(graph.matrix[list(c)][:, list(c)].sum() for c in graph.truth)
+        chance = sum(len(c) ** 2 for c in graph.truth) / graph.n**2
+        least = 1.4 * chance if pattern == "dense-*" else 0.5
+        assert inside > least * graph.matrix.sum(), "the communities must be those of this graph"
 
 
 @pytest.mark.parametrize(
@@ -135,6 +174,7 @@ def test_generated_graphs_fill_the_held_out_rows(tmp_path):
         pytest.param("vectors", 3, marks=needs("sklearn")),
         ("growth", 5),
         ("threads", 1),
+        ("warm", 1),
         ("shapes", 4),
         pytest.param("heavy", 1, marks=pytest.mark.skipif(os.name != "posix", reason="getrusage")),
     ],
@@ -155,6 +195,26 @@ def test_speed_measures_the_tools_that_are_installed(rows, page, monkeypatch):
     assert dict(zip(header, row, strict=True)).keys() == {"Graph", "Edges", *tools}
     assert row[:2] == ["ring-12", "192"]
     assert published(page, "default") == table
+
+
+@pytest.mark.parametrize(
+    ("section", "starts"),
+    [
+        ("small", [["`ring-*`", "2", "176"]]),
+        pytest.param("neighbours", [["100 points"], ["1,000 points"]], marks=needs("sklearn")),
+    ],
+)
+def test_speed_on_small_and_neighbour_graphs(rows, page, monkeypatch, section, starts):
+    monkeypatch.setattr(rivals, "TOOLS", {"nx_neo": None})
+    table = rows("speed.py", f"--sections {section} --small ring-* --size 20000 --write")
+    assert [row[: len(starts[0])] for row in table[1:]] == starts
+    assert published(page, section) == table
+
+
+def test_rewiring_moves_its_share_of_the_edges():
+    A = nx.to_scipy_sparse_array(nx.cycle_graph(1000))
+    B = workloads.rewired(A, 0.01)
+    assert ((A > B).nnz, B.sum(), (B != B.T).nnz, B.trace()) == (20, A.sum(), 0, 0)
 
 
 def test_phases_tell_the_model_from_the_rest(rows):
