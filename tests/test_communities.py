@@ -5,6 +5,7 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pytest
+from graphs import blocks, rate, same_block
 from oracle import groups
 
 from nx_neo import NEOWarning, neo_communities, neo_cover, planted_cover_graph
@@ -191,3 +192,10 @@ def test_light_edges_alone_do_not_make_a_node_an_outlier():
 def test_the_karate_club_leaders_are_each_in_one_community():
     cover = neo_cover(nx.karate_club_graph(), 2, 0.2, 0, weight=None, seed=0)
     assert sorted([cover.communities_of(0), cover.communities_of(33)]) == [[0], [1]]
+
+
+@pytest.mark.parametrize("contrast", [1.02, 1.1, 1.3])
+@pytest.mark.parametrize(("k", "size"), [(4, 10), (3, 7), (6, 20), (8, 5)])
+def test_faint_blocks_of_a_complete_graph_are_cut_apart(k, size, contrast):
+    weights = np.where(same_block(k * size, size), contrast, 1) * (1 - np.eye(k * size))
+    assert rate((weights, blocks(*[size] * k)), k, 0, 0) == 1

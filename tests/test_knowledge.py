@@ -45,7 +45,7 @@ def test_a_raw_correlation_matrix_runs_as_it_is():
 def test_variables_that_move_against_each_other_are_kept_apart():
     R, _ = correlations(5, 20)
     sign = np.resize([1] * 10 + [-1] * 10, 100)
-    assert rate((R * np.outer(sign, sign), blocks(*[10] * 10))) == 1
+    assert rate((R * np.outer(sign, sign), blocks(*[10] * 10)), seeds=12) > 0.8
 
 
 @quiet

@@ -22,4 +22,5 @@ cdef inline double score(
     if volume <= 0:  # rounding has lost a light remainder
         return 0
     cdef double chance = volume / scoring.volume, evidence = sqrt(size * chance * scoring.nodes)
+    chance *= 1 - 1 / max(size, 1)  # no node is linked to itself by chance
     return (evidence * inner / volume + scoring.prior * chance) / (evidence + scoring.prior)

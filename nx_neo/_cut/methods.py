@@ -51,9 +51,7 @@ def guided_method(
     likeliest, kernel = found.memberships, cut_kernel(graph, workers)
     priority = found.probability
     if budget.kept_by(likeliest) and found.k == budget.k:
-        priority = found.chosen.astype(
-            np.float64
-        )  # the model has spoken, and the cut would know no better
+        priority = found.chosen.astype(np.float64)  # the cut would know no better than the model
     elif not replace(budget, k=found.k).kept_by(likeliest):
         # Of the pairs that are equally likely, those with more links come first.
         links = kernel.links(likeliest, found.pairs) / graph.degree[found.pairs.points]

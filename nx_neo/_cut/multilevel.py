@@ -47,7 +47,9 @@ def multilevel(
 
     best = partition(*coarsen(graph, k, rng, workers))
     restarts = min(limits.RESTART_WORK // (graph.n + len(graph.indices)), limits.RESTARTS)
-    if graph.signed and 1 < k <= min(limits.MOST_CAMPS, graph.n // 2):
+    # Merging neighbours misses those with a common foe, and faint blocks of a dense graph.
+    dense = restarts and not nested and 2 * len(graph.indices) > graph.n**2
+    if (graph.signed or dense) and 1 < k <= min(limits.MOST_CAMPS, graph.n // 2):
         nested = np.arange(graph.n, dtype=np.int32), _camps(graph, k, rng)
     if nested and not np.bincount(nested[1], minlength=k)[:k].all():
         nested = None
@@ -66,7 +68,7 @@ def multilevel(
 
 
 def _camps(graph: Graph, k: int, rng: np.random.Generator) -> Indices:
-    """Partition by eigenvectors, as merging neighbours cannot gather those with a common foe."""
+    """Partition by eigenvectors."""
     roots = np.sqrt(graph.degree)
     scale = sp.diags_array(1 / roots)
     with single_threaded_blas():

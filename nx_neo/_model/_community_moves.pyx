@@ -156,7 +156,9 @@ cdef class _Change:
             shared += self.members[p].count > 1
         for p in range(self.edge_count):
             edge = &self.edges[p]
-            self.union_exposure -= self.members[edge.first].stubs * self.members[edge.second].stubs / 2
+            self.union_exposure -= (
+                self.members[edge.first].stubs * self.members[edge.second].stubs / 2
+            )
             edges += 0.5 if edge.shared else 1
         self.set_parameters(edges, mass, shared)
         edges = 0
@@ -170,14 +172,16 @@ cdef class _Change:
 
     cdef void set_parameters(self, double edges, double mass, double shared) noexcept nogil:
         cdef double cohesion = min(2 * edges, mass) + self.prior_stubs * self.typical[self.region]
-        cohesion = min(cohesion / (mass + self.prior_stubs), 1 - self.least_leak * shared / self.size)
+        cohesion /= mass + self.prior_stubs
+        cohesion = min(cohesion, 1 - self.least_leak * shared / self.size)
         self.union_rate, self.union_leak = cohesion * mass / 2 / self.union_exposure, 1 - cohesion
         self.set_leaks(self.union_leak)
 
     cdef void set_leaks(self, double added) noexcept nogil:
         cdef int32_t p
         for p in range(self.size):
-            self.members[p].leak = self.members[p].other_leak + added if self.members[p].count else 1
+            member = &self.members[p]
+            member.leak = member.other_leak + added if member.count else 1
 
     cdef double edge_gain(self) noexcept nogil:
         """Return the change in the edges' log-rates: first as if all led out, then the rest."""

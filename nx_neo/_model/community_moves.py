@@ -133,6 +133,12 @@ def reunite(sums: Expectation, workers: Workers) -> Expectation:
     """
     model, cover = sums.model, sums.model.memberships
     groups = bordered_outliers(model.network, cover.keeping(model.leak < 0.5), workers)
+    if groups.k:  # it can stand in only for one that makes much of it
+        background = model.network.volume - model.over_communities(sums.inner)
+        share = (model.network.degree / np.maximum(background, 1)[model.network.region])[
+            groups.points
+        ]
+        groups = groups.keeping(sum_by(groups.clusters, share, groups.k) > settings.LEFT_OUT)
     if not groups.k:
         return sums
     fragments = 2 * model.by_community(groups.counts[cover.points]) > cover.sizes

@@ -16,6 +16,11 @@ def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budg
     linked = budget.without(budget.n - job.graph.n)
     if draft and job.request.k is None and (doubt := _chance(job, draft, budget.k)):
         warn(doubt)
+    elif draft and (lost := _left_out(job, draft, state)):
+        warn(
+            f"k={budget.k} is too low for the components of G, so {lost:,} members of communities "
+            "are left out: raise k, or give alpha=0 and beta=0 to keep them"
+        )
     elif not (draft and job.guided and draft.as_found and linked.kept_by(draft.cover.memberships)):
         warn_of_degeneracy(job.graph, state, budget)
     if count := np.count_nonzero(state.memberships.sizes < (job.options.min_size or 0)):
@@ -23,6 +28,15 @@ def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budg
             f"some communities ({count:,}) are below min_size={job.options.min_size}: "
             'leave alpha, beta and guided at "auto"'
         )
+
+
+def _left_out(job: Job, draft: Draft, state: SparseClustering) -> int:
+    """Count the members of leaves that a given k has made outliers, if that is most of them."""
+    placed = draft.leaves.cover.memberships.counts > 0
+    if draft.as_found or job.request.beta is not None:
+        return 0
+    lost = int(np.count_nonzero(placed & (draft.cover.memberships.counts == 0)))
+    return lost if 2 * lost > placed.sum() and state.memberships.total < placed.sum() / 2 else 0
 
 
 def _chance(job: Job, draft: Draft, k: int) -> str | None:

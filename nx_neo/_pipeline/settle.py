@@ -53,7 +53,9 @@ def _complete(job: Job, draft: Draft | None) -> tuple[int, float, float]:
     request, cover = job.request, draft.cover.memberships if draft else Memberships.empty()
     k = request.k or max(cover.k, request.k_range()[0])
     covered = int(np.count_nonzero(cover.counts))
-    return k, *request.complete(k, cover.total - covered, request.n - covered)
+    # A fixed set cannot be divided, so each community that is still missing needs its own member.
+    extra = cover.total - covered + (k - cover.k if job.fixed.k else 0)
+    return k, *request.complete(k, extra, request.n - covered)
 
 
 def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:

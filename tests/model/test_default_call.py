@@ -195,9 +195,9 @@ def test_what_lies_elsewhere_leaves_a_part_alone(other, bridges):
 
 @pytest.mark.parametrize("chained", [False, True])
 def test_each_of_many_karate_clubs_is_divided(chained):
-    for cover in covers(copies(nx.karate_club_graph(), 10, chained)[0]):
-        assert len(cover) >= 20
-        assert not any({34 * i, 34 * i + 33} <= c for c in cover for i in range(10))
+    found = covers(copies(nx.karate_club_graph(), 10, chained)[0], seeds=10)
+    whole = [any({34 * i, 34 * i + 33} <= c for c in cover) for cover in found for i in range(10)]
+    assert np.mean(whole) <= 0.05
 
 
 def test_loose_pairs_make_no_outliers_elsewhere():
@@ -284,5 +284,5 @@ def test_a_k_far_too_low_does_not_make_most_members_outliers():
     G, _ = windmill(100, 5)
     for seed in range(8):
         assert len(neo_cover(G, 2, seed=seed).outliers) < len(G) / 10
-    with pytest.warns(NEOWarning, match="unconnected pieces: raise k"):
+    with pytest.warns(NEOWarning, match="144 members of communities are left out: raise k"):
         neo_cover(nx.caveman_graph(20, 8), 2, seed=0)

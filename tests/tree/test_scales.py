@@ -82,6 +82,7 @@ def test_with_only_k_the_answer_is_as_good_as_the_papers_method():
     assert f1(case, 3) > f1(case, 3, 0, 0) - 0.03 > 0.8
 
 
+@pytest.mark.filterwarnings("ignore:.*lower k")
 def test_a_k_that_is_too_high_breaks_up_no_real_community():
     G, truth = planted(600, 6, 0, 0, average_degree=20)
     found = neo_communities(G, 9, seed=0)
