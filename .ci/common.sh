@@ -27,12 +27,6 @@ for group in project["dependencies"], *(project["optional-dependencies"][x] for 
 PYTHON
 }
 
-# Left out are the slow tests that say little of library versions. The README's command runs them.
-version_tests() {
-    pytest --quiet --ignore=tests/test_{benchmarks,contract,portability}.py \
-        "$@"
-}
-
 # Run where no source can hide the installed package.
 main_job() {
     python -I -c '

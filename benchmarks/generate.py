@@ -3,7 +3,7 @@
     pip install ".[bench]"
     python benchmarks/generate.py FOLDER
 
-The graphs of `held_out` are just that: do not tune anything on them. The planted covers are
+The planted and layered graphs are held out: do not tune on them. The planted covers are
 nx_neo's own, and the others come from NetworKit and abcd-graph. The `knn-*` and `dense-*` graphs
 are made from tables of numbers, and nx_neo was tuned on their like.
 """
@@ -41,8 +41,8 @@ def lfr(n: int, degree: int, sizes: tuple[int, int], mixing: float) -> Labelled:
     return G, list(nx.utils.groups(labels).values())
 
 
-def held_out() -> Iterator[tuple[str, Labelled]]:
-    """Yield each held-out graph under its name."""
+def synthetic() -> Iterator[tuple[str, Labelled]]:
+    """Yield each graph with planted communities under its name."""
     for n, k, alpha, mixing in (700, 9, 0.35, 0.25), (1700, 45, 0.7, 0.15), (3500, 14, 0.15, 0.35):
         G = nx_neo.planted_cover_graph(n, k, alpha, 0.03, mixing=mixing, average_degree=14, seed=n)
         yield f"planted-{n}", (G, G.graph["communities"])
@@ -110,7 +110,7 @@ if __name__ == "__main__":
     nk.setSeed(0, False)
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002, as abcd-graph draws from the global generators
-    for name, (G, truth) in itertools.chain(held_out(), nearest_neighbours(), dense()):
+    for name, (G, truth) in itertools.chain(synthetic(), nearest_neighbours(), dense()):
         columns = ["weight"] if name.startswith("dense") else False
         nx.write_edgelist(G, folder / f"{name}.edges.gz", data=columns)
         with gzip.open(folder / f"{name}.cmty.gz", "wt") as file:

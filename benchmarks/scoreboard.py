@@ -60,9 +60,9 @@ FAMILIES = {
         f"{HELD_OUT} planted covers": "planted-*",
         f"{HELD_OUT} LFR, two layers": "layers-*",
     },
-    f"{HELD_OUT} no overlap": {
-        f"{HELD_OUT} LFR, no overlap": "disjoint-*",
-        f"{HELD_OUT} ABCD, outliers": "abcd-*",
+    "Planted, noisy, no overlap": {
+        "LFR, no overlap": "disjoint-*",
+        "ABCD, outliers": "abcd-*",
     },
 }
 ROWS = {label: pattern for family in FAMILIES.values() for label, pattern in family.items()}

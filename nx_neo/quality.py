@@ -402,7 +402,7 @@ def overlapping_nmi(
         both_have_all = all(side.min() == 0 for side in entropy)
         shares = (links.ratio(explained[side], entropy[side], both_have_all) for side in (0, 1))
         score = sum(share.mean() for share in shares) / 2
-    return min(float(score), 1.0)
+    return float(np.clip(score, 0, 1))
 
 
 def omega_index(

@@ -25,7 +25,7 @@ PRIOR_NODES, PRIOR_SHARE = 4, 0.03
 # How hard to search.
 GROUPS_PER_COMMUNITY = 3  # Louvain stops here, to leave the cut a choice of merges
 VISITS = 2  # to each node in a level of Louvain; the later refinement mends the rest
-MOST_CAMPS = 32  # eigenvectors of a signed graph; more would cost more than all the rest
+MOST_EIGENVECTORS = 32  # of a signed or dense graph; more would cost more than all the rest
 STALLED = 0.8  # a round that leaves this share of its work undone has run out of good moves
 MERGED_PER_ROUND = 0.5  # of the merges still to make; more would act on stale losses
 RESTARTS, RESTART_WORK = 4, 200_000  # so many nodes plus entries take hundredths of a second

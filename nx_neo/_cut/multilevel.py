@@ -48,9 +48,9 @@ def multilevel(
     best = partition(*coarsen(graph, k, rng, workers))
     restarts = min(limits.RESTART_WORK // (graph.n + len(graph.indices)), limits.RESTARTS)
     # Merging neighbours misses those with a common foe, and faint blocks of a dense graph.
-    dense = restarts and not nested and 2 * len(graph.indices) > graph.n**2
-    if (graph.signed or dense) and 1 < k <= min(limits.MOST_CAMPS, graph.n // 2):
-        nested = np.arange(graph.n, dtype=np.int32), _camps(graph, k, rng)
+    dense = not nested and 2 * len(graph.indices) > graph.n**2
+    if (graph.signed or dense) and 1 < k <= min(limits.MOST_EIGENVECTORS, graph.n // 2):
+        nested = np.arange(graph.n, dtype=np.int32), _spectral(graph, k, rng)
     if nested and not np.bincount(nested[1], minlength=k)[:k].all():
         nested = None
     for turn in range(max(restarts, nested is not None)):
@@ -67,7 +67,7 @@ def multilevel(
     return _communities(best[1], k)
 
 
-def _camps(graph: Graph, k: int, rng: np.random.Generator) -> Indices:
+def _spectral(graph: Graph, k: int, rng: np.random.Generator) -> Indices:
     """Partition by eigenvectors."""
     roots = np.sqrt(graph.degree)
     scale = sp.diags_array(1 / roots)

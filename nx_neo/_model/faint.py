@@ -3,6 +3,7 @@
 No one cover of them is likely, so pruning deletes them, and no one chain visits all that are.
 """
 
+from dataclasses import replace
 from operator import itemgetter
 
 import numpy as np
@@ -11,13 +12,14 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats
+from nx_neo._core.typing import Floats, Indices
 from nx_neo._louvain.level import louvain
 from nx_neo._model import settings
+from nx_neo._model.community_moves import prune
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.node_moves import sweeps
-from nx_neo._model.objective import Expectation, fitted, refit
+from nx_neo._model.objective import Expectation, fitted, refit, without_communities
 from nx_neo._model.sampling import sample
 from nx_neo._model.spectral import spectral_partition
 
@@ -45,34 +47,52 @@ def with_faint_regions(
 def _reconsidered(
     graph: Graph, found: SoftCover, rng: np.random.Generator, workers: Workers
 ) -> SoftCover:
-    """Try the spectrum's communities. Then believe only what other chains find as well."""
+    """Take the best of several chains, and believe only what the others find as well."""
     null = Model.empty(Network.of(graph, np.zeros(graph.n, np.int32)))
 
-    def chain_from(start: Memberships) -> SoftCover:
-        model = refit(Expectation.of(null.founding(start), workers))
-        for _ in range(3):
-            *_, model = sweeps(model, [1] * 4, rng, workers)
-            model = refit(Expectation.of(model.keeping(model.memberships.sizes > 1), workers))
-        return sample(model, rng, workers)
+    def chain_from(labels: Indices, k: int) -> SoftCover:
+        start = null.founding(Memberships.from_labels(labels, k))
+        return sample(_coarsened(start, rng, workers), rng, workers)
+
+    def objective(cover: SoftCover) -> float:
+        model = fitted(null.founding(cover.memberships), workers).model
+        return float(fitted(model, workers).objective[0])
 
     def evidence(cover: SoftCover) -> float:
         """Add to the objective the log of the number of covers that are about as good."""
-        sums = fitted(fitted(null.founding(cover.memberships), workers).model, workers)
-        return float(sums.objective[0] - cover.probability @ np.log(cover.probability))
+        return objective(cover) - float(cover.probability @ np.log(cover.probability))
 
     # The weights may be noise, or all that there is to see.
     powers = [0] if graph.unweighted else [0, 2]
     labels, k = max((spectral_partition(graph, power, rng) for power in powers), key=itemgetter(1))
-    if k > 1:
-        rival = chain_from(Memberships.from_labels(labels, k))
-        found = max(found, rival, key=evidence) if found.k else rival
-    if not found.k:
+    covers = [found] * (found.k > 0) + ([chain_from(labels, k)] if k > 1 else [])
+    if not covers:
         return found
-    total, chance = found.probability.copy(), np.full(graph.n, 1 / graph.degree.sum())
-    for _ in range(settings.OTHER_CHAINS):
-        other = chain_from(Memberships.from_labels(*louvain(graph, chance, rng, workers)))
-        total += _probability_in(found, other)
-    return SoftCover(found.pairs, total / (1 + settings.OTHER_CHAINS), found.chosen)
+    chance = np.full(graph.n, settings.FAINT_RESOLUTION / graph.degree.sum())
+    while len(covers) < settings.CHAINS:
+        covers.append(chain_from(*louvain(graph, chance, rng, workers)))
+    if not (best := max((c for c in covers if c.k), key=evidence, default=found)).k:
+        return best
+    others = np.mean([_probability_in(best, cover) for cover in covers if cover is not best], 0)
+    # Trust in the best grows with the evidence, up to that at which one chain is enough.
+    gain = objective(best) - without_communities(fitted(null, workers))[0]
+    trust = np.clip(gain / (settings.FAINT * graph.n), 0.01, 1)
+    return SoftCover(best.pairs, trust * best.probability + (1 - trust) * others, best.chosen)
+
+
+def _coarsened(start: Model, rng: np.random.Generator, workers: Workers) -> Model:
+    """Let a partition settle and merge. Nodes pay for leaving, or its fragments would dissolve."""
+    held = replace(start, overlap_cost=np.full(1, settings.OVERLAP_COST))
+    model, objective = refit(Expectation.of(held, workers)), -np.inf
+    for _ in range(settings.MOST_ROUNDS):
+        *_, model = sweeps(model, [1] * 4, rng, workers, disjoint=True)
+        sums = fitted(model, workers)
+        spared, before = np.ones(sums.model.k, bool), objective
+        least = settings.MERGE_DOUBT * model.network.by_region(None) / max(sums.model.k, 1)
+        model, (objective,) = prune(sums, workers, least, spared=spared)
+        if objective < before and model.k == sums.model.k:
+            break
+    return replace(model, overlap_cost=start.overlap_cost, margin=np.zeros_like(model.margin))
 
 
 def _probability_in(found: SoftCover, other: SoftCover) -> Floats:

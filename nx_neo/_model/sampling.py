@@ -23,7 +23,6 @@ def sample(model: Model, rng: np.random.Generator, workers: Workers) -> SoftCove
             total += model.memberships.matrix()
             placed += model.memberships.counts > 0
     pairs, frequency = Memberships.from_matrix(total), total.data / settings.SAMPLES
-    # A node that is torn between communities is no outlier.
-    likeliest = pairs.best(frequency) & (2 * placed >= settings.SAMPLES)[pairs.points]
+    likeliest = pairs.best(frequency) & (placed >= settings.PLACED * settings.SAMPLES)[pairs.points]
     likely = (frequency >= settings.MEMBER) & (model.network.degree > 1)[pairs.points]
     return SoftCover(pairs, frequency, likeliest | likely)

@@ -16,6 +16,7 @@ HUB_DEGREE = 2.0  # in mean degrees; hubs do bridge, so they are charged for no 
 
 # What is reported.
 MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
+PLACED = 0.25  # of the samples; a node that is in some community so often is no outlier
 MIN_SIZE = 3  # a single edge is no community
 NESTED = 0.8  # a community with this share of its nodes in another is a part of that one
 HOME = 1 / 3  # of a usual member's edges; an outlier with as many into a community belongs there
@@ -26,7 +27,7 @@ BORDER = 0.6  # the assortativity of a plain one; a random graph of degree 4 sta
 
 # How hard to search.
 START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
-DIVISION = 0.5  # the resolution inside a community; at 1, chance divides its sparse parts too
+DIVISION = 2 / 3  # the resolution inside a community; at 1, chance divides its sparse parts too
 LARGEST_SEED = 24  # sweeps grow it from there
 CLIQUE_TIE, SEED_TIE = 0.8, 0.5  # the share of a member's links that a seed's next node needs
 UNSURPRISING = 0.5  # an edge that the degrees expect so often starts no seed
@@ -49,4 +50,6 @@ MOST_CHANGE = 1 / 3  # of the volume
 FAINT = 1.0  # nats of evidence for each node
 LEAST_FAINT = 40  # nodes; a smaller region has no room for faint communities
 MOST_SPECTRAL = 32  # eigenvectors; more communities are small enough for seeds
-OTHER_CHAINS = 3  # with fewer, all of them can agree on the same mistake
+FAINT_RESOLUTION = 3.0  # of their starts, which are finer than modularity's as they only merge
+MERGE_DOUBT = 0.2  # nats a member; the entropy that a merge loses, and the objective leaves out
+CHAINS = 4  # with fewer, all of them can agree on the same mistake

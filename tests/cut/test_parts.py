@@ -9,6 +9,7 @@ import pytest
 from ablation import PARTS, without
 
 from nx_neo import neo_cover
+from nx_neo._cut import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
 
@@ -87,10 +88,16 @@ def test_every_part_has_a_test():
 
 
 @pytest.mark.parametrize("guard", GUARDS)
-def test_a_guard_prevents_its_flaw(guard):
+def test_a_guard_prevents_its_flaw(guard, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_EIGENVECTORS", 0)  # they would mend a small dense graph
     assert GUARDS[guard]()
     with without(guard):
         assert not GUARDS[guard]()
+
+
+@pytest.mark.xfail(strict=True, reason="the start takes cliques so small for whiskers")
+def test_a_huge_clique_is_not_cut_to_make_up_k():
+    assert cut_below(0.51, chain(500, 4, 4, 4, 4), 5)
 
 
 @pytest.mark.parametrize("stage", STAGES)

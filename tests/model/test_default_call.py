@@ -286,3 +286,10 @@ def test_a_k_far_too_low_does_not_make_most_members_outliers():
         assert len(neo_cover(G, 2, seed=seed).outliers) < len(G) / 10
     with pytest.warns(NEOWarning, match="144 members of communities are left out: raise k"):
         neo_cover(nx.caveman_graph(20, 8), 2, seed=0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_communities_are_found_where_most_edges_are_noise(seed):
+    sizes = np.repeat([30, 60, 120], [16, 8, 4])
+    chances = 6 / sizes.sum() + np.diag(4.5 / sizes)
+    assert f1(block_model(sizes, chances, seed)) > 0.6
