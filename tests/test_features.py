@@ -75,7 +75,7 @@ def test_informative_features_mend_faint_edges(name):
         found = neo_communities(G, 4, features=features, seed=seed)
         errors.append(1 - f1(found))
         plain.append(1 - f1(neo_communities(G, 4, seed=seed)))
-    assert np.mean(errors) < np.mean(plain) / 3
+    assert np.mean(errors) < min(np.mean(plain) / 2, 0.06)
 
 
 @pytest.mark.parametrize("given", [{}, {"beta": 0}, {"k": 4, "alpha": 0, "beta": 0}])

@@ -44,6 +44,7 @@ def cover_enough(graph: Graph, start: Memberships, covered: int) -> Memberships:
     if missing <= 0:
         return start
     rows = graph.matrix()[outliers].maximum(0)  # a foe is no reason to join
+    rows.eliminate_zeros()
     links, among = rows @ start.matrix(), rows[:, outliers]
     linked = np.flatnonzero(np.diff(links.indptr))
     labels, share = np.zeros(len(outliers), np.int64), np.zeros(len(outliers))

@@ -20,6 +20,7 @@ from nx_neo._tree import choose
 from nx_neo._tree.tree import Tree
 
 FAR = 1.5  # times fewer communities than leaves; from there the cut beats the tree's greedy merges
+SURE = 0.8  # the mean probability of a membership; leaves with less are not worth keeping whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +82,7 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
         return redrawn, tree.patchwork, True
     if k > tree.leaves.k and (divided := divided_by_features(found, job.features, k)):
         return divided, nobody, False
-    if not found.k or (tree.leaves.k == 1 and not leaves.modelled.any()):
+    if not found.k or tree.leaves.k == 1:
         whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
         return (
             SoftCover.certain(multilevel(job.graph, k, rng, workers) if k > 1 else whole),
@@ -89,7 +90,8 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
             False,
         )
     finer, labels = choose.by_number(tree, k, rng, workers)
-    if FAR * k <= tree.leaves.k or job.graph.signed:
+    doubtful = k > tree.leaves.k and tree.leaves.probability[tree.leaves.chosen].mean() < SURE
+    if FAR * k <= tree.leaves.k or doubtful or job.graph.signed:
         parts = multilevel(job.graph, k, rng, workers, _nested(tree, labels, k))
         if job.graph.signed:
             return SoftCover.certain(parts), ~nobody, False

@@ -10,7 +10,10 @@ def is_signed(A: csr_array) -> bool:
 
 def positive(A: csr_array) -> csr_array:
     """Return the positive entries, which is `A` itself if it has no others."""
-    return A.maximum(0) if is_signed(A) else A
+    if is_signed(A):
+        A = A.maximum(0)
+        A.eliminate_zeros()  # which older versions of SciPy leave in
+    return A
 
 
 def negative(A: csr_array) -> csr_array:
