@@ -11,8 +11,9 @@ def is_signed(A: csr_array) -> bool:
 def positive(A: csr_array) -> csr_array:
     """Return the positive entries, which is `A` itself if it has no others."""
     if is_signed(A):
-        A = A.maximum(0)
-        A.eliminate_zeros()  # which older versions of SciPy leave in
+        A = A.copy()  # in older SciPy, `maximum` keeps zeros and shares the indices of A
+        A.data[A.data < 0] = 0
+        A.eliminate_zeros()
     return A
 
 
