@@ -143,10 +143,15 @@ def print_table(
 
 
 def publish_table(
-    marker: str, header: Sequence[str], rows: Iterable[Sequence[object]], page: Path | None = None
+    marker: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    page: Path | None = None,
+    caption: str = "",
 ) -> None:
     """Put a table between `<!-- marker -->` and the next `<!-- end -->`, by default in `PAGE`."""
-    _publish(marker, [*_head(header), *map(_line, rows)], page or PAGE)
+    lines = [*_head(header), *map(_line, rows)]
+    _publish(marker, [caption, "", *lines] if caption else lines, page or PAGE)
 
 
 def published(marker: str, page: Path | None = None) -> list[list[str]]:

@@ -1,8 +1,9 @@
 """Turn off each part of the default call in turn, and print the F1 and time of the default call.
 
-    python benchmarks/model_ablation.py FOLDER [--graphs NAME ...] [--parts NAME ...]
+    python benchmarks/model_ablation.py FOLDER [FOLDER ...] [--graphs NAME ...] [--write]
 
 FOLDER is as for quality.py. Processor time is a ratio to that with every part on.
+--write puts a summary in docs/benchmarks.md, by default of the graphs in `PUBLISHED`.
 """
 
 import argparse
@@ -14,9 +15,16 @@ from statistics import fmean
 from unittest.mock import patch
 
 import numpy as np
-from common import Graph, graph_names, load, print_setup, print_table
+from common import Graph, graph_names, load, print_setup, print_table, publish_table, published
 
 import nx_neo
+
+# None of them is held out, since this table decides which parts stay.
+PUBLISHED = (
+    *("knn-digits", "knn-touching", "dense-digits", "newsgroups"),
+    *("email-Eu-core", "ppi-collins", "facebook-348", "abcd-0.6"),
+)
+NOTABLE = 0.005  # a smaller change of F1 is left out of the summary
 
 
 def _unchanged(value: object, *_: object) -> object:
@@ -65,18 +73,40 @@ def measure(part: str | None, graphs: list[Graph], seeds: int) -> list[float]:
     ]
 
 
+def publish(scores: dict[str | None, list[float]], names: list[str], seeds: int) -> None:
+    """Put in the manual how far F1 falls and rises at most without each part, and where."""
+    rows = []
+    for part in filter(None, scores):
+        changes = np.subtract(scores[part], scores[None])
+        cells = [
+            f"{changes[i]:+.3f} ({names[i]})" if sign * changes[i] >= NOTABLE else ""
+            for sign, i in ((-1, changes.argmin()), (1, changes.argmax()))
+        ]
+        rows.append([part, *cells])
+    caption = f"Means over {seeds} seeds, on {', '.join(names)}. A blank is under {NOTABLE}."
+    header = ["Off", "Greatest fall of F1", "Greatest rise"]
+    publish_table("parts", header, rows, caption=caption)
+
+
 def main() -> None:
     """Print one row for each part."""
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="folder")
     parser.add_argument("--graphs", nargs="+", default=[], metavar="NAME")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS), metavar="NAME")
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--write", action="store_true", help="put a summary in docs/benchmarks.md")
     args = parser.parse_args()
+    if args.write:
+        published("parts")  # fail before the measuring
     warnings.simplefilter("ignore", nx_neo.NEOWarning)
-    graphs = [load(args.folder, name) for name in graph_names(parser, args.folder, args.graphs)]
+    homes = {name: folder for folder in args.folders for name in graph_names(parser, folder, [])}
+    names = args.graphs or (PUBLISHED if args.write else homes)
+    if missing := [name for name in names if name not in homes]:
+        parser.error(f"no folder has the graph {missing[0]!r}; choose from {', '.join(homes)}")
+    graphs = [load(homes[name], name) for name in names]
     graphs = [graph for graph in graphs if graph.truth]
     rows = {part: measure(part, graphs, args.seeds) for part in [None, *args.parts]}
     print_setup()
@@ -85,6 +115,9 @@ def main() -> None:
         ["Off", "Time", *(graph.name for graph in graphs)],
         ([part or "nothing", row[0] / rows[None][0], *row[1:]] for part, row in rows.items()),
     )
+    if args.write:
+        scores = {part: row[1:] for part, row in rows.items()}
+        publish(scores, [graph.name for graph in graphs], args.seeds)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ self-loops. NAME.cmty.gz has one true community a line. A row is the mean over t
 names match one pattern. A dash means that the method ran out of time on one of them, and
 "error" that it failed. Every run has a process of its own, so this needs `fork`.
 
---write changes only the cells that were measured. So `--methods nx_neo --write` renews nx_neo's
-column, the list of losses and the README's summary, and keeps the peers' published scores.
+--write changes only the cells of docs/quality.csv that were measured. So `--methods nx_neo --write`
+renews nx_neo's column, the list of losses and the README's summary, and keeps the peers' scores.
 """
 
 import argparse
@@ -131,7 +131,7 @@ def main() -> None:
     add("--seeds", type=int, default=1, help="runs on each graph (%(default)s)")
     add("--limit", type=int, default=60, help="CPU seconds for a run (%(default)s)")
     add("--cache", type=Path, help="keep the peers' communities here; nx_neo always runs anew")
-    add("--write", action="store_true", help="enter the scores in docs/benchmarks.md and README.md")
+    add("--write", action="store_true", help="enter the scores in docs/ and README.md")
     args = parser.parse_args()
     if min(args.seeds, args.limit) < 1:
         parser.error("--seeds and --limit must be at least 1")
@@ -145,8 +145,8 @@ def main() -> None:
         ]:
             parser.error(f"--write: {odd[0]!r} is no row or column of scoreboard.py")
         common.published("families", common.README)  # fail before the measuring
-        for marker in *MEASURES, "losses":
-            common.published(marker)
+        common.published("losses")
+        scoreboard.read("f1")
 
     homes = {name: folder for folder in args.folders for name in graph_names(parser, folder, [])}
     groups = {}

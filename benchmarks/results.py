@@ -1,6 +1,6 @@
 """Time what can be done with a planted cover, and with one ten times its size. Print a table.
 
-    python benchmarks/results.py [--communities 2000]
+    python benchmarks/results.py [--communities 2000] [--write]
 
 The networkx graph has ten nodes and fifty edges for each community, and half as many memberships
 again as nodes. A picture's time includes rendering it as a PNG.
@@ -58,7 +58,9 @@ def measure(k: int, path: Path) -> dict[str, float]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--communities", type=int, default=2000, help="of the smaller cover")
-    least = parser.parse_args().communities
+    parser.add_argument("--write", action="store_true", help="put the table in docs/benchmarks.md")
+    args = parser.parse_args()
+    least = args.communities
     plt.switch_backend("agg")
     print_setup()
     with tempfile.TemporaryDirectory() as folder:
@@ -67,4 +69,5 @@ if __name__ == "__main__":
         "CPU seconds, by the number of communities.",
         ["Call", f"{least:,}", f"{10 * least:,}", "Ratio"],
         ([name, small[name], large[name], f"{large[name] / small[name]:.0f}"] for name in small),
+        "results" if args.write else None,
     )

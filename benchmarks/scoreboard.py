@@ -1,9 +1,10 @@
 """The published tables of quality: their rows and columns, and how new scores enter them.
 
-The manual's page is the record. A score replaces only its own cell there, and the list of losses
-and the README's summary are worked out from the page.
+docs/quality.csv is the record. A score replaces only its own cell there, and the manual's list of
+losses and the README's summary are worked out from that file.
 """
 
+import csv
 import re
 from statistics import fmean
 from typing import TypeAlias
@@ -13,12 +14,12 @@ import common
 Score: TypeAlias = float | str  # or why there is none
 Table: TypeAlias = dict[str, dict[str, Score]]  # by row, and then by method
 
+RECORD = common.PAGE.with_name("quality.csv")
 LATE, FAILED, NOT_RUN = "–", "error", "not run"
 OVERLAPPING = "LFM", "lpanni", "egonet_splitter", "coach", "highway"
 COLUMNS = "nx_neo", "Infomap", "Leiden", "Louvain", *OVERLAPPING, "One"
-HELD_OUT = "*Held out:*"
 
-# A family is a row of the README. Each of its entries is a row of the manual, with a name pattern.
+# A family is a row of the README. Each of its entries is a row of the record, with a name pattern.
 FAMILIES = {
     "Facebook ego networks": {"Facebook circles": "facebook-*[0-9]"},
     "Twitter ego networks": {"Twitter lists": "twitter-*"},
@@ -56,9 +57,9 @@ FAMILIES = {
         "LFR, wide sizes": "lfr-wide",
         "LFR, weighted": "lfr-weighted",
     },
-    f"{HELD_OUT} planted overlap": {
-        f"{HELD_OUT} planted covers": "planted-*",
-        f"{HELD_OUT} LFR, two layers": "layers-*",
+    "*Held out:* planted overlap": {
+        "Held out: planted covers": "planted-*",
+        "Held out: LFR, two layers": "layers-*",
     },
     "Planted, noisy, no overlap": {
         "LFR, no overlap": "disjoint-*",
@@ -79,23 +80,40 @@ def uncounted(text: str) -> tuple[str, int]:
     return (match[1], int(match[2])) if match else (text, 1)
 
 
+def written(score: Score) -> str:
+    """Write a score to three places."""
+    return score if isinstance(score, str) else f"{score:z.3f}"
+
+
 def best_in_bold(scores: list[Score]) -> list[str]:
     """Write a row's scores, and mark all that are best as written."""
-    best = max((f"{s:z.3f}" for s in scores if not isinstance(s, str)), default=None)
-    cells = [s if isinstance(s, str) else f"{s:z.3f}" for s in scores]
-    return [f"**{cell}**" if cell == best else cell for cell in cells]
+    best = max((written(s) for s in scores if not isinstance(s, str)), default=None)
+    return [f"**{cell}**" if cell == best else cell for cell in map(written, scores)]
 
 
-def read(marker: str) -> Table:
-    """Return a table as it stands in the manual."""
-    header, *rows = common.published(marker) or [[]]
+def read(measure: str) -> Table:
+    """Return the recorded scores by one measure."""
+    with RECORD.open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
     return {
         label: {
-            method: cell if cell in (LATE, FAILED, NOT_RUN) else float(cell.strip("*"))
-            for method, cell in zip(header[1:], cells, strict=True)
+            method: cell if cell in (LATE, FAILED, NOT_RUN) else float(cell)
+            for method, cell in zip(header[2:], cells, strict=True)
         }
-        for label, *cells in rows
+        for name, label, *cells in rows
+        if name == measure
     }
+
+
+def write(tables: dict[str, Table]) -> None:
+    """Replace the record with a table for each measure."""
+    rows = [
+        [measure, label, *(written(row[method]) for method in COLUMNS)]
+        for measure, table in tables.items()
+        for label, row in table.items()
+    ]
+    with RECORD.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([["Measure", "Graphs", *COLUMNS], *rows])
 
 
 def merged(old: Table, new: Table) -> Table:
@@ -138,11 +156,8 @@ def summary(table: Table) -> list[list[str]]:
 
 
 def publish(measured: dict[str, Table]) -> None:
-    """Enter the tables `f1` and `nmi` in the manual, and renew what follows from them."""
-    for marker, new in measured.items():
-        table = merged(read(marker), new)
-        rows = [[text, *best_in_bold([row[m] for m in COLUMNS])] for text, row in table.items()]
-        common.publish_table(marker, ["Graphs", *COLUMNS], rows)
+    """Enter the tables `f1` and `nmi` in the record, and renew what follows from them."""
+    write({measure: merged(read(measure), new) for measure, new in measured.items()})
     f1, nmi = read("f1"), read("nmi")
     rows = [[text, losses(f1[text]), losses(nmi[text])] for text in f1]
     header = ["Graphs", "Ahead by F1", "Ahead by NMI"]

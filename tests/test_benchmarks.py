@@ -52,7 +52,10 @@ def data(tmp_path):
 
 @pytest.fixture
 def page(tmp_path, monkeypatch):
-    """A copy of the manual's page, for --write to change, and one of the README."""
+    """A copy of the manual's page, for --write to change, and of the README and the scores."""
+    record = tmp_path / "quality.csv"
+    record.write_bytes(scoreboard.RECORD.read_bytes())
+    monkeypatch.setattr(scoreboard, "RECORD", record)
     readme = tmp_path / "README.md"
     readme.write_bytes(common.README.read_bytes())
     monkeypatch.setattr(common, "README", readme)
@@ -96,17 +99,19 @@ def test_quality_writes_what_it_measured_and_keeps_the_rest(rows, page, monkeypa
     monkeypatch.setattr(scoreboard, "ROWS", families["Round"])
     monkeypatch.setattr(scoreboard, "COLUMNS", ("nx_neo", "Infomap", "Leiden", "LFM", "One"))
     monkeypatch.setattr(scoreboard, "OVERLAPPING", ("LFM",))
-    old = [["Rings (2)", 0.1, "**0.900**", 0.3], ["Wheel", 0.4, "–", 0.6]]
-    for marker in "f1", "nmi":
-        common.publish_table(marker, ["Graphs", "nx_neo", "Leiden", "LFM"], old)
+    old = "Rings (2),0.1,0.9,0.3", "Wheel,0.4,–,0.6"
+    lines = [f"{measure},{row}" for measure in ("f1", "nmi") for row in old]
+    scoreboard.RECORD.write_text("\n".join(["Measure,Graphs,nx_neo,Leiden,LFM", *lines]), "utf-8")
     _, f1, _, nmi = rows("quality.py", "--graphs ring-* --methods nx_neo One --write")
     one = f"{(2 / 11 + 2 / 13) / 2:.3f}"
     assert (f1, nmi) == (["Rings (2)", "**1.000**", one], ["Rings (2)", "**1.000**", "0.000"])
-    assert published(page, "f1")[1:] == [
-        ["Rings (2)", "**1.000**", "not run", "0.900", "0.300", one],
-        ["Wheel", "0.400", "not run", "–", "**0.600**", "not run"],
+    assert scoreboard.RECORD.read_text("utf-8").splitlines() == [
+        "Measure,Graphs,nx_neo,Infomap,Leiden,LFM,One",
+        f"f1,Rings (2),1.000,not run,0.900,0.300,{one}",
+        "f1,Wheel,0.400,not run,–,0.600,not run",
+        "nmi,Rings (2),1.000,not run,0.900,0.300,0.000",
+        "nmi,Wheel,0.400,not run,–,0.600,not run",
     ]
-    assert published(page, "nmi")[1][-1] == "0.000"
     assert published(page, "losses")[1:] == [["Wheel", "LFM +0.200", "LFM +0.200"]]
     assert published(common.README, "families")[1:] == [
         ["Round (3)", "**0.800**", "not run", "–", "0.400 (LFM)"]
@@ -125,8 +130,11 @@ def test_old_scores_do_not_outlive_their_graphs():
     assert table["Cora (2)"]["Leiden"] == "not run"
 
 
-def test_the_readme_sums_up_the_manual():
-    assert published(common.README, "families")[1:] == scoreboard.summary(scoreboard.read("f1"))
+def test_the_readme_and_the_losses_follow_from_the_record(page):
+    files = page, common.README, scoreboard.RECORD
+    before = [file.read_text("utf-8") for file in files]
+    scoreboard.publish({"f1": {}, "nmi": {}})
+    assert [file.read_text("utf-8") for file in files] == before
 
 
 @forks
@@ -228,14 +236,24 @@ def test_ablation_shows_what_growth_is_worth(rows):
     assert float(without[1]) > 1
 
 
-def test_model_ablation_has_a_row_for_each_part(rows):
-    header, full, *others = rows("model_ablation.py", "--graphs ring-10 --seeds 1")
+def test_model_ablation_has_a_row_for_each_part(rows, page):
+    header, full, *others = rows("model_ablation.py", "--graphs ring-10 --seeds 1 --write")
     assert (header, full) == (["Off", "Time", "ring-10"], ["nothing", "1.000", "1.000"])
     assert [row[0] for row in others] == list(model_ablation.PARTS)
+    assert [row[0] for row in published(page, "parts")[1:]] == list(model_ablation.PARTS)
+
+
+def test_model_ablation_publishes_the_greatest_changes(page):
+    scores = {None: [0.5, 0.5, 0.5], "both": [0.4, 0.2, 0.6], "idle": [0.5, 0.499, 0.501]}
+    model_ablation.publish(scores, ["a", "b", "c"], 3)
+    assert published(page, "parts")[1:] == [["both", "-0.300 (b)", "+0.100 (c)"], ["idle", "", ""]]
 
 
 @needs("matplotlib")
-def test_results_times_both_sizes():
-    header, *body = apart("results.py", "--communities", "3")
+def test_results_times_both_sizes(page, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["results.py", "--communities", "3", "--write"])
+    runpy.run_path(str(BENCHMARKS / "results.py"), run_name="__main__")
+    header, *body = table = cells(capsys.readouterr().out)
     assert header == ["Call", "3", "30", "Ratio"]
     assert len(body) == 12
+    assert published(page, "results") == table
