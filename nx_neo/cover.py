@@ -134,7 +134,8 @@ class Cover(Sequence[set[Any]]):
         In a graph it is the share of the node's edge weight that goes into the community. For
         vectors it is r² / (r² + δ²), where δ is the distance to the cluster's mean and r² the
         cluster's mean δ²: 1 at the mean, and ½ at a typical distance. Isolated nodes and rows of
-        weight 0 have a stored 0.
+        weight 0 have a stored 0. With negative weights, it is the share of the node's absolute
+        weight that is positive and goes into the community, or negative and leaves it.
         """
         strength = self._record.strength
         return None if strength is None else self._record.matrix(strength)
@@ -266,9 +267,9 @@ class Cover(Sequence[set[Any]]):
             Indexed by community. ``size`` counts its members, and ``shared`` those that are in
             another community too.
 
-            For a graph, ``density`` is the share of its pairs that are linked.
+            For a graph, ``density`` is the share of its pairs that have a positive edge.
             ``conductance`` and ``significance`` are as in `nx_neo.quality`. ``top_members`` lists
-            up to five, by falling edge weight into the community.
+            up to five, by falling net edge weight into the community.
 
             For vectors, ``top_columns`` maps up to five columns, the most telling first, to how
             many standard deviations the cluster's mean lies above that of all rows but outliers.

@@ -116,6 +116,11 @@ def draw_communities(
     Colour alone cannot tell many communities apart, so from 9 to 100 of them are also tagged
     with their index, unless `labels` is given or every node is labelled.
 
+    Outliers lie around a community that they have a path to, or else in a band at the bottom. In
+    the legend, "4 of 17" is a community with 13 members outside the picture. Names are never read
+    as mathtext, and unprintable characters are escaped. Parallel edges and the two directions add
+    up before their sign is read.
+
     Examples
     --------
     >>> import networkx as nx
@@ -212,7 +217,8 @@ def draw_overview(
     communities : Cover, list of collections of nodes, or list of Cover
         As in `draw_communities`. Empty ones are left out. Of the levels of `neo_hierarchy`, each
         parent is a ring around its children. Labels, lines, `names`, `colors` and `ids` are then
-        those of the outermost level shown.
+        those of the outermost level shown. Any list of covers will do, if each community lies
+        inside one of the cover before.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default the current axes, or a new figure if none is open.
     names : list of str, optional

@@ -75,7 +75,8 @@ def explore(
     names : list of str, optional
         A name for each community of the finest level. By default, its two leading members.
     attributes : list, optional
-        The node attributes to put in the page, for anyone who gets it to read. By default, all.
+        The node attributes to put in the page, for anyone who gets it to read. By default, the
+        first 12 of each node. Each is cut to 80 letters.
     title : str
         The heading of the overview, and the title of the browser's tab.
     weight : str or None
@@ -100,7 +101,10 @@ def explore(
     -----
     The page leaves out the edges if there are over 500,000, and the attributes if they have over
     five million letters. One view draws at most 3,000 nodes and 10,000 edges among them. The page
-    says when it does so.
+    says when it does so. Around a node it draws the 24 strongest communities, and lists them all.
+
+    Names are always text, never markup. Unprintable characters are escaped, and of two nodes that
+    print alike, such as ``1`` and ``"1"``, the second is called ``1 (2)``.
 
     Examples
     --------

@@ -52,7 +52,8 @@ def set_community_attributes(
         one is the strongest, if they have a `strength`, and otherwise the one that holds most of
         its edge weight, with negative weights counting against it. Ties go to the lower number.
     name : str
-        Takes the place of ``community`` in the three names.
+        Takes the place of ``community`` in the three names. Names that `networkx.write_gexf` treats
+        specially, such as ``label`` and ``id``, are refused.
     weight : str or None
         The edge attribute that holds weights; None counts each edge as 1. Unused with strengths.
     overwrite : bool

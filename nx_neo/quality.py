@@ -230,6 +230,12 @@ def significance(G: Any, communities: Communities, *, weight: Hashable | None = 
     ignored, and parallel edges count as one heavier edge. Negative edges are ignored too, as the
     test counts the edges that hold a set together; `conductance` shows those that divide it.
 
+    The test pairs edge ends at random. A set's chance of so many inner edges is multiplied by the
+    number of sets of its size s, or of the rest's if smaller, and by s(s − 1) for the choice of
+    size. With over half of its pairs linked, a sharper bound counts only distinct pairs. Weights
+    that are noise at most double a p-value. The bound is proved for multigraphs, and tested on
+    small simple graphs.
+
     Examples
     --------
     >>> import networkx as nx
