@@ -47,7 +47,7 @@ PARTS: dict[str, tuple[str, object]] = {
     "least leak": ("_model.settings.LEAST_LEAK", 0.0),
     "faint regions": ("_model.leaves.with_faint_regions", _second),
     "plain ties": ("_model.leaves.with_plain_ties", _second),
-    "uniting patches": ("_tree.borders.PATCH_DOUBT", np.inf),
+    "uniting patches": ("_tree.borders.LEAST_DOUBT", np.inf),
     "NEO step": ("_cut.confined.Confinement._step", _second),
     "LRSDP": ("_cut.confined.Confinement.relax", _second),
 }

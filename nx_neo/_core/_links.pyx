@@ -7,8 +7,11 @@ import numpy as np
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
 
-def sum_links(graph, cover, const uint8_t[::1] wanted, bint weighted):
-    """Return the wanted rows of the product of the adjacency and the memberships, unsorted."""
+def sum_links(graph, cover, const uint8_t[::1] wanted, bint weighted, const double[::1] least):
+    """Return the wanted rows of the product of the adjacency and the memberships, unsorted.
+
+    Entries below their community's `least` are left out.
+    """
     cdef const int64_t[::1] indptr = graph.indptr, rows = cover.indptr
     cdef const int32_t[::1] indices = graph.indices, held = cover.clusters
     cdef const double[::1] weights = graph.edge_weight
@@ -26,7 +29,7 @@ def sum_links(graph, cover, const uint8_t[::1] wanted, bint weighted):
             columns, links = np.resize(columns, 2 * filled + k), np.resize(links, 2 * filled + k)
         for p in range(sums.count):
             columns[filled], links[filled] = sums.listed[p], sums.sums[sums.listed[p]]
-            filled += 1
+            filled += least is None or links[filled] >= least[columns[filled]]
         offsets[node + 1] = filled
         clear(&sums)
     return np.asarray(offsets), np.asarray(columns[:filled]), np.asarray(links[:filled])
@@ -101,3 +104,21 @@ def fill_pieces(graph, cover, int32_t[::1] first, int32_t start, int32_t stop):
             for m in range(offsets[community], offsets[community + 1]):
                 first[pair[members[m]]] = first_of(&first[0], pair[members[m]])
                 pair[members[m]] = -1
+
+
+def first_of_components(graph):
+    """Return the first node of each node's connected component."""
+    cdef const int64_t[::1] indptr = graph.indptr
+    cdef const int32_t[::1] indices = graph.indices
+    cdef int32_t[::1] first = np.arange(graph.n, dtype=np.int32)
+    cdef int32_t node, left, right
+    cdef int64_t entry
+    with nogil:
+        for node in range(first.shape[0]):
+            for entry in range(indptr[node], indptr[node + 1]):
+                if indices[entry] < node:
+                    left, right = first_of(&first[0], node), first_of(&first[0], indices[entry])
+                    first[max(left, right)] = min(left, right)
+        for node in range(first.shape[0]):
+            first[node] = first[first[node]]
+    return np.asarray(first)

@@ -8,10 +8,9 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
 from nx_neo._core._graph import contract_rows, contract_shared_rows, induced_rows, sum_rows
-from nx_neo._core._links import fill_pieces, spread_labels, sum_links
+from nx_neo._core._links import fill_pieces, first_of_components, spread_labels, sum_links
 from nx_neo._core._memberships import list_points
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
@@ -89,6 +88,10 @@ class Graph:
         task = partial(induced_rows, self, *cover.by_cluster, entries)
         return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
 
+    def among(self, nodes: Mask, workers: Workers) -> Self:
+        """Return the subgraph of the marked nodes."""
+        return self.induced(Memberships.from_labels(nodes - 1, 1), workers)
+
     def quotient(self, cover: Memberships, workers: Workers) -> Self:
         """Return the graph of the communities. Those of a node share its edges evenly."""
         entries, _ = self._entries(cover), cover.digest
@@ -110,10 +113,13 @@ class Graph:
         return np.asarray(rank < largest[cover.clusters])
 
     def links(
-        self, cover: Memberships, nodes: Mask, weighted: bool = True
+        self, cover: Memberships, nodes: Mask, weighted: bool = True, least: Floats | None = None
     ) -> tuple[Memberships, Floats]:
-        """Pair the marked nodes with the communities that they link to, and add up the links."""
-        indptr, clusters, links = sum_links(self, cover, nodes.view(np.uint8), weighted)
+        """Pair the marked nodes with the communities that they link to, and add up the links.
+
+        A pair with less than its community's `least` is left out.
+        """
+        indptr, clusters, links = sum_links(self, cover, nodes.view(np.uint8), weighted, least)
         matrix = sp.csr_array((links, clusters, indptr), shape=(self.n, cover.k))
         matrix.sort_indices()
         return Memberships.from_matrix(matrix), matrix.data
@@ -134,9 +140,7 @@ class Graph:
 
     def components(self) -> tuple[Indices, int]:
         """Return each node's connected component, and their number."""
-        # On a symmetric matrix the strong ones are the same, and need no transpose.
-        count, labels = connected_components(self.matrix(), connection="strong")
-        return labels, count
+        return renumber(first_of_components(self))
 
     def without_isolated(self) -> Self:
         """Return the graph of the nodes whose degree is not 0, in their order."""

@@ -141,6 +141,11 @@ class Memberships:
         labels[self.points[best]] = self.clusters[best]
         return labels
 
+    def at_points(self, points: Mask) -> Self:
+        """Put these points at the marked places among others, which have no cluster."""
+        indptr = self.indptr[np.concatenate([[0], np.cumsum(points)])]
+        return type(self)(indptr, self.clusters, self.k)
+
     def subset(self, kept: Mask) -> Self:
         """Return the marked pairs."""
         return type(self)(*keep_pairs(self.indptr, self.clusters, kept.view(np.uint8)), self.k)

@@ -54,8 +54,7 @@ class SoftCover:
 
     def at_points(self, points: Mask) -> Self:
         """Undo `of_points`."""
-        indptr = self.pairs.indptr[np.concatenate([[0], np.cumsum(points)])]
-        return replace(self, pairs=replace(self.pairs, indptr=indptr))
+        return replace(self, pairs=self.pairs.at_points(points))
 
     def relabelled(self, labels: NDArray[np.integer[Any]], k: int) -> Self:
         """Move each pair to the community of its label, or drop it at −1. Equal pairs add up."""

@@ -83,6 +83,8 @@ class Workers:
 
     def map(self, task: Callable[[int, int], Result], blocks: Sequence[Block]) -> list[Result]:
         """Return `task(start, stop)` for each block. The calling thread does its share."""
+        if self.count == 1 or len(blocks) == 1:
+            return [task(*block) for block in blocks]
         results: list[Any] = [None] * len(blocks)
         queue = deque(range(len(blocks)))  # unlike an iterator, safe to share without the GIL
 

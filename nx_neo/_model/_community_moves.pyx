@@ -35,13 +35,13 @@ cdef inline double log_urn(double memberships, double k) noexcept nogil:
 
 @cython.final
 cdef class _Change:
-    cdef const int64_t[::1] indptr, rows, offsets, classes
+    cdef const int64_t[::1] indptr, lower_ends, rows, offsets, classes
     cdef const int32_t[::1] indices, held, nodes, home
     cdef const uint8_t[::1] grades
     cdef const float[::1] odds
     cdef const double[:, ::1] lift
-    cdef const double[::1] rate, leak, mass, exposure, stubs, node_leak
-    cdef const double[::1] charge, homeless, costs, log_count
+    cdef const double[::1] rate, leak, mass, exposure
+    cdef const double[::1] charged, homeless, overlap_cost, costs, log_count
     cdef const double[::1] backgrounds, leak_mass, typical, region_memberships, region_k
     cdef const double[::1] log_odds, linked, linked_leak
     cdef double[::1] peers
@@ -61,19 +61,20 @@ cdef class _Change:
         network, cover = model.network, model.memberships
         self.indptr, self.indices = network.graph.indptr, network.graph.indices
         self.grades, self.classes, self.lift = network.grades, network.classes, model.lift
+        self.lower_ends = network.lower_ends
         self.rows, self.held = cover.indptr, cover.clusters
         self.offsets, self.nodes = cover.by_cluster
         self.rate, self.leak, self.mass, self.home = model.rate, model.leak, model.mass, model.home
-        self.stubs, self.node_leak, self.charge = model.stubs, model.node_leak, model.charge
+        self.charged, self.overlap_cost = network.charged, model.overlap_cost
         self.backgrounds, self.leak_mass = model.background, model.leak_mass
         self.region_memberships, self.region_k = model.region_memberships, model.region_k
         self.odds, self.log_odds = expectation.odds, expectation.log_odds
         self.linked, self.linked_leak = expectation.linked, expectation.linked_leak
         self.exposure, self.typical = expectation.exposure, expectation.typical
-        self.peers, self.slot = model.peers.copy(), np.zeros(cover.n, np.int32)
+        self.peers, self.slot = model.census.peers.copy(), np.zeros(cover.n, np.int32)
         self.prior_stubs, self.costs = settings.PRIOR_STUBS, network.community_cost
         self.least_leak = settings.LEAST_LEAK
-        self.log_count, self.homeless = network.log_count, model.homeless
+        self.log_count, self.homeless = network.log_count, network.homeless
         self.memory = [np.zeros(2 * (cover.k + 1))]
         self.shifts = open_accumulator(self.memory[0])
         largest = int(cover.sizes.max())
@@ -99,15 +100,18 @@ cdef class _Change:
 
     cdef void enrol(self, int32_t side) noexcept nogil:
         cdef int32_t node, count, community = self.old[side]
-        cdef int64_t p
-        cdef double leak
+        cdef int64_t p, q
+        cdef double leak, stubs
         cdef Member* member
         for p in range(self.offsets[community], self.offsets[community + 1]):
             node = self.nodes[p]
             if not self.slot[node]:
-                count, leak = <int32_t>(self.rows[node + 1] - self.rows[node]), self.node_leak[node]
+                count, leak = <int32_t>(self.rows[node + 1] - self.rows[node]), 0
+                for q in range(self.rows[node], self.rows[node + 1]):
+                    leak += self.leak[self.held[q]]
+                stubs = <double>(self.indptr[node + 1] - self.indptr[node]) / count
                 self.members[self.size] = Member(
-                    node, 0, count, count + self.merging, self.stubs[node], 0, leak, 0, leak
+                    node, 0, count, count + self.merging, stubs, 0, leak, 0, leak
                 )
                 self.size += 1
                 self.slot[node] = self.size
@@ -127,9 +131,7 @@ cdef class _Change:
         cdef const Member* other
         for p in range(self.size):
             member = &self.members[p]
-            for entry in range(self.indptr[member.node], self.indptr[member.node + 1]):
-                if self.indices[entry] > member.node:  # rows are sorted
-                    break
+            for entry in range(self.indptr[member.node], self.lower_ends[member.node]):
                 if not (slot := self.slot[self.indices[entry]]):
                     continue
                 other, lift = &self.members[slot - 1], self.lift[self.region, self.grades[entry]]
@@ -269,10 +271,11 @@ cdef class _Change:
             gain, total, k = gain + lgamma(self.size + 1), total + self.size, k + 1
         for p in range(self.size):
             if (member := &self.members[p]).count < member.old_count:  # by one
-                gain += self.charge[member.node] * (
-                    self.log_count[member.old_count] - self.log_count[member.count]
+                gain += self.overlap_cost[self.region] * (
+                    self.charged[member.node]
+                    * (self.log_count[member.old_count] - self.log_count[member.count])
+                    - self.homeless[member.node] * (member.count == 0)
                 )
-                gain -= self.homeless[member.node] * (member.count == 0)
                 peers = &self.peers[self.classes[member.node] + member.count]
                 peers[1] -= 1
                 multiply(&product, peers[0] / (peers[1] * member.old_count))

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nx_neo._core.typing import Indices, Offsets
+from nx_neo._core.typing import Floats, Indices, Offsets
 from nx_neo._model.model import Model
 
 class Chain:
@@ -11,5 +11,5 @@ class Chain:
 
 class Visitor:
     def __init__(self, chain: Chain) -> None: ...
-    def propose(self, batch: Indices, temperature: float, seed: int, at_once: bool) -> None: ...
+    def propose(self, batch: Indices, temperatures: Floats, seed: int, at_once: bool) -> None: ...
     def gains(self, i: int) -> dict[int, float]: ...

@@ -11,7 +11,7 @@ from libc.stdlib cimport qsort
 
 import numpy as np
 
-from nx_neo._model._expectation import node_table
+from nx_neo._model._tables import node_table
 from nx_neo._model import settings
 
 from nx_neo._core._memory cimport allocate
@@ -44,7 +44,7 @@ cdef class Chain:
     cdef const int64_t[::1] indptr, starts, classes
     cdef const int32_t[::1] indices, region
     cdef const uint8_t[::1] grades
-    cdef const double[::1] background, charge, log_count, homeless
+    cdef const double[::1] background, log_count, overlap_cost, charged, homeless
     cdef const double[:, ::1] lift
     cdef double[::1] leak_mass, urn, peers
     cdef float[::1] margin
@@ -58,22 +58,22 @@ cdef class Chain:
         network, cover = model.network, model.memberships
         self.indptr, self.indices = network.graph.indptr, network.graph.indices
         self.region, self.grades, self.classes = network.region, network.grades, network.classes
-        self.background, self.lift, self.charge = model.background, model.lift, model.charge
-        self.leak_mass, self.peers = model.leak_mass.copy(), model.peers.copy()
+        self.background, self.lift = model.background, model.lift
+        self.overlap_cost, self.charged = model.overlap_cost, network.charged
+        self.leak_mass, self.peers = model.leak_mass.copy(), model.census.peers.copy()
         self.urn, self.margin = model.region_memberships + model.region_k, margin
         self.k, self.widest = cover.k, network.widest
-        self.log_count, self.homeless = network.log_count, model.homeless
+        self.log_count, self.homeless = network.log_count, network.homeless
         room = np.minimum(network.room, 1 if disjoint else 2 * cover.counts + 8)
         self.starts = np.concatenate([[0], np.cumsum(room)])
         self.most_links = min(int(room.sum()), self.widest * room.max())
         self.pool, self.proposed = np.empty((2, int(room.sum()) + 1), np.int32)
         self.proposed_count = np.empty(cover.n, np.int32)
-        table = node_table(model, self.starts)
         columns = model.rate, model.leak, model.mass, cover.sizes, np.log1p(cover.sizes)
-        communities = np.stack(columns, axis=1)
-        self.memory = [table, communities]
-        self.nodes = <Node*><size_t>table.ctypes.data
-        self.communities = <Community*><size_t>communities.ctypes.data
+        cdef double[:, ::1] communities = np.array(columns).T.copy()
+        cdef uint8_t[::1] table = node_table(model, self.starts)
+        self.memory, self.nodes = [table, communities], <Node*>&table[0]
+        self.communities = <Community*>&communities[0, 0] if self.k else NULL
         self.fill_pool(cover.indptr, cover.clusters)
 
     cdef void fill_pool(self, const int64_t[::1] rows, const int32_t[::1] held) noexcept:
@@ -148,6 +148,7 @@ cdef class Visitor:
     cdef Choice choice
     cdef Lead* leads
     cdef int32_t* reached
+    cdef int32_t* shortlisted
     cdef Candidate* candidates
     cdef int32_t listed, most, rivals
     cdef double current, margin, temperature, shortlist, calm
@@ -159,7 +160,8 @@ cdef class Visitor:
         self.rivals, self.shortlist, self.calm = settings.RIVALS, settings.SHORTLIST, settings.CALM
         cdef size_t counts = chain.log_count.shape[0]
         self.leads = <Lead*>allocate(self.memory, chain.k * sizeof(Lead))
-        self.reached = <int32_t*>allocate(self.memory, (chain.k + 1) * sizeof(int32_t))
+        self.reached = <int32_t*>allocate(self.memory, 2 * (chain.k + 1) * sizeof(int32_t))
+        self.shortlisted = self.reached + chain.k + 1
         self.candidates = <Candidate*>allocate(
             self.memory, (self.rivals + 2 * counts) * sizeof(Candidate)
         )
@@ -169,22 +171,26 @@ cdef class Visitor:
         self.choice.links = <Link*>allocate(self.memory, (chain.most_links + 1) * sizeof(Link))
         self.choice.log_count = &chain.log_count[0]
 
-    def propose(self, const int32_t[::1] batch, double temperature, uint64_t seed, bint at_once):
+    def propose(
+        self, const int32_t[::1] batch, const double[::1] temperatures, uint64_t seed, bint at_once
+    ):
         """Redraw the communities of the nodes whose last choice was close or is out of date.
 
-        At a `temperature` of 0 each takes the best. With `at_once`, each moves before the next.
+        In a region with a temperature of 0 each takes the best, and below 0 none moves. With
+        `at_once`, each moves before the next.
         """
         cdef Chain chain = self.chain
         cdef Py_ssize_t p
         cdef int32_t i
         cdef const int32_t* neighbours = &chain.indices[0]
-        self.temperature = temperature
         with nogil:
             for p in range(batch.shape[0]):
                 i = batch[p]
                 if p + 4 < batch.shape[0] and chain.margin[batch[p + 4]] < self.calm:
                     prefetch(neighbours + chain.indptr[batch[p + 4]])
-                chain.proposed_count[i] = -1
+                chain.proposed_count[i], self.temperature = -1, temperatures[chain.region[i]]
+                if self.temperature < 0:
+                    continue
                 if chain.margin[i] >= self.calm:
                     chain.margin[i] -= 0.5
                 elif chain.indptr[i] < chain.indptr[i + 1]:
@@ -229,8 +235,9 @@ cdef class Visitor:
         cdef Choice* choice = &self.choice
         cdef int32_t p, region = self.chain.region[i]
         choice.degree = <int32_t>(self.chain.indptr[i + 1] - self.chain.indptr[i])
-        choice.charge, choice.own_count = self.chain.charge[i], node.count
-        choice.homeless = self.chain.homeless[i]
+        choice.charge = self.chain.overlap_cost[region] * self.chain.charged[i]
+        choice.homeless = self.chain.overlap_cost[region] * self.chain.homeless[i]
+        choice.own_count = node.count
         choice.peers = &self.chain.peers[self.chain.classes[i]]
         choice.urn = self.chain.urn[region] - node.count
         self.most = <int32_t>(self.chain.starts[i + 1] - self.chain.starts[i])
@@ -296,19 +303,16 @@ cdef class Visitor:
         cdef int32_t p, c, least = 0, kept = 0, most = 0, rivals
         cdef double due, share = node.stubs * max(node.count, 1) / (node.count + 1)
         cdef Lead* leads = self.leads
-        cdef int32_t* listed = self.reached
+        cdef int32_t* listed = self.shortlisted
         for p in range(reached):
-            most = max(most, leads[listed[p]].links)
+            most = max(most, leads[self.reached[p]].links)
         self.listed = 0
         for p in range(node.count):
             self.list_candidate(communities_of(node, &self.chain.pool[0])[p], node.stubs)
         for p in range(reached):
-            c = listed[kept] = listed[p]
+            c = listed[kept] = self.reached[p]
             due = min((1 - self.chain.communities[c].leak) * share, most)
-            if leads[c].links >= self.shortlist * due:
-                kept += leads[c].links > 0
-            else:
-                leads[c] = Lead(0, 0, 0, 0)
+            kept += (leads[c].links >= self.shortlist * due) & (leads[c].links > 0)
         rivals = kept
         while rivals > (self.rivals + node.count // 2 if least else 2):
             least, rivals = least + 1 + least // 4, 0
@@ -317,7 +321,8 @@ cdef class Visitor:
         for p in range(kept):
             if leads[listed[p]].fresh >= least:
                 self.list_candidate(listed[p], 0)
-            leads[listed[p]] = Lead(0, 0, 0, 0)
+        for p in range(reached):
+            leads[self.reached[p]] = Lead(0, 0, 0, 0)
 
     cdef inline void list_candidate(self, int32_t c, double own_stubs) noexcept nogil:
         cdef const Community* community = &self.chain.communities[c]

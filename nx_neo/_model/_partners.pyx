@@ -63,8 +63,11 @@ def find_partners(
             partners[w - start, 0] = closest(&sums, community, &mass[0], least)
             for p in range(offsets[community], offsets[community + 1]):
                 i = members[p]
-                for entry in range(indptr[i], indptr[i + 1]):
+                # Each community of a node reads its own share of the edges.
+                entry = indptr[i] + community % nodes[i].count
+                while entry < indptr[i + 1]:
                     if odds[entry] < 1:
-                        spread(&sums, &nodes[indices[entry]], &held[0], 1.0 / nodes[i].count)
+                        spread(&sums, &nodes[indices[entry]], &held[0], 1)
+                    entry += nodes[i].count
             partners[w - start, 1] = closest(&sums, community, &mass[0], least)
     return np.asarray(partners)

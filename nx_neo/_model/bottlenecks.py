@@ -24,19 +24,17 @@ class _Outliers(NamedTuple):
     network: Network
     nodes: Mask
     graph: Graph
-    workers: Workers
 
     @classmethod
     def of(cls, network: Network, nodes: Mask, workers: Workers) -> Self:
-        graph = network.graph.induced(Memberships.from_labels(nodes - 1, 1), workers)
-        return cls(network, nodes, graph, workers)
+        return cls(network, nodes, network.graph.among(nodes, workers))
 
-    def border(self, group: Indices, count: int) -> Floats:
-        """Return by how much each group's links inside exceed those of a plain border."""
+    def border(self, group: Indices, inner: Floats) -> Floats:
+        """Return by how much each group's `inner` links exceed those of a plain border."""
         degree, region = self.network.graph.degree, self.network.region[self.nodes]
+        count = len(inner)
         own = sum_by(group, degree[self.nodes], count)
         chance = own**2 / self.network.by_region(degree)[of_groups(group, region, count)]
-        inner = self.graph.contract(group, count, self.workers).loops
         return np.asarray((inner - chance) - settings.BORDER * (own - chance)).round(6)
 
     def communities(self, group: Indices, kept: Mask) -> Memberships:
@@ -62,7 +60,8 @@ def bordered_outliers(
     piece, count = outliers.graph.components()
     solid = sum_by(piece, np.diff(outliers.graph.indptr) - settings.TREE_DEGREE, count) >= 0
     solid |= whole[of_groups(piece, network.region[nodes], count)]
-    return outliers.communities(piece, solid & (outliers.border(piece, count) >= 0))
+    inner = sum_by(piece, outliers.graph.degree, count)
+    return outliers.communities(piece, solid & (outliers.border(piece, inner) >= 0))
 
 
 def bottlenecks(
@@ -81,7 +80,8 @@ def bottlenecks(
         outliers = _Outliers.of(network, nodes, workers)
         part, count = louvain(outliers.graph, 1 / volume[region[nodes]], rng, workers)
         home, large = of_groups(part, region[nodes], count), np.bincount(part) >= settings.MIN_SIZE
-        surplus = sum_by(home, outliers.border(part, count) * large, network.regions)
+        inner = outliers.graph.contract(part, count, workers).loops
+        surplus = sum_by(home, outliers.border(part, inner) * large, network.regions)
         part = outliers.graph.nearest(np.where(large[part], part, -1), count)
         parts = outliers.communities(part, large & (surplus > 0)[home])
     return parts, bordered_outliers(network, cover.beside(parts), workers, sparse)

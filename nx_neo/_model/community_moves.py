@@ -14,7 +14,7 @@ from nx_neo._model._community_moves import fill_gains
 from nx_neo._model._partners import find_partners
 from nx_neo._model.bottlenecks import bordered_outliers
 from nx_neo._model.model import Model
-from nx_neo._model.objective import Expectation, fitted
+from nx_neo._model.objective import Expectation, fitted, refit
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +88,10 @@ def prune(
     if apart is not None:
         allowed &= ~(merges & (apart[first] | apart[second]))
     made = _compatible(changes, allowed, partners[:, 0])
-    # A close call is made again next time.
-    safe, tested = (
-        (changes.gain < -model.network.community_cost[home])[~merges],
-        model.tested.copy(),
-    )
-    tested[own] = model.mass[own] * safe
+    # A close call is made again next time, and so is a merge that another has ruled out.
+    tested = model.tested.copy()
+    tested[own] = model.mass[own] * (changes.gain < -model.network.community_cost[home])[~merges]
+    tested[first[allowed]] = tested[second[allowed & merges]] = 0
     gain = sum_by(home[made], changes.gain[made], model.network.regions)
     return changes.applied(replace(model, tested=tested), made), sums.objective + gain
 
@@ -142,7 +140,7 @@ def reunite(sums: Expectation, workers: Workers) -> Expectation:
     if not groups.k:
         return sums
     fragments = 2 * model.by_community(groups.counts[cover.points]) > cover.sizes
-    rival = fitted(fitted(model.keeping(~fragments).founding(groups), workers).model, workers)
+    rival = fitted(refit(model.keeping(~fragments).founding(groups), workers), workers)
     # Against outliers the objective is nearly a tie, and a plain border decides it.
     left_out = model.network.by_region(groups.counts * np.where(cover.counts, -1, 1)) > 0
     wins = left_out | (rival.objective > sums.objective)
@@ -152,8 +150,7 @@ def reunite(sums: Expectation, workers: Workers) -> Expectation:
 def without_nested(sums: Expectation, workers: Workers) -> Expectation:
     """Delete the communities that lie inside a larger one: they belong to a finer level."""
     model, cover = sums.model, sums.model.memberships
-    shared = model.by_community((cover.counts > 1)[cover.points])
-    tried = np.flatnonzero(shared >= settings.NESTED * cover.sizes).astype(np.int32)
+    tried = np.flatnonzero(model.census.shared >= settings.NESTED * cover.sizes).astype(np.int32)
     host = np.full(model.k, -1)
     host[tried] = _partners(sums, tried, 0, workers)[:, 0]
     hosted = np.isin(pack(cover.points, host[cover.clusters]), cover.pairs)

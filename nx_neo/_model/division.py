@@ -15,7 +15,7 @@ from nx_neo._louvain.level import louvain
 from nx_neo._model import settings
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
-from nx_neo._model.objective import fitted, without_communities
+from nx_neo._model.objective import fitted, refit, without_communities
 
 
 class Division(NamedTuple):
@@ -63,4 +63,4 @@ class Division(NamedTuple):
         if not divided.any():
             return model
         parts = self.parts.keeping(divided[self.parent])
-        return fitted(model.keeping(~divided).founding(parts), workers).model
+        return refit(model.keeping(~divided).founding(parts), workers)

@@ -18,8 +18,8 @@ from nx_neo._model import settings
 from nx_neo._model.community_moves import prune
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
-from nx_neo._model.node_moves import sweeps
-from nx_neo._model.objective import Expectation, fitted, refit, without_communities
+from nx_neo._model.node_moves import DRAW, swept
+from nx_neo._model.objective import fitted, refit, without_communities
 from nx_neo._model.sampling import sample
 from nx_neo._model.spectral import spectral_partition
 
@@ -37,7 +37,7 @@ def with_faint_regions(
     faint = (nodes > settings.LEAST_FAINT) & (network.volume > settings.TREE_DEGREE * nodes)
     for region in np.flatnonzero(faint & (evidence < settings.FAINT * nodes)):
         inside = network.region == region
-        graph = network.graph.induced(Memberships.from_labels(inside - 1, 1), workers)
+        graph = network.graph.among(inside, workers)
         own = found.by_community(inside[found.pairs.points]) > 0
         again = _reconsidered(graph, found.keeping(own).of_points(inside), rng, workers)
         found = found.keeping(~own).beside(again.at_points(inside))
@@ -55,8 +55,8 @@ def _reconsidered(
         return sample(_coarsened(start, rng, workers), rng, workers)
 
     def objective(cover: SoftCover) -> float:
-        model = fitted(null.founding(cover.memberships), workers).model
-        return float(fitted(model, workers).objective[0])
+        start = null.founding(cover.memberships.keeping(cover.memberships.sizes > 1))
+        return float(fitted(refit(start, workers), workers).objective[0])
 
     def evidence(cover: SoftCover) -> float:
         """Add to the objective the log of the number of covers that are about as good."""
@@ -83,9 +83,9 @@ def _reconsidered(
 def _coarsened(start: Model, rng: np.random.Generator, workers: Workers) -> Model:
     """Let a partition settle and merge. Nodes pay for leaving, or its fragments would dissolve."""
     held = replace(start, overlap_cost=np.full(1, settings.OVERLAP_COST))
-    model, objective = refit(Expectation.of(held, workers)), -np.inf
+    model, objective = refit(held, workers), -np.inf
     for _ in range(settings.MOST_ROUNDS):
-        *_, model = sweeps(model, [1] * 4, rng, workers, disjoint=True)
+        model = swept(model, [DRAW] * 4, rng, workers, disjoint=True)
         sums = fitted(model, workers)
         spared, before = np.ones(sums.model.k, bool), objective
         least = settings.MERGE_DOUBT * model.network.by_region(None) / max(sums.model.k, 1)

@@ -2,17 +2,27 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nx_neo._core.graph import of_groups
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._model import settings
-from nx_neo._model._expectation import node_table
+from nx_neo._model._tables import count_memberships, node_table
 from nx_neo._model.network import Network
+
+
+class Census(NamedTuple):
+    """By community its stubs, its members that have another, and its region.
+
+    `peers` is the network's `pseudo_counts`, with the real nodes added.
+    """
+
+    mass: Floats
+    shared: Floats
+    home: Indices
+    peers: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,32 +73,29 @@ class Model:
         return sum_by(self.home, values, self.network.regions)
 
     @cached_property
+    def census(self) -> Census:
+        """What the memberships add up to."""
+        return Census(*count_memberships(self))
+
+    @property
     def home(self) -> Indices:
         """The region of each community."""
-        cover = self.memberships
-        return of_groups(cover.clusters, self.network.region[cover.points], self.k)
+        return self.census.home
 
-    @cached_property
-    def stubs(self) -> Floats:
-        """The edge ends that a node gives each of its communities."""
-        return np.asarray(self.network.degree / np.maximum(self.memberships.counts, 1))
-
-    @cached_property
+    @property
     def mass(self) -> Floats:
         """The stubs of each community."""
-        return self.by_community(self.stubs[self.memberships.points])
+        return self.census.mass
 
-    @cached_property
-    def node_leak(self) -> Floats:
-        """The leaks of a node's communities added up, or 1 for an outlier."""
-        cover = self.memberships
-        leak = sum_by(cover.points, self.leak[cover.clusters], cover.n)
-        return np.where(cover.counts, leak, 1.0)
+    def leaked(self, leak: Floats) -> Floats:
+        """Return the stubs of each region's background, if the communities had this `leak`."""
+        outliers = np.rint(self.network.volume - self.over_communities(self.mass))
+        return np.asarray(outliers + self.over_communities(leak * self.mass))
 
     @cached_property
     def leak_mass(self) -> Floats:
         """The stubs of each region's background."""
-        return self.network.by_region(self.stubs * self.node_leak)
+        return self.leaked(self.leak)
 
     @cached_property
     def region_k(self) -> Floats:
@@ -101,29 +108,10 @@ class Model:
         return self.over_communities(self.memberships.sizes)
 
     @cached_property
-    def peers(self) -> Floats:
-        """The network's `pseudo_counts`, with the real nodes added."""
-        prior = self.network.pseudo_counts
-        cells = self.network.classes + self.memberships.counts
-        return prior + np.bincount(cells, minlength=len(prior))
-
-    @cached_property
-    def charge(self) -> Floats:
-        """What the cost of overlap comes to for each node. A hub pays less, as hubs do bridge."""
-        network = self.network
-        charged = np.minimum(network.degree, settings.HUB_DEGREE * network.mean_degree)
-        return np.asarray(self.overlap_cost[network.region] * charged)
-
-    @cached_property
-    def homeless(self) -> Floats:
-        """What an outlier of high degree pays, so that leaving is no way around that cost."""
-        network = self.network
-        excess = np.maximum(network.degree - network.mean_degree / 2, 0)
-        return np.asarray(np.log(2) * self.overlap_cost[network.region] * excess)
-
-    @cached_property
     def weight_odds(self) -> Floats:
         """How much likelier than in its region each grade is: in the background, and inside."""
+        if len(self.network.heaviness) == 1:
+            return np.ones((2, self.network.regions, 1))
         counts = self.network.grade_counts + 1e-9
         tilted = np.exp(self.tilt[:, :, None] * self.network.heaviness)
         return np.asarray(tilted * (counts.sum(1) / (tilted * counts).sum(2))[:, :, None])
@@ -134,7 +122,7 @@ class Model:
         return np.asarray(self.weight_odds[1] / self.weight_odds[0])
 
     @cached_property
-    def table(self) -> NDArray[np.uint8]:
+    def table(self) -> memoryview:
         """Each node's stubs, leak and communities, packed for the kernels."""
         return node_table(self, self.memberships.indptr)
 
@@ -190,5 +178,15 @@ class Model:
             background=np.where(regions, other.background, self.background),
             tilt=np.where(regions, other.tilt, self.tilt),
             overlap_cost=np.where(regions, other.overlap_cost, self.overlap_cost),
+            tested=np.concatenate([self.tested[~regions[self.home]], theirs.tested]),
             margin=np.where(regions[self.network.region], other.margin, self.margin),
         )
+
+    def with_part(self, regions: Mask, part: "Model") -> Self:
+        """Add the model of a `Network.part`, whose regions have no community yet."""
+        nodes = regions[self.network.region]
+        both = self.adding(part.memberships.at_points(nodes), part.rate, part.leak)
+        background, tilt, cost = self.background.copy(), self.tilt.copy(), self.overlap_cost.copy()
+        background[regions], tilt[:, regions] = part.background, part.tilt
+        cost[regions], both.margin[nodes] = part.overlap_cost, part.margin
+        return replace(both, background=background, tilt=tilt, overlap_cost=cost)

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.memberships import sum_by
-from nx_neo._core.typing import Floats, Indices, Offsets
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._model import settings
+from nx_neo._model._expectation import lower_ends
 from nx_neo._model.backbone import HEAVINESS, TEMPERED
 
 
@@ -38,6 +40,11 @@ class Network:
             return cls(graph, region, regions, np.zeros(len(graph.indices), np.uint8), np.zeros(1))
         grades = np.searchsorted(TEMPERED, graph.edge_weight).astype(np.uint8)
         return cls(graph, region, regions, grades, HEAVINESS)
+
+    def part(self, regions: Mask, workers: Workers) -> Self:
+        """Return the network of the marked regions."""
+        nodes = regions[self.region]
+        return self.of(self.graph.among(nodes, workers), self.region[nodes])
 
     def by_region(self, values: NDArray[Any] | None) -> Floats:
         """Add up a value of each node, or count the nodes."""
@@ -81,6 +88,26 @@ class Network:
     def log_count(self) -> Floats:
         """Log m for each number of memberships, and 0 for none."""
         return np.log(np.maximum(np.arange(settings.MOST_MEMBERSHIPS + 1), 1))
+
+    @cached_property
+    def log_orders(self) -> Floats:
+        """Log m! for each number of memberships."""
+        return np.cumsum(self.log_count)
+
+    @cached_property
+    def charged(self) -> Floats:
+        """The edges for which a node pays a cost of overlap. A hub pays less, as hubs do bridge."""
+        return np.minimum(self.degree, settings.HUB_DEGREE * self.mean_degree)
+
+    @cached_property
+    def homeless(self) -> Floats:
+        """What an outlier of high degree pays, so that leaving is no way around that cost."""
+        return np.asarray(np.log(2) * np.maximum(self.degree - self.mean_degree / 2, 0))
+
+    @cached_property
+    def lower_ends(self) -> Offsets:
+        """Where each node's entries for the nodes before it end."""
+        return lower_ends(self.graph)
 
     @cached_property
     def room(self) -> Offsets:

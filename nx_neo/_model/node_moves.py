@@ -1,6 +1,5 @@
 """Sweeps in which each node redraws its communities."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -8,42 +7,72 @@ import numpy as np
 
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import BLOCK_WORK, Workers, random_batches
-from nx_neo._core.typing import Indices
+from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._model._node_moves import Chain, Visitor
 from nx_neo._model.model import Model
 from nx_neo._model.objective import Expectation, fitted
 
+DRAW, BEST, REST = 1.0, 0.0, -1.0  # what the nodes do in a sweep, as temperatures
 
-def sweeps(
+
+class Sweeps:
+    """A model whose nodes move under fixed parameters. If `disjoint`, each keeps to one community."""
+
+    def __init__(
+        self, model: Model, rng: np.random.Generator, workers: Workers, disjoint: bool = False
+    ) -> None:
+        self._start, self._rng, self._workers = model, rng, workers
+        graph, self._margin = model.network.graph, model.margin.copy()
+        self._chain = Chain(model, self._margin, disjoint)
+        self._at_once = len(graph.indices) < BLOCK_WORK  # too little work to share
+        self._visitors = [
+            Visitor(self._chain) for _ in range(1 if self._at_once else workers.count)
+        ]
+        everyone = [np.arange(graph.n, dtype=np.int32)]
+        self._batches = everyone if self._at_once else random_batches(graph.n, rng)
+
+    def run(self, *temperatures: float | Floats) -> Memberships:
+        """Sweep once at each temperature, or at one for each region, and return the cover."""
+        shares = [(j, len(self._visitors)) for j in range(len(self._visitors))]
+        for temperature in temperatures:
+            by_region = np.full(self._start.network.regions, temperature)
+            if by_region.max() == REST:
+                continue
+            seed = int(self._rng.integers(1 << 63))
+            for batch in self._batches:
+                self._workers.map(partial(self._propose, batch, by_region, seed), shares)
+                if not self._at_once:
+                    self._chain.apply(batch)
+        return Memberships(*self._chain.rows(), self._start.k)
+
+    def model(self, cover: Memberships) -> Model:
+        """Return the model with the latest `cover`."""
+        return replace(self._start, memberships=cover, margin=self._margin)
+
+    def _propose(self, batch: Indices, by_region: Floats, seed: int, share: int, of: int) -> None:
+        nodes = batch[len(batch) * share // of : len(batch) * (share + 1) // of]
+        self._visitors[share].propose(nodes, by_region, seed, self._at_once)
+
+
+def swept(
     model: Model,
-    temperatures: Iterable[float],
+    temperatures: list[float | Floats],
     rng: np.random.Generator,
     workers: Workers,
     disjoint: bool = False,
-) -> Iterator[Model]:
-    """Yield the model after a sweep at each temperature: 1 samples, and 0 takes the best."""
-    graph, margin = model.network.graph, model.margin.copy()
-    chain = Chain(model, margin, disjoint)
-    at_once = len(graph.indices) < BLOCK_WORK  # too little work to share
-    batches = [np.arange(graph.n, dtype=np.int32)] if at_once else random_batches(graph.n, rng)
-    visitors = [Visitor(chain) for _ in range(1 if at_once else workers.count)]
-    shares = [(j, len(visitors)) for j in range(len(visitors))]
-
-    def propose(batch: Indices, temperature: float, seed: int, share: int, count: int) -> None:
-        nodes = batch[len(batch) * share // count : len(batch) * (share + 1) // count]
-        visitors[share].propose(nodes, temperature, seed, at_once)
-
-    for temperature in temperatures:
-        seed = int(rng.integers(1 << 63))
-        for batch in batches:
-            workers.map(partial(propose, batch, temperature, seed), shares)
-            if not at_once:
-                chain.apply(batch)
-        yield replace(model, memberships=Memberships(*chain.rows(), model.k), margin=margin)
+) -> Model:
+    """Return the model after a sweep at each temperature."""
+    sweeps = Sweeps(model, rng, workers, disjoint)
+    return sweeps.model(sweeps.run(*temperatures))
 
 
-def settle(model: Model, rng: np.random.Generator, workers: Workers) -> Expectation:
-    """Sample, then drop the memberships that only chance gave, and refit the parameters."""
+def settle(
+    model: Model, rng: np.random.Generator, workers: Workers, plain: Mask | bool = False
+) -> Expectation:
+    """Sample, then drop the memberships that only chance gave, and refit the parameters.
+
+    The regions whose communities are `plain` need no sample to lead them out of a local optimum.
+    """
     if model.k:
-        *_, model = sweeps(model, [1, 0], rng, workers)
+        model = swept(model, [np.where(plain, REST, DRAW), BEST], rng, workers)
     return fitted(model, workers)

@@ -26,51 +26,20 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
 from nx_neo._model import settings
-from nx_neo._model._expectation import fill_expectation
+from nx_neo._model._expectation import add_up, divide_edges
+from nx_neo._model._tables import node_priors
 from nx_neo._model.model import Model
 
 
 @dataclass(frozen=True, eq=False)
-class Expectation:
-    """A model, and the sums over its edges that the objective needs."""
+class Totals:
+    """A model, and the sums over its edges that fitting its parameters needs."""
 
     model: Model
-    odds: NDArray[np.float32]  # by entry: of communities against the background
-    log_odds: Floats  # by node: Σ log(1 + odds)
-    linked_leak: Floats  # by node: its neighbours' stubs · leak
-    heavy: Floats  # by node: the heaviness of the edges that communities made
-    ends: Floats  # by membership: the node's edges that the community made
-    linked: Floats  # by membership: the stubs of the node's neighbours in the community
-
-    @classmethod
-    def of(cls, model: Model, workers: Workers) -> Self:
-        """Make one pass over the edges."""
-        graph = model.network.graph
-        by_node, by_pair = np.empty((3, graph.n)), np.empty((2, model.memberships.total))
-        sums = cls(model, np.empty(len(graph.indices), np.float32), *by_node, *by_pair)
-        task = partial(fill_expectation, model, model.table, sums)
-        workers.map(task, workers.few_blocks(graph.indptr))
-        return sums
-
-    @cached_property
-    def exposure(self) -> Floats:
-        """By community, Σ stubs · stubs over its pairs, with linked pairs counted half."""
-        model = self.model
-        stubs = model.stubs[model.memberships.points]
-        return (model.mass**2 - model.by_community(stubs * (stubs + self.linked / 2))) / 2
-
-    @cached_property
-    def background_exposure(self) -> Floats:
-        """The same for each region's background."""
-        model = self.model
-        stubs = model.stubs * model.node_leak
-        own = model.network.by_region(stubs * (stubs + self.linked_leak / 2))
-        return (model.leak_mass**2 - own) / 2
-
-    @cached_property
-    def inner(self) -> Floats:
-        """The edge ends that each community made."""
-        return self.model.by_community(self.ends)
+    inner: Floats  # by community: the edge ends that it made
+    exposure: Floats  # by community: Σ stubs · stubs over its pairs, with linked ones counted half
+    background_exposure: Floats  # by region: the same
+    heavy: Floats  # by region: the heaviness of the edge ends that communities made
 
     @cached_property
     def typical(self) -> Floats:
@@ -79,13 +48,30 @@ class Expectation:
         inner = model.over_communities(np.minimum(self.inner, model.mass))
         return (inner + 1) / (model.over_communities(model.mass) + 2)
 
+
+@dataclass(frozen=True, eq=False)
+class Expectation(Totals):
+    """Also the sums that the objective and the gains of communities need."""
+
+    log_rates: Floats  # by region: the part of its edges' log-rates that differs between edges
+    odds: NDArray[np.float32]  # by entry: of communities against the background
+    linked_leak: Floats  # by node: its neighbours' stubs · leak
+    log_odds: Floats  # by node: Σ log(1 + odds)
+    ends: Floats  # by membership: the node's edges that the community made
+    linked: Floats  # by membership: the stubs of the node's neighbours in the community
+
+    @classmethod
+    def of(cls, model: Model, workers: Workers) -> Self:
+        """Make one pass over the edges."""
+        odds = np.empty(len(model.network.graph.indices), np.float32)
+        totals, log_rates, by_node, by_pair = _divide_edges(model, odds, workers)
+        return cls(model, *totals, log_rates, odds, by_node[0], by_node[2], *by_pair)
+
     @cached_property
     def log_likelihood(self) -> Floats:
         """By region, up to a constant."""
         model, network = self.model, self.model.network
-        dilution = np.log(np.maximum(model.memberships.counts, 1))
-        by_node = network.degree * (np.log(model.node_leak) - dilution) + self.log_odds / 2
-        edges = network.by_region(by_node) + network.volume / 2 * np.log(model.background)
+        edges = self.log_rates + network.volume / 2 * np.log(model.background)
         weights = (network.grade_counts * np.log(model.weight_odds[0])).sum(axis=1) / 2
         expected = model.over_communities(model.rate * self.exposure)
         return np.asarray(edges + weights - expected - model.background * self.background_exposure)
@@ -96,47 +82,58 @@ class Expectation:
         return self.log_likelihood + log_prior(self.model)
 
 
+def _divide_edges(
+    model: Model, odds: NDArray[np.float32] | None, workers: Workers
+) -> tuple[tuple[Floats, Floats, Floats, Floats], Floats, Floats, Floats]:
+    """Return the sums of `Totals`, the log-rates, and the rows by node and by membership."""
+    graph, _ = model.network.graph, model.table  # once, not in each thread
+    by_node = np.empty((2 if odds is None else 4, graph.n))
+    by_pair = np.empty((2, model.memberships.total))
+    task = partial(divide_edges, model, by_node, by_pair, odds)
+    workers.map(task, workers.few_blocks(graph.indptr))
+    (own, inner), (leaked, heavy, log_rates) = add_up(model, by_node, by_pair)
+    exposures = (model.mass**2 - own) / 2, (model.leak_mass**2 - leaked) / 2
+    return (inner, *exposures, heavy), log_rates, by_node, by_pair
+
+
 def log_prior(model: Model) -> Floats:
     """Return the log-probability of each region's memberships, up to a constant."""
-    network, cover, k = model.network, model.memberships, model.region_k
-    counts = sum_by(network.class_region, gammaln(model.peers), network.regions)
-    orders = np.cumsum(network.log_count)[cover.counts]
-    charges = model.charge * network.log_count[cover.counts] + model.homeless * (cover.counts == 0)
-    sizes = model.over_communities(gammaln(cover.sizes + 1))
+    network, k = model.network, model.region_k
+    counts = sum_by(network.class_region, gammaln(model.census.peers), network.regions)
+    sizes = model.over_communities(gammaln(model.memberships.sizes + 1))
     urn = np.maximum(k, 1)
     urn = gammaln(urn + 1) + gammaln(urn) - gammaln(model.region_memberships + urn)
-    nodes = network.by_region(orders - charges)
-    return np.asarray(counts + nodes + sizes + urn - network.community_cost * k)
+    return np.asarray(counts + node_priors(model) + sizes + urn - network.community_cost * k)
 
 
-def refit(sums: Expectation) -> Model:
-    """Take the M step: each rate is its edges over its exposure.
+def refit(model: Model, workers: Workers) -> Model:
+    """Take a step of EM: each rate is its edges over its exposure.
 
     A community's share of stubs that stay inside is first drawn towards its region's. Shared
     members keep a least leak, or one more community of everyone could replace the background.
     """
-    model, network, prior = sums.model, sums.model.network, settings.PRIOR_STUBS
+    sums = Totals(model, *_divide_edges(model, None, workers)[0])
+    network, sizes, prior = model.network, model.memberships.sizes, settings.PRIOR_STUBS
     cohesion = np.minimum(sums.inner, model.mass) + prior * sums.typical[model.home]
-    cover = model.memberships
-    shared = model.by_community((cover.counts > 1)[cover.points]) / np.maximum(cover.sizes, 1)
+    shared = model.census.shared / np.maximum(sizes, 1)
     cohesion = np.minimum(cohesion / (model.mass + prior), 1 - settings.LEAST_LEAK * shared)
-    rate = cohesion * model.mass / 2 / np.where(model.memberships.sizes > 1, sums.exposure, np.inf)
-    model = replace(model, rate=rate, leak=1 - cohesion)
+    rate = cohesion * model.mass / 2 / np.where(sizes > 1, sums.exposure, np.inf)
     inside = model.over_communities(sums.inner)
     outside = np.maximum(network.volume - inside, 0) + 1
     exposure = np.maximum(sums.background_exposure, 0.5)
-    exposure *= ((model.leak_mass + 1e-9) / (sums.model.leak_mass + 1e-9)) ** 2
+    exposure *= ((model.leaked(1 - cohesion) + 1e-9) / (model.leak_mass + 1e-9)) ** 2
     # Heaviness has a variance of 1 at most, so the gap between two means is the tilt between them.
-    heavy, total = network.by_region(sums.heavy), network.grade_counts @ network.heaviness
-    gap = np.maximum(heavy / (inside + prior) - (total - heavy) / (outside + prior), 0)
+    light = network.grade_counts @ network.heaviness - sums.heavy
+    gap = np.maximum(sums.heavy / (inside + prior) - light / (outside + prior), 0)
     tilt = gap * np.array([-inside, outside]) / (inside + outside)
-    return replace(model, background=outside / 2 / exposure, tilt=tilt)
+    return replace(
+        model, rate=rate, leak=1 - cohesion, background=outside / 2 / exposure, tilt=tilt
+    )
 
 
 def fitted(model: Model, workers: Workers) -> Expectation:
     """Drop the communities that are too small to hold an edge, and refit the parameters."""
-    model = model.keeping(model.memberships.sizes > 1)
-    return Expectation.of(refit(Expectation.of(model, workers)), workers)
+    return Expectation.of(refit(model.keeping(model.memberships.sizes > 1), workers), workers)
 
 
 def without_communities(null: Expectation) -> Floats:

@@ -19,7 +19,7 @@ from nx_neo._model.starts import fine_partition, with_seeds
 
 def holding(network: Network, start: Memberships, free: Mask, workers: Workers) -> Expectation:
     """Fit the parameters of `start`. Only the `free` nodes move, until a community changes."""
-    model = refit(Expectation.of(Model.empty(network).founding(start), workers))
+    model = refit(Model.empty(network).founding(start), workers)
     return fitted(replace(model, margin=np.where(free, 0, np.inf).astype(np.float32)), workers)
 
 

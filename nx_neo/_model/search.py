@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from nx_neo._core.threads import Workers
+from nx_neo._core.threads import BLOCK_WORK, Workers
 from nx_neo._core.typing import Floats
 from nx_neo._model import settings
 from nx_neo._model.community_moves import prune, reunite, without_nested
 from nx_neo._model.division import Division
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
-from nx_neo._model.node_moves import settle, sweeps
+from nx_neo._model.node_moves import BEST, settle, swept
 from nx_neo._model.objective import Expectation, fitted, without_communities
 from nx_neo._model.starts import fine_partition, with_seeds
 
@@ -21,19 +21,34 @@ def search(network: Network, rng: np.random.Generator, workers: Workers) -> tupl
 
     A region without evidence gets none.
     """
-    null = fitted(Model.empty(network), workers)
-    model = climb(start(null, rng, workers), null.objective, rng, workers)
-    model, _ = prune(settle(model, rng, workers), workers)  # the last seeds shelter one another
-    best = reunite(settle(model, rng, workers), workers)
-    evidence = best.objective - without_communities(null)
-    model = weigh_overlap(without_nested(best, workers), null, rng, workers)
-    model = model.except_in(evidence <= 0, null.model)
+    large = network.volume >= BLOCK_WORK
+    if large.any() and not large.all():  # or each whim of a small one costs a pass over them
+        model, evidence = Model.empty(network), np.empty(network.regions)
+        for regions in large, ~large:
+            part, evidence[regions] = search(network.part(regions, workers), rng, workers)
+            model = model.with_part(regions, part)
+        return model, evidence
+    model, evidence = _best_cover(fitted(Model.empty(network), workers), rng, workers)
     division = Division.of(model, np.ones(model.k, bool), rng, workers)
     return division.applied(model, division.evidence > 0, workers), evidence
 
 
-def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> Model:
-    """Take the better of a fine partition and the near cliques.
+def _best_cover(
+    null: Expectation, rng: np.random.Generator, workers: Workers
+) -> tuple[Model, Floats]:
+    model = climb(*start(null, rng, workers), null.objective, rng, workers)
+    sums = reunite(settle(model, rng, workers), workers)
+    evidence = sums.objective - without_communities(null)
+    sums = without_nested(sums, workers)
+    if charged := weigh_overlap(sums, null, rng, workers):
+        model, _ = prune(settle(charged, rng, workers), workers)
+        sums = settle(model, rng, workers, plain=True)
+    model, _ = prune(sums, workers)
+    return model.except_in(evidence <= 0, null.model), evidence
+
+
+def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> tuple[Model, Floats]:
+    """Return the better of a fine partition and the near cliques, and its objective.
 
     The partition needs no triangles. But it ties loose nodes to communities, and the prior then
     learns to expect that.
@@ -46,20 +61,23 @@ def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> Mode
     wins = cliques.objective > np.maximum(parts.objective, null.objective)
     if wins.any():
         cliques = reunite(cliques, workers)
-    return parts.model.except_in(wins, cliques.model)
+    objective = np.where(wins, cliques.objective, parts.objective)
+    return parts.model.except_in(wins, cliques.model), objective
 
 
-def climb(model: Model, null: Floats, rng: np.random.Generator, workers: Workers) -> Model:
+def climb(
+    model: Model, objective: Floats, null: Floats, rng: np.random.Generator, workers: Workers
+) -> Model:
     """Let the nodes settle, prune the communities and seed new ones, while that changes much.
 
     False seeds shelter one another at first, so more are sown only after a new best.
     """
     network = model.network
-    promising = null + settings.SPARED_EVIDENCE * network.by_region(None)
-    moving, objective, best = np.ones(len(null), bool), null - 1e9, null - 1e9
-    kept = model
+    promising = null + settings.PROMISING * network.by_region(None)
+    moving, kept, best = np.ones(len(null), bool), model, null - 1e9
     for turn in range(1, settings.MOST_ROUNDS + 1):
-        sums = reunite(settle(model, rng, workers), workers)
+        plain = (objective > promising) | ~moving
+        sums = reunite(settle(model, rng, workers, plain), workers)
         spared = (sums.objective < promising) & (turn <= settings.SPARED_ROUNDS)
         before, (model, objective) = objective, prune(sums, workers, spared=spared[sums.model.home])
         step = settings.PROGRESS * abs(objective - null) + 1
@@ -76,8 +94,8 @@ def climb(model: Model, null: Floats, rng: np.random.Generator, workers: Workers
 
 def weigh_overlap(
     sums: Expectation, null: Expectation, rng: np.random.Generator, workers: Workers
-) -> Model:
-    """Go on with a cost on overlap, where a partition explains the edges nearly as well.
+) -> Model | None:
+    """Put a cost on overlap, if there are regions that a partition explains nearly as well.
 
     In a social graph, further memberships soak up whatever a partition leaves over. That returns
     less for each nat spent on saying which community made an edge than real overlap does.
@@ -85,18 +103,15 @@ def weigh_overlap(
     model, network, cover = sums.model, sums.model.network, sums.model.memberships
     spent = network.by_region(network.degree * network.log_count[cover.counts])
     if not spent.any():
-        return model
+        return None
     margin = model.margin * (cover.counts == 1)
     partition = replace(model, memberships=cover.subset(cover.best(sums.ends)), margin=margin)
-    *_, partition = sweeps(partition, [0], rng, workers, disjoint=True)
+    partition = swept(partition, [BEST], rng, workers, disjoint=True)
     without = fitted(partition, workers).log_likelihood
     per_edge_end = np.clip((without - null.log_likelihood) / np.maximum(network.volume, 1), 0, 1)
     fair = settings.FAIR_RETURN * per_edge_end * spent
     shortfall = np.clip((fair - sums.log_likelihood + without) / (fair + 1e-9), 0, 1) * (spent > 0)
     if not shortfall.any():
-        return model
+        return None
     margin = np.where(shortfall[network.region] > 0, margin, model.margin)
-    model = replace(model, overlap_cost=settings.OVERLAP_COST * shortfall, margin=margin)
-    for _ in range(2):
-        model, _ = prune(settle(model, rng, workers), workers)
-    return model
+    return replace(model, overlap_cost=settings.OVERLAP_COST * shortfall, margin=margin)

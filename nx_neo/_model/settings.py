@@ -31,15 +31,17 @@ DIVISION = 2 / 3  # the resolution inside a community; at 1, chance divides its 
 LARGEST_SEED = 24  # sweeps grow it from there
 CLIQUE_TIE, SEED_TIE = 0.8, 0.5  # the share of a member's links that a seed's next node needs
 UNSURPRISING = 0.5  # an edge that the degrees expect so often starts no seed
-SPARED_ROUNDS = 2  # in which a region's fragments may merge, but are not deleted,
-SPARED_EVIDENCE = 3.0  # while they gain fewer nats a node than this
-PROGRESS, MOST_ROUNDS = 0.025, 12  # rounds go on while the evidence grows by this share
+GREAT_HUB = 4.0  # in mean degrees; seeds around one undo more than they find
+SPARED_ROUNDS = 2  # in which a region's fragments may merge, but are not deleted
+PROMISING = 3.0  # nats a node; with less, a region is spared, and is sampled before it settles
+PROGRESS, MOST_ROUNDS = 0.04, 12  # rounds go on while the evidence grows by this share
 SHORTLIST = 0.25  # of the links that a member would have; a node does not try one with fewer
 RIVALS = 8  # the most that it tries, beyond half as many as it has
 CALM = 4.0  # nats; a node whose choice is safer is passed over until its neighbours move
 CHANGED = 0.05  # of a community's mass, after which it is tried for pruning again
 LEAST_TIE = 0.03  # of two communities' masses; with fewer links no merge can pay
-SAMPLES = 12  # sweeps that are averaged
+SAMPLES, SAMPLES_A_FIT = 12, 4  # sweeps that are averaged at most, and between two refits
+ENOUGH = 0.003  # the variance of a pair's frequency, at which sampling stops early
 
 # Warm starts.
 PLAIN = 2.0  # times the cost of a community; another seed often finds a gain that is smaller

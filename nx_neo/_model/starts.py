@@ -40,6 +40,8 @@ def with_seeds(
     """
     network, graph = model.network, model.network.graph
     reach = network.degree / np.sqrt(settings.UNSURPRISING * network.volume + 1)[network.region]
+    if model.k:
+        reach[network.degree > settings.GREAT_HUB * network.mean_degree] = np.inf
     task = partial(unexplained_rows, graph, sums.odds, reach)
     parts = workers.map(task, workers.few_blocks(graph.indptr))
     lengths, indices = map(np.concatenate, zip(*parts, strict=True))

@@ -34,13 +34,13 @@ def _ties(graph: Graph, cover: Memberships, hub: Mask) -> Memberships:
     """Return the pairs of hubs that are linked to all other members, and of outliers at home."""
     degree, outlier = np.diff(graph.indptr), cover.counts == 0
     usual = sum_by(cover.clusters, degree[cover.points], cover.k) / cover.sizes
-    pairs, count = graph.links(cover, hub | outlier & (degree > 1), weighted=False)
-    node, community = pairs.points, pairs.clusters
-    whole = count + cover.among(pairs) == cover.sizes[community]
+    pairs, count = graph.links(cover, hub, weighted=False, least=cover.sizes - 1.0)
+    whole = count + cover.among(pairs) == cover.sizes[pairs.clusters]
     # Anyone is linked to a few greater hubs.
-    tied = whole & hub[node] & (degree[node] > usual[community])
-    at_home = (count == degree[node]) | (count >= np.maximum(settings.HOME * usual, 3)[community])
-    return pairs.subset(tied | at_home & outlier[node])
+    tied = pairs.subset(whole & (degree[pairs.points] > usual[pairs.clusters]))
+    pairs, count = graph.links(cover, outlier & (hub | (degree > 1)), weighted=False)
+    enough = np.maximum(settings.HOME * usual, 3)[pairs.clusters]
+    return tied.union(pairs.subset((count == degree[pairs.points]) | (count >= enough)))
 
 
 def _parted_at(graph: Graph, found: SoftCover, hubs: Memberships, workers: Workers) -> SoftCover:

@@ -15,10 +15,9 @@ from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree.dendrogram import Dendrogram, highest_marked
 
 PATCH_OVERLAP = 1.08  # memberships a node, at least
-PATCH_DOUBT = 0.003  # the variance of a membership, at least
+LEAST_DOUBT, FULL_DOUBT = 0.003, 0.1  # the variance of a membership; about 0.01 in co-authorship
 PATCH_PERSISTENCE = 1.7  # at most; halving a stretch of a line gives log 4, and of a plane less
 REGION_PERSISTENCE = 2.0  # of a whole region, so only a plainer bottleneck divides it
-CONTINUUM = 0.88  # of the volume must unite; in co-authorship only the hubs' part of it does
 BULK = 0.8  # of the volume; a branch with more is the graph itself, less some whiskers
 
 
@@ -43,9 +42,22 @@ def persistence(merges: Dendrogram) -> Floats:
 
 def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders:
     """Choose by HDBSCAN's excess of mass (Campello et al. 2013), with inner links as the mass."""
-    lasts, tips = persistence(merges), merges.tips
+    lasts, tips, cover = persistence(merges), merges.tips, leaves.memberships
     region, volume = merges.region[:tips], merges.volume[:tips]
-    patchy = _patchy(graph, leaves, region, volume, lasts[:tips])
+    # By leaf: the edge ends that its members give it, and those less what they share with others.
+    stubs = graph.degree[cover.points] / cover.counts[cover.points]
+    mass = sum_by(cover.clusters, stubs, tips)
+    unshared = sum_by(cover.clusters, stubs / cover.counts[cover.points], tips)
+    believed = graph.degree[leaves.pairs.points] * leaves.probability
+
+    def by_region(values: Floats, weights: Floats) -> Floats:
+        return np.bincount(region, values) / np.maximum(np.bincount(region, weights), 1e-300)
+
+    doubt = by_region(
+        leaves.by_community(believed * (1 - leaves.probability)), leaves.by_community(believed)
+    )
+    patchy = (PATCH_OVERLAP * by_region(unshared, mass) <= 1) & (doubt >= LEAST_DOUBT)
+    patchy &= by_region(lasts[:tips] * volume, volume) <= PATCH_PERSISTENCE
     if not patchy.any():
         return Borders.of_leaves(tips)
     eligible = np.append(patchy, False)[merges.region]
@@ -55,29 +67,9 @@ def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders
         if not united[merge] or best[merge] <= best[left] + best[right]:
             united[merge], best[merge] = False, best[left] + best[right]
     top = highest_marked(merges.parent, np.array(united))[:tips]
-    continuum = np.bincount(region, volume * ((top >= tips) - CONTINUUM))[region] > 0
+    # The crisper the leaves, the more of them must unite: in co-authorship only the hubs' part does.
+    apart = by_region(volume * (top < tips), volume)
+    continuum = (apart < np.minimum((doubt / FULL_DOUBT) ** 2, 0.5))[region]
     # A few edges can tie a continuum to a branch of distinct groups.
-    cover = leaves.memberships
-    shared = sum_by(
-        cover.clusters, graph.degree[cover.points] / cover.counts[cover.points] ** 2, tips
-    )
-    own = sum_by(cover.clusters, graph.degree[cover.points] / cover.counts[cover.points], tips)
-    continuum &= (top < tips) | (PATCH_OVERLAP * merges.total(shared) <= merges.total(own))[top]
+    continuum &= (top < tips) | (PATCH_OVERLAP * merges.total(unshared) <= merges.total(mass))[top]
     return Borders(renumber(np.where(continuum, top, np.arange(tips)))[0], continuum)
-
-
-def _patchy(
-    graph: Graph, leaves: SoftCover, region: Indices, volume: Floats, lasts: Floats
-) -> Mask:
-    """Mark the regions whose leaves look like patches, on average by volume."""
-    cover, pairs, count = leaves.memberships, leaves.pairs, int(region.max()) + 1
-
-    def mean(regions: Indices, values: Floats, weights: Floats) -> Floats:
-        total = np.maximum(sum_by(regions, weights, count), 1e-300)
-        return sum_by(regions, values * weights, count) / total
-
-    share, believed = 1 / cover.counts[cover.points], leaves.probability
-    own = mean(region[cover.clusters], share, graph.degree[cover.points] * share)
-    doubt = mean(region[pairs.clusters], 1 - believed, graph.degree[pairs.points] * believed)
-    apart = mean(region, lasts, volume)
-    return (PATCH_OVERLAP * own <= 1) & (doubt >= PATCH_DOUBT) & (apart <= PATCH_PERSISTENCE)

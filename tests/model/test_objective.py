@@ -22,7 +22,7 @@ from nx_neo._model.backbone import backbone
 from nx_neo._model.community_moves import Changes
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
-from nx_neo._model.node_moves import sweeps
+from nx_neo._model.node_moves import DRAW, Sweeps
 from nx_neo._model.objective import Expectation, fitted
 
 WORKERS = Workers()
@@ -62,7 +62,8 @@ def with_pairs(model, pairs):
 @given(models())
 def test_the_likelihood_is_the_sum_over_all_pairs_that_the_manual_states(model):
     network, U = model.network, model.memberships.matrix().toarray()
-    stubs, leak, grade = model.stubs, model.node_leak, np.zeros(2 * [len(U)], int)
+    stubs, leak = network.degree / np.maximum(U.sum(1), 1), np.where(U.any(1), U @ model.leak, 1)
+    grade = np.zeros(2 * [len(U)], int)
     linked, home = network.graph.matrix().toarray() > 0, network.region[:, None]
     grade[network.graph.tails, network.graph.indices] = network.grades
     outside = np.outer(stubs * leak, stubs * leak) * model.background[home] * (home == home.T)
@@ -119,8 +120,8 @@ def test_the_sampler_agrees_with_enumeration(seed, monkeypatch):
         for rows in product([(), (0,), (1,), (0, 1)], repeat=3)
     ]
     exact = softmax([objective(with_pairs(model, pairs)) for pairs in states])
-    chain = sweeps(model, [1] * 4000, rng, WORKERS)
-    seen = Counter(tuple(step.memberships.pairs.tolist()) for step in chain)
+    sweeps = Sweeps(model, rng, WORKERS)
+    seen = Counter(tuple(sweeps.run(DRAW).pairs.tolist()) for _ in range(4000))
     sampled = np.array([seen[tuple(pairs)] for pairs in states])
     assert exact.max() < 0.5
     assert abs(sampled / sampled.sum() - exact).sum() / 2 < 0.07
