@@ -12,27 +12,30 @@ cdef int32_t PARTNERS_TRIED = 8
 cdef int32_t NODES_BETWEEN_SIGNALS = 4096
 
 
-def unexplained_rows(
-    graph, const float[::1] odds, const double[::1] reach, int32_t start, int32_t stop
+def keep_unexplained(
+    graph,
+    const float[::1] odds,
+    const double[::1] reach,
+    int32_t[::1] kept,
+    int64_t[::1] ends,
+    int32_t start,
+    int32_t stop,
 ):
-    """Return a block's row lengths and neighbours, along edges that are mostly background.
+    """Copy a block's rows up to their new `ends`, with only the edges that are mostly background.
 
     An edge is no surprise, and left out, if the `reach` of its ends multiplies to 1.
     """
     cdef const int64_t[::1] indptr = graph.indptr
     cdef const int32_t[::1] indices = graph.indices
-    cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
-    cdef int32_t[::1] kept = np.empty(indptr[stop] - indptr[start] + 1, np.int32)
-    cdef int64_t entry, filled = 0, first
+    cdef int64_t entry, end
     cdef int32_t node
     with nogil:
         for node in range(start, stop):
-            first = filled
+            end = indptr[node]
             for entry in range(indptr[node], indptr[node + 1]):
-                kept[filled] = indices[entry]
-                filled += (odds[entry] < 1) & (reach[node] * reach[indices[entry]] < 1)
-            lengths[node - start] = filled - first
-    return lengths, np.array(kept[:filled])
+                kept[end] = indices[entry]
+                end += (odds[entry] < 1) & (reach[node] * reach[indices[entry]] < 1)
+            ends[node] = end
 
 
 @cython.final
@@ -44,8 +47,8 @@ cdef class _Group:
     cdef int32_t[::1] indices, votes, voted, members
     cdef int32_t size, candidates
 
-    def __init__(self, indptr, indices, largest):
-        self.indptr, self.ends, self.indices = indptr, indptr[1:].copy(), indices.copy()
+    def __init__(self, indptr, ends, indices, largest):
+        self.indptr, self.ends, self.indices = indptr, ends, indices
         self.votes, self.voted = np.zeros((2, len(indptr)), np.int32)
         self.members = np.empty(largest, np.int32)
 
@@ -114,12 +117,12 @@ cdef class _Group:
         self.size = self.candidates = 0
 
 
-def grow_seeds(indptr, indices, const int64_t[::1] order, int32_t largest, double tie):
+def grow_seeds(indptr, ends, indices, const int64_t[::1] order, int32_t largest, double tie):
     """Grow a group from each node in `order` that is in a triangle and in no group yet.
 
-    Return the groups as offsets and members.
+    Return the groups as offsets and members. Their edges are taken out of the rows.
     """
-    cdef _Group group = _Group(indptr, indices, largest)
+    cdef _Group group = _Group(indptr, ends, indices, largest)
     cdef uint8_t[::1] seeded = np.zeros(len(indptr), np.uint8)
     cdef int64_t[::1] offsets = np.zeros(order.shape[0] + 1, np.int64)
     cdef int32_t[::1] members = np.empty(order.shape[0] * largest, np.int32)

@@ -16,7 +16,7 @@ DRAW, BEST, REST = 1.0, 0.0, -1.0  # what the nodes do in a sweep, as temperatur
 
 
 class Sweeps:
-    """A model whose nodes move under fixed parameters. If `disjoint`, each keeps to one community."""
+    """A model whose nodes move under fixed parameters. If `disjoint`, none has two homes."""
 
     def __init__(
         self, model: Model, rng: np.random.Generator, workers: Workers, disjoint: bool = False

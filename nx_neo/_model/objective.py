@@ -63,7 +63,7 @@ class Expectation(Totals):
     @classmethod
     def of(cls, model: Model, workers: Workers) -> Self:
         """Make one pass over the edges."""
-        odds = np.empty(len(model.network.graph.indices), np.float32)
+        odds = np.zeros(len(model.network.graph.indices), np.float32)
         totals, log_rates, by_node, by_pair = _divide_edges(model, odds, workers)
         return cls(model, *totals, log_rates, odds, by_node[0], by_node[2], *by_pair)
 

@@ -9,7 +9,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._louvain.level import louvain_level
 from nx_neo._model import settings
-from nx_neo._model._seeds import grow_seeds, unexplained_rows
+from nx_neo._model._seeds import grow_seeds, keep_unexplained
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.objective import Expectation
@@ -42,12 +42,11 @@ def with_seeds(
     reach = network.degree / np.sqrt(settings.UNSURPRISING * network.volume + 1)[network.region]
     if model.k:
         reach[network.degree > settings.GREAT_HUB * network.mean_degree] = np.inf
-    task = partial(unexplained_rows, graph, sums.odds, reach)
-    parts = workers.map(task, workers.few_blocks(graph.indptr))
-    lengths, indices = map(np.concatenate, zip(*parts, strict=True))
-    order = rng.permutation(np.flatnonzero((lengths > 1) & nodes))
-    indptr = np.concatenate([[0], np.cumsum(lengths)])
-    offsets, members = grow_seeds(indptr, indices, order, settings.LARGEST_SEED, tie)
+    kept, ends = np.empty_like(graph.indices), np.empty(graph.n, np.int64)
+    task = partial(keep_unexplained, graph, sums.odds, reach, kept, ends)
+    workers.map(task, workers.few_blocks(graph.indptr))
+    order = rng.permutation(np.flatnonzero((ends - graph.indptr[:-1] > 1) & nodes))
+    offsets, members = grow_seeds(graph.indptr, ends, kept, order, settings.LARGEST_SEED, tie)
     if not len(members):
         return model
     seed = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))

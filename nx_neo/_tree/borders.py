@@ -67,7 +67,7 @@ def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders
         if not united[merge] or best[merge] <= best[left] + best[right]:
             united[merge], best[merge] = False, best[left] + best[right]
     top = highest_marked(merges.parent, np.array(united))[:tips]
-    # The crisper the leaves, the more of them must unite: in co-authorship only the hubs' part does.
+    # The crisper the leaves, the more of them must unite: in co-authorship, most of them do.
     apart = by_region(volume * (top < tips), volume)
     continuum = (apart < np.minimum((doubt / FULL_DOUBT) ** 2, 0.5))[region]
     # A few edges can tie a continuum to a branch of distinct groups.
