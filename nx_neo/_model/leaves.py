@@ -13,6 +13,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices, Mask
 from nx_neo._model import settings
 from nx_neo._model.bottlenecks import bottlenecks, cut_off_giants
+from nx_neo._model.cliques import with_small_cliques
 from nx_neo._model.faint import with_faint_regions
 from nx_neo._model.network import Network
 from nx_neo._model.sampling import sample
@@ -60,6 +61,7 @@ class Leaves:
         hub |= ~modelled & (network.degree == network.by_region(None)[network.region] - 1)
         found = found.beside(rest)
         if not resumed:
+            found = with_small_cliques(network.graph, found, workers)
             found = with_plain_ties(network.graph, found, hub, workers)
         modelled |= network.by_region(found.memberships.counts > 1)[network.region] > 0
         return cls(graph, found, network.region, modelled, parts.counts > 0, resumed)

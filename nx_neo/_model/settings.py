@@ -23,6 +23,7 @@ HOME = 1 / 3  # of a usual member's edges; an outlier with as many into a commun
 LEFT_OUT = 0.25  # of a region's volume; more outliers are searched for bottlenecks
 TREE_DEGREE = 3  # with fewer edges a node, a graph is nearly a tree
 SEALED = 0.02  # of the volume outside a giant; with fewer edges to it, that is searched alone
+CHAIN_DEGREE = 8  # at most, in a chain of cliques; the model itself sees larger cliques
 BORDER = 0.6  # the assortativity of a plain one; a random graph of degree 4 stays below
 
 # How hard to search.

@@ -57,11 +57,15 @@ def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders
         leaves.by_community(believed * (1 - leaves.probability)), leaves.by_community(believed)
     )
     patchy = (PATCH_OVERLAP * by_region(unshared, mass) <= 1) & (doubt >= LEAST_DOUBT)
-    patchy &= by_region(lasts[:tips] * volume, volume) <= PATCH_PERSISTENCE
+    patchy &= by_region(volume * (lasts[:tips] <= PATCH_PERSISTENCE), volume) > 0.5
     if not patchy.any():
         return Borders.of_leaves(tips)
-    eligible = np.append(patchy, False)[merges.region]
-    eligible &= merges.volume < BULK * graph.degree.sum()
+    # A dense region may have most of the volume and yet be one of several.
+    size = merges.total(sum_by(cover.clusters, 1 / cover.counts[cover.points], tips))
+    whole = (merges.parent < 0) | (merges.region[merges.parent] < 0)
+    eligible = whole & (size < BULK * size[:tips][patchy[region]].sum())
+    eligible |= merges.volume < BULK * graph.degree.sum()
+    eligible &= np.append(patchy, False)[merges.region]
     best, united = (merges.total(merges.links) * lasts).tolist(), eligible.tolist()
     for merge, (left, right) in enumerate(merges.children.tolist(), tips):
         if not united[merge] or best[merge] <= best[left] + best[right]:
