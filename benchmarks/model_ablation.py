@@ -46,6 +46,7 @@ PARTS: dict[str, tuple[str, object]] = {
     "overlap cost": ("_model.settings.FAIR_RETURN", 0.0),
     "least leak": ("_model.settings.LEAST_LEAK", 0.0),
     "faint regions": ("_model.leaves.with_faint_regions", _second),
+    "small cliques": ("_model.leaves.with_small_cliques", _second),
     "plain ties": ("_model.leaves.with_plain_ties", _second),
     "uniting patches": ("_tree.borders.LEAST_DOUBT", np.inf),
     "NEO step": ("_cut.confined.Confinement._step", _second),

@@ -110,13 +110,24 @@ def copies(part, count, chained=False):
     return G, blocks(*[size] * count)
 
 
-def neighbours(centres, size, count=15, seed=0):
+def neighbours(centres, size, count=15, seed=0, spread=1):
     """Normal blobs of points, each linked to its nearest."""
     X = np.repeat(np.asarray(centres, float), size, axis=0)
-    X += np.random.default_rng(seed).normal(size=X.shape)
+    X += np.reshape(spread, (-1, 1)) * np.random.default_rng(seed).normal(size=X.shape)
     nearest = KDTree(X).query(X, count + 1)[1][:, 1:]
     G = nx.Graph((i, j) for i, row in enumerate(nearest.tolist()) for j in row)
     return G, blocks(*[size] * len(centres))
+
+
+def coauthors(fields, size, seed=0):
+    """Papers are cliques. Most authors of one are of the same field, and a few write many."""
+    rng, G = np.random.default_rng(seed), nx.Graph()
+    for field in rng.integers(fields, size=fields * size // 2):
+        count = 2 + rng.poisson(3)
+        fields_of = np.where(rng.random(count) < 0.9, field, rng.integers(fields, size=count))
+        authors = size * fields_of + (size * rng.random(count) ** 2).astype(int)
+        G.update(nx.complete_graph(set(authors.tolist())))
+    return G
 
 
 def correlations(modules, size, noise=1, seed=0):

@@ -57,7 +57,7 @@ class Options:
         """Refuse what is wrong for any graph."""
         if isinstance(init, str) and init not in ("lrsdp", "multilevel"):
             raise ValueError(
-                f'init must be "lrsdp", "multilevel" or a list of k sets of nodes, not {init!r}'
+                f'init must be "lrsdp", "multilevel" or a list of sets of nodes, not {init!r}'
             )
         if not (is_auto(guided) or isinstance(guided, bool | np.bool_)):
             error = ValueError if isinstance(guided, str) else TypeError

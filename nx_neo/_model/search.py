@@ -73,16 +73,16 @@ def climb(
     False seeds shelter one another at first, so more are sown only after a new best.
     """
     network = model.network
-    promising = null + settings.PROMISING * network.by_region(None)
+    promising = null + settings.SPARED_EVIDENCE * network.by_region(None)
     moving, kept, best = np.ones(len(null), bool), model, null - 1e9
     for turn in range(1, settings.MOST_ROUNDS + 1):
-        plain = (objective > promising) | ~moving
+        plain = (objective > null + settings.PLAIN_EVIDENCE * network.volume) | ~moving
         sums = reunite(settle(model, rng, workers, plain), workers)
         spared = (sums.objective < promising) & (turn <= settings.SPARED_ROUNDS)
         before, (model, objective) = objective, prune(sums, workers, spared=spared[sums.model.home])
         step = settings.PROGRESS * abs(objective - null) + 1
-        rose, dipped = objective > best + step, (objective < before - step)
-        moving &= spared | rose | dipped | (objective > before + step) & (objective > null)
+        rose = objective > best + step
+        moving &= spared | rose | (abs(objective - before) > step)
         sown = moving & rose & ~spared
         kept, best = kept.except_in(objective > best, model), np.maximum(best, objective)
         if not moving.any() or turn == settings.MOST_ROUNDS:

@@ -80,6 +80,25 @@ def test_planted_communities_are_recovered(case, least):
     assert f1(case) > least
 
 
+@pytest.mark.parametrize("size", [3, 4, 5])
+def test_neighbours_in_a_ring_of_small_cliques_stay_apart(size):
+    assert f1((nx.ring_of_cliques(30, size), blocks(*[size] * 30))) > 0.97
+
+
+def test_a_search_that_is_catching_up_goes_on():
+    """Under heavy overlap, true seeds score worse than none at all for several rounds."""
+    assert f1(planted(1000, 50, 3, 0, average_degree=40)) > 0.6
+
+
+def test_small_regions_beside_a_large_one_are_found_as_well():
+    large, truth = planted(5000, 100, 0.2, 0, average_degree=16)
+    G = nx.disjoint_union_all([large, *[windmill(3, 6)[0]] * 4])
+    blades = [set(c) for c in nx.find_cliques(G.subgraph(range(5000, len(G))))]
+    for cover in covers(G, seeds=2):
+        assert all(blade in cover for blade in blades)
+        assert average_f1(truth + blades, cover) > 0.95
+
+
 def test_cliques_in_noise_are_found_alone():
     G, truth = cliques(*blocks(*[12] * 5))
     assert f1((nx.compose(G, nx.gnm_random_graph(1000, 4000, seed=2)), truth)) > 0.95

@@ -8,6 +8,7 @@ import pytest
 from graphs import (
     blocks,
     cliques,
+    coauthors,
     correlations,
     covers,
     f1,
@@ -40,6 +41,25 @@ def test_the_patches_of_a_neighbour_graph_unite(centres, size, seed):
     if len(np.unique(centres, axis=0)) < len(truth):
         truth = [*truth[:2], truth[2] | truth[3]]
     assert f1((G, truth)) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_clusters_of_very_unequal_spread_unite(seed):
+    spread = np.repeat([0.2, 1, 3], 300)
+    assert f1(neighbours(20 * np.eye(3, 4), 300, seed=seed, spread=spread)) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_graph_of_shared_neighbours_unites(seed):
+    G, truth = neighbours(12 * np.eye(3, 10), 300, seed=seed)
+    A = nx.to_scipy_sparse_array(G, nodelist=range(900))
+    shared = (A @ A).toarray() * (1 - np.eye(900))
+    assert f1((shared * (shared > 2), truth)) > 0.9
+
+
+def test_cliques_that_share_authors_are_no_continuum():
+    G = coauthors(20, 100)
+    assert all(len(cover[0]) < len(G) / 10 for cover in covers(G, seeds=5))
 
 
 def test_communities_that_the_cut_drew_have_no_confidence_and_a_refined_cut():
