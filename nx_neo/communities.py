@@ -254,7 +254,7 @@ def neo_cover(
         draft = None  # with everything given, the papers' method makes its own start
         if job.needs_draft:
             leaves = finest_communities(job)  # the model's, or the bottlenecks where it sees none
-            tree = agglomerate(job, leaves)
+            tree = agglomerate(job, leaves, rooted=job.sets_scale)
             draft = draw(job, leaves, tree)  # the branches with a border, or as many as asked for
         outcome = refine(job, draft)  # NEO-K-Means, LRSDP, and NEO-K-Means again
         return Cover(record(job, outcome))

@@ -65,5 +65,5 @@ def neo_hierarchy(
         if not job.needs_draft:
             return [Cover(record(job, refine(job, None)))]
         leaves = finest_communities(job)
-        tree = agglomerate(job, leaves)
+        tree = agglomerate(job, leaves, rooted=True)
         return list(map(Cover, nest(job, tree, draw(job, leaves, tree))))

@@ -125,3 +125,19 @@ def mark_pairs(
                     marks[q] = other[q] == clusters[p]
                     q += 1
     return np.asarray(marks).view(bool)
+
+
+def find_pairs(
+    const int64_t[::1] indptr,
+    const int32_t[::1] clusters,
+    const int32_t[::1] points,
+    const int32_t[::1] wanted,
+):
+    """Return a mask of the `points` whose row has their `wanted` cluster."""
+    cdef uint8_t[::1] marks = np.zeros(points.shape[0], np.uint8)
+    cdef Py_ssize_t p, q
+    with nogil:
+        for q in range(points.shape[0]):
+            for p in range(indptr[points[q]], indptr[points[q] + 1] if wanted[q] >= 0 else 0):
+                marks[q] |= clusters[p] == wanted[q]
+    return np.asarray(marks).view(bool)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nx_neo._core._memberships import (
     add_by_label,
     digest_rows,
+    find_pairs,
     keep_pairs,
     list_points,
     mark_pairs,
@@ -24,6 +25,12 @@ from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 def pack(points: NDArray[np.integer[Any]], clusters: NDArray[np.integer[Any]]) -> Offsets:
     """Write each (point, cluster) pair as one integer, which sorts by point and then cluster."""
     return points.astype(np.int64) << 32 | clusters
+
+
+def distinct(pairs: Offsets) -> Offsets:
+    """Sort packed pairs and drop repeats. `np.unique` hashes them, which takes far longer."""
+    pairs = np.sort(pairs, kind="stable")
+    return pairs[np.diff(pairs, prepend=-1) > 0]
 
 
 def sum_by(labels: Indices, values: NDArray[Any] | None, count: int) -> Floats:
@@ -118,6 +125,10 @@ class Memberships:
         """Mark the pairs of `other` that are also here."""
         return mark_pairs(self.indptr, self.clusters, other.indptr, other.clusters)
 
+    def holds(self, points: Indices, clusters: NDArray[np.integer[Any]]) -> Mask:
+        """Say of each point whether it is in the cluster beside it. None is in cluster −1."""
+        return find_pairs(self.indptr, self.clusters, points, clusters.astype(np.int32))
+
     def spread(self, values: Floats, other: "Memberships") -> Floats:
         """Return the `values` of these pairs for the `other` pairs, and 0 for those not here."""
         spread = np.zeros(other.total)
@@ -153,8 +164,8 @@ class Memberships:
     def relabelled(self, labels: NDArray[np.integer[Any]], k: int) -> Self:
         """Move each pair to the cluster of its label, or drop it at −1. Equal pairs become one."""
         kept = labels >= 0
-        pairs = np.sort(pack(self.points[kept], labels[kept]), kind="stable")
-        return type(self)(*unpack_pairs(pairs[np.diff(pairs, prepend=-1) > 0], self.n), k)
+        pairs = distinct(pack(self.points[kept], labels[kept]))
+        return type(self)(*unpack_pairs(pairs, self.n), k)
 
     def keeping(self, clusters: Mask) -> Self:
         """Return the marked clusters, in their order."""

@@ -29,7 +29,7 @@ def by_links(graph: Graph, found: SoftCover, drawn: Mask, workers: Workers) -> S
     share = linked.spread(links, pairs) / np.maximum(graph.degree, 1e-300)[pairs.points]
     edges, best = np.diff(graph.indptr)[pairs.points], pairs.best(share)
     at_home = (share >= STRAY * np.median(share[best])) | (share * edges >= AT_HOME)
-    placed = np.isin(pairs.points, pairs.points[best & at_home])
+    placed = (pairs.subset(best & at_home).counts > 0)[pairs.points]
     chosen = placed & (start.among(pairs) | (share >= SHARED) & (edges > 2))
 
     others = ~drawn[found.pairs.points]

@@ -74,7 +74,9 @@ def divide_edges(
                 for p in range(other.count):
                     shared += tallies[row[p]].rate
                 leaking += other.stubs * other.leak
-                if whole and pool:  # zeros that are never written take no memory
+                if not shared:
+                    continue  # its odds stay 0, and zeros that are never written take no memory
+                if whole:
                     odds[entry] = lift[grades[entry]] * shared / (base * other.leak)
                 weight = lift[grades[entry]] / (base * other.leak + lift[grades[entry]] * shared)
                 weighed += heaviness[grades[entry]] * weight * shared

@@ -154,6 +154,7 @@ cdef class Visitor:
     cdef double current, margin, temperature, shortlist, calm
     cdef uint64_t random
     cdef list memory
+    cdef char[128] gap  # keeps the next thread's visitor out of this one's cache lines
 
     def __init__(self, Chain chain):
         self.chain, self.memory = chain, []

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from nx_neo._core.memberships import pack, sum_by
+from nx_neo._core.memberships import distinct, pack, sum_by
 from nx_neo._core.threads import Block, Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._model import settings
@@ -76,7 +76,7 @@ def prune(
         return model, sums.objective
     partners = _partners(sums, own, settings.LEAST_TIE, workers)
     pairs = pack(np.minimum(own[:, None], partners), np.maximum(own[:, None], partners))
-    pairs = np.unique(pairs[partners >= 0])
+    pairs = distinct(pairs[partners >= 0])
     first = np.concatenate([own, (pairs >> 32).astype(np.int32)])
     second = np.concatenate([np.full_like(own, -1), pairs.astype(np.int32)])
     merges, home = second >= 0, model.home[first]
@@ -153,7 +153,7 @@ def without_nested(sums: Expectation, workers: Workers) -> Expectation:
     tried = np.flatnonzero(model.census.shared >= settings.NESTED * cover.sizes).astype(np.int32)
     host = np.full(model.k, -1)
     host[tried] = _partners(sums, tried, 0, workers)[:, 0]
-    hosted = np.isin(pack(cover.points, host[cover.clusters]), cover.pairs)
+    hosted = cover.holds(cover.points, host[cover.clusters])
     nested = model.by_community(hosted) >= settings.NESTED * cover.sizes
     nested &= cover.sizes < cover.sizes[host]
     return fitted(model.keeping(~nested), workers) if nested.any() else sums

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.threads import BLOCK_WORK, Workers, random_batches
+from nx_neo._core.threads import BLOCK_WORK, Workers, even_blocks, random_batches
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._model._node_moves import Chain, Visitor
 from nx_neo._model.model import Model
@@ -25,22 +25,22 @@ class Sweeps:
         graph, self._margin = model.network.graph, model.margin.copy()
         self._chain = Chain(model, self._margin, disjoint)
         self._at_once = len(graph.indices) < BLOCK_WORK  # too little work to share
-        self._visitors = [
-            Visitor(self._chain) for _ in range(1 if self._at_once else workers.count)
-        ]
+        threads = 1 if self._at_once else workers.count
+        self._idle = [Visitor(self._chain) for _ in range(threads)]
+        self._shares = 6 * threads - 5  # of a batch; many, as hubs tend to be numbered together
         everyone = [np.arange(graph.n, dtype=np.int32)]
         self._batches = everyone if self._at_once else random_batches(graph.n, rng)
 
     def run(self, *temperatures: float | Floats) -> Memberships:
         """Sweep once at each temperature, or at one for each region, and return the cover."""
-        shares = [(j, len(self._visitors)) for j in range(len(self._visitors))]
         for temperature in temperatures:
             by_region = np.full(self._start.network.regions, temperature)
             if by_region.max() == REST:
                 continue
             seed = int(self._rng.integers(1 << 63))
             for batch in self._batches:
-                self._workers.map(partial(self._propose, batch, by_region, seed), shares)
+                blocks = even_blocks(len(batch), len(batch) // self._shares + 1)
+                self._workers.map(partial(self._propose, batch, by_region, seed), blocks)
                 if not self._at_once:
                     self._chain.apply(batch)
         return Memberships(*self._chain.rows(), self._start.k)
@@ -49,9 +49,10 @@ class Sweeps:
         """Return the model with the latest `cover`."""
         return replace(self._start, memberships=cover, margin=self._margin)
 
-    def _propose(self, batch: Indices, by_region: Floats, seed: int, share: int, of: int) -> None:
-        nodes = batch[len(batch) * share // of : len(batch) * (share + 1) // of]
-        self._visitors[share].propose(nodes, by_region, seed, self._at_once)
+    def _propose(self, batch: Indices, by_region: Floats, seed: int, start: int, stop: int) -> None:
+        visitor = self._idle.pop()
+        visitor.propose(batch[start:stop], by_region, seed, self._at_once)
+        self._idle.append(visitor)
 
 
 def swept(

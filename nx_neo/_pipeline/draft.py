@@ -45,11 +45,11 @@ def finest_communities(job: Job) -> Leaves:
     return without_enmity(job, leaves) if job.graph.signed else leaves
 
 
-def agglomerate(job: Job, leaves: Leaves) -> Tree:
+def agglomerate(job: Job, leaves: Leaves, rooted: bool) -> Tree:
     """Build the tree. Communities that were resumed already have the scale that is wanted."""
     with job.bar.extra_phase("tree"):
         region = None if leaves.resumed else leaves.region
-        return Tree.of(leaves.graph, leaves.cover, region, job.workers)
+        return Tree.of(leaves.graph, leaves.cover, region, rooted, job.workers)
 
 
 def draw(job: Job, leaves: Leaves, tree: Tree) -> Draft:

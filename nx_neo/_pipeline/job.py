@@ -103,6 +103,13 @@ class Job:
         return wanted and self.graph.n > 0
 
     @property
+    def sets_scale(self) -> bool:
+        """Whether an argument may call for other communities than the default ones."""
+        request, options = self.request, self.options
+        bounds = request.k, request.alpha, options.min_size, options.max_size
+        return options.resolution != 1 or any(bound is not None for bound in bounds)
+
+    @property
     def sizes(self) -> range:
         """The numbers of nodes that a community may have."""
         most = self.options.max_size or 1 << 62

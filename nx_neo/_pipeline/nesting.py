@@ -9,7 +9,7 @@ import numpy as np
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
 from nx_neo._core.graph import of_groups, renumber
-from nx_neo._core.memberships import Memberships, pack, sum_by
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.order import largest_first
 from nx_neo._core.typing import Indices
 from nx_neo._cut.multilevel import multilevel
@@ -75,7 +75,7 @@ def _finer(job: Job, tree: Tree, level: _Level) -> Iterator[_Level]:
     """Yield ever finer levels. A member that NEO-K-Means has moved is in none of them."""
     tree = deepened(tree, tree.size[: tree.leaves.k] >= 2 * job.sizes.start, job.rng, job.workers)
     leaves, tips = tree.leaves.memberships, tree.tip[tree.leaves.chosen]
-    stayed = np.isin(pack(leaves.points, level.labels), level.cover.pairs)
+    stayed = level.cover.holds(leaves.points, level.labels)
     for labels in finer_levels(tree):
         labels = np.where(stayed, labels[tips], -1)
         cover = leaves.relabelled(labels, int(labels.max()) + 1)

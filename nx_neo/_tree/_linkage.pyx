@@ -15,11 +15,12 @@ cdef inline int32_t top_of(int32_t* top, int32_t group) noexcept nogil:
     return group
 
 
-def link_groups(graph, const double[::1] volumes, const int32_t[::1] region):
+def link_groups(graph, const double[::1] volumes, const int32_t[::1] region, bint rooted):
     """Merge the two groups with most links for the product of their volumes, while any are linked.
 
-    Regions merge only once they are whole. The groups are the graph's nodes and then the merges.
-    Return each merge's two groups and the links between them, and each group's volume and region.
+    Regions merge only once they are whole, and only if the tree is to be `rooted`. The groups are
+    the graph's nodes and then the merges. Return each merge's two groups and the links between
+    them, and each group's volume and region.
     """
     cdef int32_t n = graph.n, count = n, depth = 0, first, group, other, best
     cdef int32_t[:, ::1] children = np.empty((n, 2), np.int32)
@@ -37,8 +38,8 @@ def link_groups(graph, const double[::1] volumes, const int32_t[::1] region):
     cdef int64_t entry, p
     cdef int32_t row
     cdef double most, density
-    cdef bint across
-    for across in False, True:
+    cdef int across
+    for across in range(1 + rooted):
         first = 0
         while depth or first < count:
             if not depth:

@@ -36,12 +36,14 @@ class Borders(NamedTuple):
 def persistence(merges: Dendrogram) -> Floats:
     """Return the log of each branch's height over its parent's."""
     above, height = merges.parent, np.maximum(merges.height, 1e-300)
-    inside = (above >= 0) & (merges.region[above] >= 0)
-    return np.where(inside, np.log(height / height[above]), REGION_PERSISTENCE)
+    return np.where(above >= 0, np.log(height / height[above]), REGION_PERSISTENCE)
 
 
 def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders:
-    """Choose by HDBSCAN's excess of mass (Campello et al. 2013), with inner links as the mass."""
+    """Choose by HDBSCAN's excess of mass (Campello et al. 2013), with inner links as the mass.
+
+    The `merges` end at one root for each region.
+    """
     lasts, tips, cover = persistence(merges), merges.tips, leaves.memberships
     region, volume = merges.region[:tips], merges.volume[:tips]
     # By leaf: the edge ends that its members give it, and those less what they share with others.
@@ -62,10 +64,9 @@ def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders
         return Borders.of_leaves(tips)
     # A dense region may have most of the volume and yet be one of several.
     size = merges.total(sum_by(cover.clusters, 1 / cover.counts[cover.points], tips))
-    whole = (merges.parent < 0) | (merges.region[merges.parent] < 0)
-    eligible = whole & (size < BULK * size[:tips][patchy[region]].sum())
+    eligible = (merges.parent < 0) & (size < BULK * size[:tips][patchy[region]].sum())
     eligible |= merges.volume < BULK * graph.degree.sum()
-    eligible &= np.append(patchy, False)[merges.region]
+    eligible &= patchy[merges.region]
     best, united = (merges.total(merges.links) * lasts).tolist(), eligible.tolist()
     for merge, (left, right) in enumerate(merges.children.tolist(), tips):
         if not united[merge] or best[merge] <= best[left] + best[right]:

@@ -27,9 +27,14 @@ class Dendrogram:
 
     @classmethod
     def of(
-        cls, graph: Graph, volume: Floats, region: Indices, group: Indices | None = None
+        cls,
+        graph: Graph,
+        volume: Floats,
+        region: Indices,
+        group: Indices | None = None,
+        rooted: bool = True,
     ) -> Self:
-        """Merge by average linkage, within the regions first.
+        """Merge by average linkage, within the regions and then, if `rooted`, across them.
 
         The nodes of one `group` end under one root, even if no path joins them.
         """
@@ -37,7 +42,7 @@ class Dendrogram:
             same = np.flatnonzero(group[1:] == group[:-1])
             chain = sp.coo_array((np.full(len(same), 1e-30), (same, same + 1)), (graph.n,) * 2)
             graph = Graph.from_matrix(sp.csr_array(graph.matrix() + chain + chain.T))
-        children, links, volume, region = link_groups(graph, volume, region)
+        children, links, volume, region = link_groups(graph, volume, region, rooted)
         return cls(children, np.concatenate([graph.loops / 2, links]), volume, region)
 
     @property

@@ -38,8 +38,13 @@ class Tree:
     real: Mask  # whether it joins leaves, or has a thin place that chance would not make
 
     @classmethod
-    def of(cls, graph: Graph, leaves: SoftCover, region: Indices | None, workers: Workers) -> Self:
-        """Agglomerate the leaves, and unite the patches of each `region`, if those are given."""
+    def of(
+        cls, graph: Graph, leaves: SoftCover, region: Indices | None, rooted: bool, workers: Workers
+    ) -> Self:
+        """Agglomerate the leaves, and unite the patches of each `region`, if those are given.
+
+        A tree that is not `rooted` ends at the default communities.
+        """
         cover = leaves.memberships
         nearest = graph.nearest(cover.labels(leaves.probability[leaves.chosen]), cover.k)
         # Outliers may be all that links two leaves.
@@ -49,9 +54,10 @@ class Tree:
         borders = Borders.of_leaves(cover.k)
         if region is not None and cover.counts.max() > 1:
             home = of_groups(cover.clusters, region[cover.points], cover.k)
-            borders = find_borders(Dendrogram.of(quotient, volume, home), graph, leaves)
+            by_region = Dendrogram.of(quotient, volume, home, rooted=False)
+            borders = find_borders(by_region, graph, leaves)
         # Above the default communities, regions no longer matter.
-        merges = Dendrogram.of(quotient, volume, borders.community)
+        merges = Dendrogram.of(quotient, volume, borders.community, rooted=rooted)
         whole, scale = merges.region >= 0, _usual_height(merges)
         # A merge of lower density opens sooner, and those that are whole by default only above 1.
         ratio = merges.height / scale
