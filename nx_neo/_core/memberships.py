@@ -29,8 +29,9 @@ def pack(points: NDArray[np.integer[Any]], clusters: NDArray[np.integer[Any]]) -
 
 def distinct(pairs: Offsets) -> Offsets:
     """Sort packed pairs and drop repeats. `np.unique` hashes them, which takes far longer."""
-    pairs = np.sort(pairs, kind="stable")
-    return pairs[np.diff(pairs, prepend=-1) > 0]
+    pairs, is_first = np.sort(pairs, kind="stable"), np.ones(len(pairs), bool)
+    is_first[1:] = pairs[1:] != pairs[:-1]
+    return pairs[is_first]
 
 
 def sum_by(labels: Indices, values: NDArray[Any] | None, count: int) -> Floats:
@@ -84,7 +85,7 @@ class Memberships:
     @cached_property
     def counts(self) -> Offsets:
         """The number of clusters of each point."""
-        return np.diff(self.indptr)
+        return self.indptr[1:] - self.indptr[:-1]
 
     @cached_property
     def sizes(self) -> Offsets:

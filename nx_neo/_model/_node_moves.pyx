@@ -51,11 +51,12 @@ cdef class Chain:
     cdef int32_t[::1] pool, proposed, proposed_count
     cdef Node* nodes
     cdef Community* communities
+    cdef bint quitting
     cdef list memory
     cdef readonly int64_t k, widest, most_links
 
-    def __init__(self, model, margin, disjoint=False):
-        network, cover = model.network, model.memberships
+    def __init__(self, model, margin, disjoint=False, quitting=False):
+        network, cover, self.quitting = model.network, model.memberships, quitting
         self.indptr, self.indices = network.graph.indptr, network.graph.indices
         self.region, self.grades, self.classes = network.region, network.grades, network.classes
         self.background, self.lift = model.background, model.lift
@@ -64,10 +65,7 @@ cdef class Chain:
         self.urn, self.margin = model.region_memberships + model.region_k, margin
         self.k, self.widest = cover.k, network.widest
         self.log_count, self.homeless = network.log_count, network.homeless
-        room = np.minimum(network.room, 1 if disjoint else 2 * cover.counts + 8)
-        self.starts = np.concatenate([[0], np.cumsum(room)])
-        self.most_links = min(int(room.sum()), self.widest * room.max())
-        self.pool, self.proposed = np.empty((2, int(room.sum()) + 1), np.int32)
+        self.make_room(network.room, cover.indptr, disjoint)
         self.proposed_count = np.empty(cover.n, np.int32)
         columns = model.rate, model.leak, model.mass, cover.sizes, np.log1p(cover.sizes)
         cdef double[:, ::1] communities = np.array(columns).T.copy()
@@ -75,6 +73,16 @@ cdef class Chain:
         self.memory, self.nodes = [table, communities], <Node*>&table[0]
         self.communities = <Community*>&communities[0, 0] if self.k else NULL
         self.fill_pool(cover.indptr, cover.clusters)
+
+    cdef make_room(self, const int64_t[::1] limits, const int64_t[::1] rows, bint disjoint):
+        """Give each node a place in the pool, where its row can more than double."""
+        cdef int64_t i, room, longest = 0, n = limits.shape[0]
+        cdef int64_t[::1] starts = np.zeros(n + 1, np.int64)
+        for i in range(n):
+            room = min(limits[i], 1 if disjoint else 2 * (rows[i + 1] - rows[i]) + 8)
+            starts[i + 1], longest = starts[i] + room, max(longest, room)
+        self.starts, self.most_links = starts, min(starts[n], self.widest * longest)
+        self.pool, self.proposed = np.empty((2, starts[n] + 1), np.int32)
 
     cdef void fill_pool(self, const int64_t[::1] rows, const int32_t[::1] held) noexcept:
         cdef int64_t i, p
@@ -224,8 +232,12 @@ cdef class Visitor:
             if self.candidates[p].held or self.choice.count < self.most:
                 if self.accepts(after_flip(&self.choice, &self.candidates[p])):
                     flip(&self.choice, &self.candidates[p])
-        if self.choice.count == 0 and self.listed > 1 and not self.temperature:
-            self.join_several()  # no move leads back, so it would bias a sample
+        if not self.temperature:  # leaps would bias a sample
+            if self.choice.count == 0 and self.listed > 1:
+                self.join_several()
+            elif self.choice.count > 1 and self.chain.quitting:
+                if self.accepts(as_outlier(&self.choice)):
+                    self.leave_from(0)
         self.chain.margin[i] = self.margin
         if self.margin == 0:
             self.record(i)

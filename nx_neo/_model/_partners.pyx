@@ -1,4 +1,4 @@
-"""Chooses the communities that each might merge with."""
+"""Chooses the communities that each might merge with, and the changes that can go together."""
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
@@ -71,3 +71,26 @@ def find_partners(
                     entry += nodes[i].count
             partners[w - start, 1] = closest(&sums, community, &mass[0], least)
     return np.asarray(partners)
+
+
+def compatible(changes, const int64_t[::1] order, const int32_t[:, ::1] partners, Py_ssize_t k):
+    """Return the changes in `order`, without those that an earlier one rules out.
+
+    Of two near copies each may be needless, but not both: a deletion keeps its first partner.
+    """
+    cdef const int32_t[::1] firsts = changes.first, seconds = changes.second
+    cdef uint8_t[::1] gone = np.zeros(k, np.uint8), needed = np.zeros(k, np.uint8)
+    cdef int64_t[::1] made = np.empty(order.shape[0], np.int64)
+    cdef Py_ssize_t p, count = 0
+    cdef int32_t first, second
+    for p in range(order.shape[0]):
+        first, second = firsts[order[p]], seconds[order[p]]
+        if gone[first] or (gone[second] if second >= 0 else needed[first]):
+            continue
+        made[count], gone[first] = order[p], True
+        count += 1
+        if second >= 0:
+            gone[second] = True
+        elif partners[order[p], 0] >= 0:
+            needed[partners[order[p], 0]] = True
+    return np.asarray(made)[:count]

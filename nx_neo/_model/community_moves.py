@@ -11,7 +11,7 @@ from nx_neo._core.threads import Block, Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._model import settings
 from nx_neo._model._community_moves import fill_gains
-from nx_neo._model._partners import find_partners
+from nx_neo._model._partners import compatible, find_partners
 from nx_neo._model.bottlenecks import bordered_outliers
 from nx_neo._model.model import Model
 from nx_neo._model.objective import Expectation, fitted, refit
@@ -58,15 +58,14 @@ def prune(
     workers: Workers,
     least: Floats | None = None,
     *,
-    spared: Mask | None = None,
+    deleting: bool = True,
     among: Mask | None = None,
     apart: Mask | None = None,
 ) -> tuple[Model, Floats]:
     """Merge or delete communities where that gains over their region's `least`, or at all.
 
     Those tried are `among` the marked, by default those that have changed since they last were.
-    The `spared` are not deleted, and those `apart` not merged. Also return the new objective, as if
-    the gains added up.
+    Those `apart` are not merged. Also return the new objective, as if the gains added up.
     """
     model = sums.model
     if among is None:
@@ -82,38 +81,17 @@ def prune(
     merges, home = second >= 0, model.home[first]
     changes = Changes.weighed(sums, first, second, workers)
 
-    allowed = changes.gain > (0 if least is None else least[home])
-    if spared is not None:
-        allowed &= merges | ~spared[first]
+    allowed = (changes.gain > (0 if least is None else least[home])) & (merges | deleting)
     if apart is not None:
         allowed &= ~(merges & (apart[first] | apart[second]))
-    made = _compatible(changes, allowed, partners[:, 0])
+    by_gain = np.flatnonzero(allowed)[np.argsort(-changes.gain[allowed], kind="stable")]
+    made = compatible(changes, by_gain, partners, model.k)
     # A close call is made again next time, and so is a merge that another has ruled out.
     tested = model.tested.copy()
     tested[own] = model.mass[own] * (changes.gain < -model.network.community_cost[home])[~merges]
     tested[first[allowed]] = tested[second[allowed & merges]] = 0
     gain = sum_by(home[made], changes.gain[made], model.network.regions)
     return changes.applied(replace(model, tested=tested), made), sums.objective + gain
-
-
-def _compatible(changes: Changes, allowed: Mask, closest: Indices) -> Offsets:
-    """List the `allowed` changes by falling gain, without those that an earlier one rules out.
-
-    Of two near copies each may be needless, but not both: a deletion keeps its `closest` one.
-    """
-    order = np.flatnonzero(allowed)[np.argsort(-changes.gain[allowed], kind="stable")]
-    made, gone, needed = [], set[int](), set[int]()
-    pairs = zip(changes.first[order].tolist(), changes.second[order].tolist(), strict=True)
-    for change, (first, second) in zip(order.tolist(), pairs, strict=True):
-        if first in gone or (second in gone if second >= 0 else first in needed):
-            continue
-        made.append(change)
-        gone.add(first)
-        if second >= 0:
-            gone.add(second)
-        else:
-            needed.add(int(closest[change]))
-    return np.array(made, np.int64)
 
 
 def deletion_gains(sums: Expectation, among: Mask, workers: Workers) -> Floats:

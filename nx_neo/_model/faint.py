@@ -4,6 +4,7 @@ No one cover of them is likely, so pruning deletes them, and no one chain visits
 """
 
 from dataclasses import replace
+from functools import cache
 from operator import itemgetter
 
 import numpy as np
@@ -54,6 +55,7 @@ def _reconsidered(
         start = null.founding(Memberships.from_labels(labels, k))
         return sample(_coarsened(start, rng, workers), rng, workers)
 
+    @cache
     def objective(cover: SoftCover) -> float:
         start = null.founding(cover.memberships.keeping(cover.memberships.sizes > 1))
         return float(fitted(refit(start, workers), workers).objective[0])
@@ -87,9 +89,8 @@ def _coarsened(start: Model, rng: np.random.Generator, workers: Workers) -> Mode
     for _ in range(settings.MOST_ROUNDS):
         model = swept(model, [DRAW] * 4, rng, workers, disjoint=True)
         sums = fitted(model, workers)
-        spared, before = np.ones(sums.model.k, bool), objective
         least = settings.MERGE_DOUBT * model.network.by_region(None) / max(sums.model.k, 1)
-        model, (objective,) = prune(sums, workers, least, spared=spared)
+        before, (model, (objective,)) = objective, prune(sums, workers, least, deleting=False)
         if objective < before and model.k == sums.model.k:
             break
     return replace(model, overlap_cost=start.overlap_cost, margin=np.zeros_like(model.margin))

@@ -16,14 +16,24 @@ DRAW, BEST, REST = 1.0, 0.0, -1.0  # what the nodes do in a sweep, as temperatur
 
 
 class Sweeps:
-    """A model whose nodes move under fixed parameters. If `disjoint`, none has two homes."""
+    """A model whose nodes move under fixed parameters.
+
+    If `disjoint`, none has two homes. If `quitting`, one may leave all of them at once. That frees
+    an outlier which is spread over many, but early in a search too many nodes would do it.
+    """
 
     def __init__(
-        self, model: Model, rng: np.random.Generator, workers: Workers, disjoint: bool = False
+        self,
+        model: Model,
+        rng: np.random.Generator,
+        workers: Workers,
+        *,
+        disjoint: bool = False,
+        quitting: bool = False,
     ) -> None:
         self._start, self._rng, self._workers = model, rng, workers
         graph, self._margin = model.network.graph, model.margin.copy()
-        self._chain = Chain(model, self._margin, disjoint)
+        self._chain = Chain(model, self._margin, disjoint, quitting)
         self._at_once = len(graph.indices) < BLOCK_WORK  # too little work to share
         threads = 1 if self._at_once else workers.count
         self._idle = [Visitor(self._chain) for _ in range(threads)]
@@ -60,20 +70,24 @@ def swept(
     temperatures: list[float | Floats],
     rng: np.random.Generator,
     workers: Workers,
-    disjoint: bool = False,
+    **rules: bool,
 ) -> Model:
     """Return the model after a sweep at each temperature."""
-    sweeps = Sweeps(model, rng, workers, disjoint)
+    sweeps = Sweeps(model, rng, workers, **rules)
     return sweeps.model(sweeps.run(*temperatures))
 
 
 def settle(
-    model: Model, rng: np.random.Generator, workers: Workers, plain: Mask | bool = False
+    model: Model,
+    rng: np.random.Generator,
+    workers: Workers,
+    sampled: Mask | bool = False,
+    quitting: bool = False,
 ) -> Expectation:
-    """Sample, then drop the memberships that only chance gave, and refit the parameters.
+    """Let each node take its best communities, and refit the parameters.
 
-    The regions whose communities are `plain` need no sample to lead them out of a local optimum.
+    In the `sampled` regions each first draws them, which leads out of a local optimum.
     """
     if model.k:
-        model = swept(model, [np.where(plain, REST, DRAW), BEST], rng, workers)
+        model = swept(model, [np.where(sampled, DRAW, REST), BEST], rng, workers, quitting=quitting)
     return fitted(model, workers)

@@ -60,14 +60,14 @@ def resume(
     # Or seeds would add the weak overlap that the earlier call may have refused.
     model = replace(model, overlap_cost=np.full(network.regions, settings.OVERLAP_COST / 2))
     sown = touched | (start.counts == 0)
-    for _ in range(settings.SPARED_ROUNDS + 1):
+    for _ in range(settings.SOWINGS):
         seeded = with_seeds(model, sums, sown, settings.SEED_TIE, rng, workers)
-        sums = settle(_without_patches(seeded, model.memberships), rng, workers)
+        sums = settle(_without_patches(seeded, model.memberships), rng, workers, sampled=True)
         born = sums.model.memberships.matches(start) < 0
         model, _ = prune(sums, workers, among=born, apart=~born)
         if model is sums.model or not new.any():
             break
-    sums = settle(model, rng, workers)
+    sums = settle(model, rng, workers, sampled=True)
     born = sums.model.memberships.matches(start) < 0
     model, cover = sums.model, sums.model.memberships
     real = deletion_gains(sums, born, workers) < -plain[model.home]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from nx_neo._core.threads import BLOCK_WORK, Workers
-from nx_neo._core.typing import Floats
+from nx_neo._core.typing import Floats, Mask
 from nx_neo._model import settings
 from nx_neo._model.community_moves import prune, reunite, without_nested
 from nx_neo._model.division import Division
@@ -36,13 +36,14 @@ def search(network: Network, rng: np.random.Generator, workers: Workers) -> tupl
 def _best_cover(
     null: Expectation, rng: np.random.Generator, workers: Workers
 ) -> tuple[Model, Floats]:
-    model = climb(*start(null, rng, workers), null.objective, rng, workers)
-    sums = reunite(settle(model, rng, workers), workers)
+    model, objective = climb(*start(null, rng, workers), null, rng, workers)
+    sums = reunite(
+        settle(model, rng, workers, sampled=_unclear(objective, null), quitting=True), workers
+    )
     evidence = sums.objective - without_communities(null)
     sums = without_nested(sums, workers)
     if charged := weigh_overlap(sums, null, rng, workers):
-        model, _ = prune(settle(charged, rng, workers), workers)
-        sums = settle(model, rng, workers, plain=True)
+        sums = settle(charged, rng, workers)
     model, _ = prune(sums, workers)
     return model.except_in(evidence <= 0, null.model), evidence
 
@@ -66,30 +67,33 @@ def start(null: Expectation, rng: np.random.Generator, workers: Workers) -> tupl
 
 
 def climb(
-    model: Model, objective: Floats, null: Floats, rng: np.random.Generator, workers: Workers
-) -> Model:
+    model: Model, objective: Floats, null: Expectation, rng: np.random.Generator, workers: Workers
+) -> tuple[Model, Floats]:
     """Let the nodes settle, prune the communities and seed new ones, while that changes much.
 
-    False seeds shelter one another at first, so more are sown only after a new best.
+    Return the best model and its objective. False seeds shelter one another at first, so more are
+    sown only after a new best.
     """
     network = model.network
-    promising = null + settings.SPARED_EVIDENCE * network.by_region(None)
-    moving, kept, best = np.ones(len(null), bool), model, null - 1e9
+    moving, kept, best = np.ones(network.regions, bool), model, null.objective - 1e9
     for turn in range(1, settings.MOST_ROUNDS + 1):
-        plain = (objective > null + settings.PLAIN_EVIDENCE * network.volume) | ~moving
-        sums = reunite(settle(model, rng, workers, plain), workers)
-        spared = (sums.objective < promising) & (turn <= settings.SPARED_ROUNDS)
-        before, (model, objective) = objective, prune(sums, workers, spared=spared[sums.model.home])
-        step = settings.PROGRESS * abs(objective - null) + 1
+        sums = settle(model, rng, workers, sampled=moving & _unclear(objective, null))
+        before, (model, objective) = objective, prune(sums, workers)
+        step = settings.PROGRESS * abs(objective - null.objective) + 1
         rose = objective > best + step
-        moving &= spared | rose | (abs(objective - before) > step)
-        sown = moving & rose & ~spared
+        moving &= rose | (abs(objective - before) > step)
+        sown = moving & rose
         kept, best = kept.except_in(objective > best, model), np.maximum(best, objective)
         if not moving.any() or turn == settings.MOST_ROUNDS:
             break
         if sown.any():
             model = with_seeds(model, sums, sown[network.region], settings.SEED_TIE, rng, workers)
-    return kept
+    return kept, best
+
+
+def _unclear(objective: Floats, null: Expectation) -> Mask:
+    """Mark the regions with so little evidence that greedy moves alone would get stuck."""
+    return objective <= null.objective + settings.PLAIN_EVIDENCE * null.model.network.volume
 
 
 def weigh_overlap(

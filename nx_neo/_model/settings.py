@@ -33,8 +33,6 @@ LARGEST_SEED = 24  # sweeps grow it from there
 CLIQUE_TIE, SEED_TIE = 0.8, 0.5  # the share of a member's links that a seed's next node needs
 UNSURPRISING = 0.5  # an edge that the degrees expect so often starts no seed
 GREAT_HUB = 4.0  # in mean degrees; seeds around one undo more than they find
-SPARED_ROUNDS = 2  # in which a region's fragments may merge, but are not deleted,
-SPARED_EVIDENCE = 3.0  # while they gain fewer nats a node than this
 PLAIN_EVIDENCE = 0.5  # nats an edge end; with more, nodes settle without a sample first
 PROGRESS, MOST_ROUNDS = 0.04, 16  # rounds go on while the evidence changes by this share
 SHORTLIST = 0.25  # of the links that a member would have; a node does not try one with fewer
@@ -49,6 +47,7 @@ ENOUGH = 0.003  # the variance of a pair's frequency, at which sampling stops ea
 PLAIN = 2.0  # times the cost of a community; another seed often finds a gain that is smaller
 THIN = 0.15  # of the links that chance puts between a community's parts; with more it is whole
 MOST_CHANGE = 1 / 3  # of the volume
+SOWINGS = 3  # rounds of seeds among new nodes
 
 # Faint regions.
 FAINT = 1.0  # nats of evidence for each node

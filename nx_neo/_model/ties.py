@@ -34,7 +34,8 @@ def _ties(graph: Graph, cover: Memberships, hub: Mask) -> Memberships:
     """Return the pairs of hubs that are linked to all other members, and of outliers at home."""
     degree, outlier = np.diff(graph.indptr), cover.counts == 0
     usual = sum_by(cover.clusters, degree[cover.points], cover.k) / cover.sizes
-    pairs, count = graph.links(cover, hub, weighted=False, least=cover.sizes - 1.0)
+    others = cover.sizes.astype(np.float64) - 1
+    pairs, count = graph.links(cover, hub, weighted=False, least=others)
     whole = count + cover.among(pairs) == cover.sizes[pairs.clusters]
     # Anyone is linked to a few greater hubs.
     tied = pairs.subset(whole & (degree[pairs.points] > usual[pairs.clusters]))

@@ -51,7 +51,8 @@ def resumed_leaves(job: Job, warm: WarmStart) -> Leaves | None:
         )
         model: Model | None
         if k:  # then only nodes move
-            model = settle(settle(sums.model, rng, workers).model, rng, workers).model
+            model = settle(sums.model, rng, workers, sampled=True).model
+            model = settle(model, rng, workers, sampled=True).model
         else:
             model = resume(sums, warm.new, touched, rng, workers) if start.k > 1 else None
         if model is None or not model.k:

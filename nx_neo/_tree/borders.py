@@ -15,7 +15,7 @@ from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree.dendrogram import Dendrogram, highest_marked
 
 PATCH_OVERLAP = 1.08  # memberships a node, at least
-LEAST_DOUBT, FULL_DOUBT = 0.003, 0.1  # the variance of a membership; about 0.01 in co-authorship
+LEAST_DOUBT, FULL_DOUBT = 0.003, 0.15  # the variance of a membership; about 0.01 in co-authorship
 PATCH_PERSISTENCE = 1.7  # at most; halving a stretch of a line gives log 4, and of a plane less
 REGION_PERSISTENCE = 2.0  # of a whole region, so only a plainer bottleneck divides it
 BULK = 0.8  # of the volume; a branch with more is the graph itself, less some whiskers
@@ -40,10 +40,7 @@ def persistence(merges: Dendrogram) -> Floats:
 
 
 def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders:
-    """Choose by HDBSCAN's excess of mass (Campello et al. 2013), with inner links as the mass.
-
-    The `merges` end at one root for each region.
-    """
+    """Unite the patches of each continuum. The `merges` end at one root for each region."""
     lasts, tips, cover = persistence(merges), merges.tips, leaves.memberships
     region, volume = merges.region[:tips], merges.volume[:tips]
     # By leaf: the edge ends that its members give it, and those less what they share with others.
@@ -67,14 +64,27 @@ def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders
     eligible = (merges.parent < 0) & (size < BULK * size[:tips][patchy[region]].sum())
     eligible |= merges.volume < BULK * graph.degree.sum()
     eligible &= patchy[merges.region]
-    best, united = (merges.total(merges.links) * lasts).tolist(), eligible.tolist()
-    for merge, (left, right) in enumerate(merges.children.tolist(), tips):
-        if not united[merge] or best[merge] <= best[left] + best[right]:
-            united[merge], best[merge] = False, best[left] + best[right]
-    top = highest_marked(merges.parent, np.array(united))[:tips]
+    top = _most_lasting(merges, lasts, eligible)
     # The crisper the leaves, the more of them must unite: in co-authorship, most of them do.
     apart = by_region(volume * (top < tips), volume)
     continuum = (apart < np.minimum((doubt / FULL_DOUBT) ** 2, 0.5))[region]
     # A few edges can tie a continuum to a branch of distinct groups.
     continuum &= (top < tips) | (PATCH_OVERLAP * merges.total(unshared) <= merges.total(mass))[top]
     return Borders(renumber(np.where(continuum, top, np.arange(tips)))[0], continuum)
+
+
+def _most_lasting(merges: Dendrogram, lasts: Floats, eligible: Mask) -> Indices:
+    """Return each leaf's branch by HDBSCAN's excess of mass (Campello et al. 2013).
+
+    The mass is the inner links. No branch is chosen that is mostly children with a plain border.
+    """
+    tips, volume = merges.tips, merges.volume
+    bordered = (volume * (lasts > PATCH_PERSISTENCE))[merges.children].sum(axis=1)
+    united = (eligible & np.append(np.ones(tips, bool), 2 * bordered < volume[tips:])).tolist()
+    # Chance leaves wide gaps beside a few patches, so a gap counts for more the more it parts.
+    credible = np.log(4 * np.cbrt(merges.total(np.ones(tips))))
+    best = (merges.total(merges.links) * np.minimum(lasts, credible)).tolist()
+    for merge, (left, right) in enumerate(merges.children.tolist(), tips):
+        if not united[merge] or best[merge] <= best[left] + best[right]:
+            united[merge], best[merge] = False, best[left] + best[right]
+    return highest_marked(merges.parent, np.array(united))[:tips]

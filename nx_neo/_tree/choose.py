@@ -3,6 +3,8 @@
 A choice is the tree, deepened if need be, and the community of each branch or −1.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from nx_neo._core.graph import Graph, of_groups
@@ -15,6 +17,7 @@ from nx_neo._tree.dendrogram import tops
 from nx_neo._tree.tree import Tree
 
 CRUMB = 0.3  # of a usual community; a smaller component is left out before any two merge
+_FILLING = 1.25  # the growth of the least size from one round of merges to the next
 _NESTED = 0.3  # the probability of a pair that only a k too high has made; a budget drops it first
 
 
@@ -52,18 +55,25 @@ def by_resolution(
         if not too_large.any():
             break
         is_open[top[too_large]] = True
-    if (small := cover.sizes < sizes.start).any():
-        hosts = _hosts(tree.graph.quotient(cover, workers), cover.sizes, small, sizes.stop)
+    least = 1.0
+    while (cover.sizes < sizes.start).any() and least < sizes.start:
+        # The smallest go first, so that small ones can make up a community between them.
+        least = min(_FILLING * max(least, cover.sizes.min()), sizes.start)
+        groups = tree.graph.quotient(cover, workers)
+        hosts = _hosts(groups, cover.sizes, cover.sizes < least, sizes.stop)
         labels = np.where(labels >= 0, hosts[labels], -1)
+        cover = communities(tree, labels).memberships
     return tree, labels
 
 
 def _hosts(groups: Graph, sizes: Offsets, small: Mask, too_many: int) -> Indices:
     """Give a number to each group that is not `small`, and to the others their closest one's.
 
-    A small one gets −1 if there is none, and stays by itself if its host has no room for it.
+    That has most links for its volume. A small one gets −1 if there is none, and stays by itself
+    if its host has no room for it.
     """
     count = int(np.count_nonzero(~small))
+    groups = replace(groups, edge_weight=groups.edge_weight / groups.degree[groups.indices])
     hosts = groups.nearest(np.where(small, -1, np.cumsum(~small) - 1).astype(np.int32), count)
     room = too_many - sizes[~small]
     for guest in np.flatnonzero(small & (hosts >= 0)) if too_many <= sizes.sum() else ():

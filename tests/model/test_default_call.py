@@ -99,6 +99,11 @@ def test_small_regions_beside_a_large_one_are_found_as_well():
         assert average_f1(truth + blades, cover) > 0.95
 
 
+def test_outliers_with_many_edges_are_not_spread_over_the_communities():
+    graphs = [planted_cover_graph(800, 12, 0.2, 0.03, average_degree=16, seed=s) for s in range(6)]
+    assert np.mean([cover.alpha for G in graphs for cover in covers(G)]) < 0.237
+
+
 def test_cliques_in_noise_are_found_alone():
     G, truth = cliques(*blocks(*[12] * 5))
     assert f1((nx.compose(G, nx.gnm_random_graph(1000, 4000, seed=2)), truth)) > 0.95

@@ -58,8 +58,16 @@ def test_a_graph_of_shared_neighbours_unites(seed):
 
 
 def test_cliques_that_share_authors_are_no_continuum():
-    G = coauthors(20, 100)
-    assert all(len(cover[0]) < len(G) / 10 for cover in covers(G, seeds=5))
+    assert all(len(cover) > 100 for cover in covers(coauthors(40, 40), seeds=5))
+
+
+def test_long_thin_clusters_are_not_broken_at_chance_gaps():
+    rng, scores = np.random.default_rng(0), []
+    for _ in range(4):
+        points = np.c_[20 * rng.random(1500), np.repeat([0, 3, 6], 500)]
+        G, _ = neighbours(points, 1, spread=0.3)
+        scores.append(f1((G, blocks(500, 500, 500))))
+    assert np.mean(scores) > 0.9
 
 
 def test_communities_that_the_cut_drew_have_no_confidence_and_a_refined_cut():
