@@ -84,7 +84,8 @@ def _most_lasting(merges: Dendrogram, lasts: Floats, eligible: Mask) -> Indices:
     # Chance leaves wide gaps beside a few patches, so a gap counts for more the more it parts.
     credible = np.log(4 * np.cbrt(merges.total(np.ones(tips))))
     best = (merges.total(merges.links) * np.minimum(lasts, credible)).tolist()
-    for merge, (left, right) in enumerate(merges.children.tolist(), tips):
+    # Two flat lists, since a list for each merge would set off the garbage collector.
+    for merge, (left, right) in enumerate(zip(*merges.children.T.tolist(), strict=True), tips):
         if not united[merge] or best[merge] <= best[left] + best[right]:
             united[merge], best[merge] = False, best[left] + best[right]
     return highest_marked(merges.parent, np.array(united))[:tips]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nx_neo._core.graph import of_groups
+from nx_neo._core.graph import of_groups, renumber
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
@@ -38,7 +38,7 @@ def deepened(tree: Tree, divided: Mask, rng: np.random.Generator, workers: Worke
     thin = divisible & (below.region < 0)
     parts, edge = tops(below.parent, thin)[nodes], float(inside.edge_weight.sum())
     edge = edge / len(inside.indices) if edge else 1.0
-    thin &= saving(below.volume, inner, nodes, parts, root[nodes], edge)[root] > 0
+    thin &= saving(below.volume, inner, nodes, parts, root[nodes], edge)[renumber(root)[0]] > 0
     # The height is that within the leaf, times the leaf's own. What is no chance comes first.
     ratio = below.height * below.volume[root] * (tree.inner / tree.volume**2 / tree.scale)[leaf]
     opens = np.select([thin, divisible], [1 + ratio / (1 + ratio), 2 + ratio], FORCED)
