@@ -42,6 +42,13 @@ def test_a_few_new_edges_leave_most_communities_as_they_were(kind):
     assert min(share_kept(old, cover) for cover in covers(G, init=kind(old))) >= 0.9
 
 
+@pytest.mark.parametrize("shape", [(4, 50, 0.7, 0.4), (4, 50, 0.5, 0.2), (8, 40, 0.3, 0.06)])
+def test_dense_blocks_that_are_given_rightly_stay(shape):
+    for seed in range(10):
+        G, truth = partition(*shape, seed)
+        assert average_f1(truth, neo_cover(G, init=truth, seed=seed)) > 0.97
+
+
 def changed(k, change):
     G, truth = partition(k, 40, 0.4, 0.04 / k)
     old, rng = neo_cover(G, seed=0), np.random.default_rng(0)

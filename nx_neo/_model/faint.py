@@ -65,7 +65,7 @@ def _reconsidered(
         return objective(cover) - float(cover.probability @ np.log(cover.probability))
 
     # The weights may be noise, or all that there is to see.
-    powers = [0] if graph.unweighted else [0, 2]
+    powers = [0] if graph.unweighted else [0, settings.STARK]
     labels, k = max((spectral_partition(graph, power, rng) for power in powers), key=itemgetter(1))
     covers = [found] * (found.k > 0) + ([chain_from(labels, k)] if k > 1 else [])
     if not covers:

@@ -54,12 +54,32 @@ def resume(
     if network.degree[changed].sum() > settings.MOST_CHANGE * network.degree.sum():
         return None
 
+    # Or seeds would add the weak overlap that the earlier call may have refused.
+    model = replace(model, overlap_cost=np.full(network.regions, settings.OVERLAP_COST / 2))
+    model = model.keeping(model.memberships.sizes > 1)
+    seeds = _newborn(model, sums, new, touched | (start.counts == 0), rng, workers)
+    if seeds.k:  # each must add to the old ones, and not merely have taken their place
+        sums = fitted(refit(model.founding(seeds), workers), workers)
+        born = np.arange(sums.model.k) >= model.k
+        real = deletion_gains(sums, born, workers) < -plain[sums.model.home]
+        model = sums.model.keeping(~born | real)
+    model = settle(refit(model, workers), rng, workers, sampled=True).model
+    return replace(model, overlap_cost=np.zeros(network.regions))
+
+
+def _newborn(
+    model: Model,
+    sums: Expectation,
+    new: Mask,
+    sown: Mask,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Memberships:
+    """Return the communities that seeds add, without the old ones, which false seeds unsettle."""
+    network, start = model.network, model.memberships
     if new.any():
         graph = network.graph.keeping(network.graph.by_entry(new) & new[network.graph.indices])
         model = model.founding(fine_partition(replace(network, graph=graph), rng, workers))
-    # Or seeds would add the weak overlap that the earlier call may have refused.
-    model = replace(model, overlap_cost=np.full(network.regions, settings.OVERLAP_COST / 2))
-    sown = touched | (start.counts == 0)
     for _ in range(settings.SOWINGS):
         seeded = with_seeds(model, sums, sown, settings.SEED_TIE, rng, workers)
         sums = settle(_without_patches(seeded, model.memberships), rng, workers, sampled=True)
@@ -67,12 +87,10 @@ def resume(
         model, _ = prune(sums, workers, among=born, apart=~born)
         if model is sums.model or not new.any():
             break
-    sums = settle(model, rng, workers, sampled=True)
-    born = sums.model.memberships.matches(start) < 0
-    model, cover = sums.model, sums.model.memberships
-    real = deletion_gains(sums, born, workers) < -plain[model.home]
-    real &= 2 * model.by_community(sown[cover.points]) > cover.sizes
-    return replace(model.keeping(~born | real), overlap_cost=np.zeros(network.regions))
+    model = settle(model, rng, workers, sampled=True).model
+    cover = model.memberships
+    mostly_sown = 2 * model.by_community(sown[cover.points]) > cover.sizes
+    return cover.keeping((cover.matches(start) < 0) & mostly_sown)
 
 
 def _without_patches(seeded: Model, old: Memberships) -> Model:

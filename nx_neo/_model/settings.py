@@ -53,6 +53,7 @@ SOWINGS = 3  # rounds of seeds among new nodes
 FAINT = 1.0  # nats of evidence for each node
 LEAST_FAINT = 40  # nodes; a smaller region has no room for faint communities
 MOST_SPECTRAL = 32  # eigenvectors; more communities are small enough for seeds
+STARK = 6  # a power of the tempered weights at which the light edges hardly count
 FAINT_RESOLUTION = 3.0  # of their starts, which are finer than modularity's as they only merge
 MERGE_DOUBT = 0.2  # nats a member; the entropy that a merge loses, and the objective leaves out
 CHAINS = 4  # with fewer, all of them can agree on the same mistake

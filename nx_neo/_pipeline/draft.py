@@ -77,7 +77,8 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
     k, nobody = min(max(found.k, least), most, graph.n), np.zeros(graph.n, bool)
     if k == found.k:
         redrawn = by_links(graph, found, tree.patchwork, workers)
-        if redrawn.memberships.sizes.max() >= sizes.stop:
+        new_sizes = redrawn.memberships.sizes
+        if new_sizes.min() < (job.options.min_size or 0) or new_sizes.max() >= sizes.stop:
             return found, nobody, True
         return redrawn, tree.patchwork, True
     if k > tree.leaves.k and (divided := divided_by_features(found, job.features, k)):

@@ -63,24 +63,30 @@ def by_resolution(
         hosts = _hosts(groups, cover.sizes, cover.sizes < least, sizes.stop)
         labels = np.where(labels >= 0, hosts[labels], -1)
         cover = communities(tree, labels).memberships
-    return tree, labels
+    kept = cover.sizes >= sizes.start  # the others found no neighbour with room
+    return tree, np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)[labels]
 
 
 def _hosts(groups: Graph, sizes: Offsets, small: Mask, too_many: int) -> Indices:
     """Give a number to each group that is not `small`, and to the others their closest one's.
 
     That has most links for its volume. A small one gets −1 if there is none, and stays by itself
-    if its host has no room for it.
+    if no neighbour has room for it.
     """
     count = int(np.count_nonzero(~small))
     groups = replace(groups, edge_weight=groups.edge_weight / groups.degree[groups.indices])
     hosts = groups.nearest(np.where(small, -1, np.cumsum(~small) - 1).astype(np.int32), count)
-    room = too_many - sizes[~small]
-    for guest in np.flatnonzero(small & (hosts >= 0)) if too_many <= sizes.sum() else ():
-        if sizes[guest] < room[hosts[guest]]:
-            room[hosts[guest]] -= sizes[guest]
-        else:
-            hosts[guest], count = count, count + 1
+    if too_many > sizes.sum():
+        return hosts
+    guests, room = np.flatnonzero(small & (hosts >= 0)), np.full(groups.n, too_many)
+    room[:count] -= sizes[~small]
+    hosts[guests] = -1
+    for guest in guests:
+        row = slice(*groups.indptr[guest : guest + 2])
+        near = hosts[groups.indices[row][np.argsort(-groups.edge_weight[row], kind="stable")]]
+        near = near[(near >= 0) & (room[near] > sizes[guest])]
+        hosts[guest], count = (near[0], count) if len(near) else (count, count + 1)
+        room[hosts[guest]] -= sizes[guest]
     return hosts
 
 

@@ -252,6 +252,14 @@ def test_no_community_is_lost_for_being_lighter_than_the_others(spread):
         assert min(max(len(t & c) / len(t | c) for c in cover) for t in truth) > 0.7
 
 
+@pytest.mark.parametrize("means", [(8, 0.5), (100, 0)])
+def test_weights_alone_show_the_groups_of_a_sparse_graph(means):
+    rng = np.random.default_rng(0)
+    weights = 1 + rng.poisson(np.where(same_block(400, 50), *means))
+    A = np.triu(weights * (rng.random((400, 400)) < 0.08), 1)
+    assert f1((A + A.T, blocks(*[50] * 8))) > 0.85
+
+
 def test_weights_find_what_the_edges_alone_do_not():
     G, truth = noise(400, 16), blocks(*[100] * 4)
     nx.set_edge_attributes(

@@ -158,6 +158,14 @@ def test_min_size_keeps_as_many_communities_as_it_can(least):
     assert np.mean([len(cover) >= 2 for cover in found]) >= 0.8
 
 
+@pytest.mark.parametrize(("least", "most"), [(5, 30), (10, 30), (20, 40)])
+def test_min_size_and_max_size_hold_together(least, most):
+    G, _ = neighbours(SQUARE, 150)
+    for cover in covers(G, min_size=least, max_size=most, seeds=4):
+        assert all(least <= len(community) <= most for community in cover)
+        assert len(cover.outliers) < len(G) / 10
+
+
 def test_min_size_2_finds_pairs():
     assert rate(cliques(*blocks(6, 6, 6, 2, 2, 2)), min_size=2) == 1
 
