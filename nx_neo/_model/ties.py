@@ -39,9 +39,10 @@ def _ties(graph: Graph, cover: Memberships, hub: Mask) -> Memberships:
     whole = count + cover.among(pairs) == cover.sizes[pairs.clusters]
     # Anyone is linked to a few greater hubs.
     tied = pairs.subset(whole & (degree[pairs.points] > usual[pairs.clusters]))
-    pairs, count = graph.links(cover, outlier & (hub | (degree > 1)), weighted=False)
+    pairs, count = graph.links(cover, outlier, weighted=False)
     enough = np.maximum(settings.HOME * usual, 3)[pairs.clusters]
-    return tied.union(pairs.subset((count == degree[pairs.points]) | (count >= enough)))
+    at_home = (count == degree[pairs.points]) | (count >= enough)
+    return tied.union(pairs.subset(at_home & ((degree[pairs.points] > 1) | pairs.best(count))))
 
 
 def _parted_at(graph: Graph, found: SoftCover, hubs: Memberships, workers: Workers) -> SoftCover:

@@ -74,11 +74,13 @@ def _choose(job: Job, leaves: Leaves, tree: Tree) -> tuple[SoftCover, Mask, bool
     found = choose.communities(
         *choose.by_resolution(tree, job.options.resolution, sizes, rng, workers)
     )
+    fewest = job.options.min_size or 0
+    found = found.keeping(found.memberships.sizes >= fewest)  # no neighbour had room for the others
     k, nobody = min(max(found.k, least), most, graph.n), np.zeros(graph.n, bool)
     if k == found.k:
         redrawn = by_links(graph, found, tree.patchwork, workers)
         new_sizes = redrawn.memberships.sizes
-        if new_sizes.min() < (job.options.min_size or 0) or new_sizes.max() >= sizes.stop:
+        if new_sizes.min() < fewest or new_sizes.max() >= sizes.stop:
             return found, nobody, True
         return redrawn, tree.patchwork, True
     if k > tree.leaves.k and (divided := divided_by_features(found, job.features, k)):

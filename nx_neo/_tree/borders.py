@@ -1,7 +1,7 @@
 """Unites the leaves that are mere patches of a continuum, up to the branches that have a border.
 
 Patches overlap, their members are in doubt, and each is little denser than its tie to the next.
-Cliques that share nodes leave no doubt, and communities with planted overlap stand further apart.
+Groups that share nodes leave less doubt, or stand further apart.
 """
 
 from typing import NamedTuple
@@ -15,7 +15,9 @@ from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree.dendrogram import Dendrogram, highest_marked
 
 PATCH_OVERLAP = 1.08  # memberships a node, at least
-LEAST_DOUBT, FULL_DOUBT = 0.003, 0.15  # the variance of a membership; about 0.01 in co-authorship
+# Doubt is the variance of a membership, about 0.01 in co-authorship. Patches of a line or a plane
+# are dense and may have little, but a sparse group with so little is a community.
+DENSITY, LEAST_DOUBT, FULL_DOUBT = (0.38, 0.46), (0.018, 0.003), 0.15
 PATCH_PERSISTENCE = 1.7  # at most; halving a stretch of a line gives log 4, and of a plane less
 REGION_PERSISTENCE = 2.0  # of a whole region, so only a plainer bottleneck divides it
 BULK = 0.8  # of the volume; a branch with more is the graph itself, less some whiskers
@@ -39,14 +41,14 @@ def persistence(merges: Dendrogram) -> Floats:
     return np.where(above >= 0, np.log(height / height[above]), REGION_PERSISTENCE)
 
 
-def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders:
-    """Unite the patches of each continuum. The `merges` end at one root for each region."""
-    lasts, tips, cover = persistence(merges), merges.tips, leaves.memberships
-    region, volume = merges.region[:tips], merges.volume[:tips]
+def find_borders(quotient: Graph, graph: Graph, leaves: SoftCover, region: Indices) -> Borders:
+    """Unite the patches of each continuum. The leaves have a `region`, and a `quotient` graph."""
+    tips, cover = leaves.k, leaves.memberships
+    volume, share = np.maximum(quotient.degree, 1e-9), 1 / cover.counts[cover.points]
     # By leaf: the edge ends that its members give it, and those less what they share with others.
-    stubs = graph.degree[cover.points] / cover.counts[cover.points]
-    mass = sum_by(cover.clusters, stubs, tips)
-    unshared = sum_by(cover.clusters, stubs / cover.counts[cover.points], tips)
+    mass = sum_by(cover.clusters, graph.degree[cover.points] * share, tips)
+    unshared = sum_by(cover.clusters, graph.degree[cover.points] * share**2, tips)
+    ends = sum_by(cover.clusters, np.diff(graph.indptr)[cover.points] * share, tips)
     believed = graph.degree[leaves.pairs.points] * leaves.probability
 
     def by_region(values: Floats, weights: Floats) -> Floats:
@@ -55,12 +57,21 @@ def find_borders(merges: Dendrogram, graph: Graph, leaves: SoftCover) -> Borders
     doubt = by_region(
         leaves.by_community(believed * (1 - leaves.probability)), leaves.by_community(believed)
     )
-    patchy = (PATCH_OVERLAP * by_region(unshared, mass) <= 1) & (doubt >= LEAST_DOUBT)
+    density = by_region(ends, cover.sizes.astype(np.float64) ** 2)
+    patchy = doubt >= np.interp(density, DENSITY, LEAST_DOUBT)
+    patchy &= PATCH_OVERLAP * by_region(unshared, mass) <= 1
+    if not patchy.any():
+        return Borders.of_leaves(tips)
+    quotient = quotient.keeping(
+        quotient.by_entry(patchy[region]) & patchy[region][quotient.indices]
+    )
+    merges = Dendrogram.of(quotient, volume, region, rooted=False)
+    lasts = persistence(merges)
     patchy &= by_region(volume * (lasts[:tips] <= PATCH_PERSISTENCE), volume) > 0.5
     if not patchy.any():
         return Borders.of_leaves(tips)
     # A dense region may have most of the volume and yet be one of several.
-    size = merges.total(sum_by(cover.clusters, 1 / cover.counts[cover.points], tips))
+    size = merges.total(sum_by(cover.clusters, share, tips))
     eligible = (merges.parent < 0) & (size < BULK * size[:tips][patchy[region]].sum())
     eligible |= merges.volume < BULK * graph.degree.sum()
     eligible &= patchy[merges.region]

@@ -63,8 +63,7 @@ def by_resolution(
         hosts = _hosts(groups, cover.sizes, cover.sizes < least, sizes.stop)
         labels = np.where(labels >= 0, hosts[labels], -1)
         cover = communities(tree, labels).memberships
-    kept = cover.sizes >= sizes.start  # the others found no neighbour with room
-    return tree, np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)[labels]
+    return tree, labels
 
 
 def _hosts(groups: Graph, sizes: Offsets, small: Mask, too_many: int) -> Indices:

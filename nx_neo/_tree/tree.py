@@ -54,8 +54,7 @@ class Tree:
         borders = Borders.of_leaves(cover.k)
         if region is not None and cover.counts.max() > 1:
             home = of_groups(cover.clusters, region[cover.points], cover.k)
-            by_region = Dendrogram.of(quotient, volume, home, rooted=False)
-            borders = find_borders(by_region, graph, leaves)
+            borders = find_borders(quotient, graph, leaves, home)
         # Above the default communities, regions no longer matter.
         merges = Dendrogram.of(quotient, volume, borders.community, rooted=rooted)
         whole, scale = merges.region >= 0, _usual_height(merges)

@@ -104,6 +104,13 @@ def test_outliers_with_many_edges_are_not_spread_over_the_communities():
     assert np.mean([cover.alpha for G in graphs for cover in covers(G)]) < 0.237
 
 
+def test_pendant_nodes_go_with_their_neighbour():
+    for seed in range(6):
+        G, _ = partition(8, 25, 0.4, 0.01, seed)
+        G.add_edges_from((node % 200, node) for node in range(200, 800))
+        assert len(neo_cover(G, seed=seed).outliers) < 20
+
+
 def test_cliques_in_noise_are_found_alone():
     G, truth = cliques(*blocks(*[12] * 5))
     assert f1((nx.compose(G, nx.gnm_random_graph(1000, 4000, seed=2)), truth)) > 0.95

@@ -12,6 +12,7 @@ from graphs import (
     correlations,
     covers,
     f1,
+    from_chances,
     neighbours,
     nested,
     partition,
@@ -55,6 +56,14 @@ def test_a_graph_of_shared_neighbours_unites(seed):
     A = nx.to_scipy_sparse_array(G, nodelist=range(900))
     shared = (A @ A).toarray() * (1 - np.eye(900))
     assert f1((shared * (shared > 2), truth)) > 0.9
+
+
+@pytest.mark.parametrize(("step", "size", "chance"), [(15, 20, 0.4), (30, 40, 0.2), (45, 60, 0.15)])
+def test_a_ring_of_overlapping_groups_is_no_continuum(step, size, chance):
+    n = 16 * step
+    truth = [{node % n for node in range(start, start + size)} for start in range(0, n, step)]
+    member = np.array([[node in group for group in truth] for node in range(n)], float)
+    assert f1(from_chances(0.003 + chance * member @ member.T, truth)) > 0.9
 
 
 def test_cliques_that_share_authors_are_no_continuum():
