@@ -15,7 +15,7 @@ SHARED = "nx_neo._cyutility"
 JOBS = os.cpu_count() or 1
 
 # Fused multiply-add rounds differently, which would make results depend on the processor.
-FLAGS = ["-O3", "-ffp-contract=off"]
+FLAGS = ["-O1" if CHECKED else "-O3", "-ffp-contract=off"]
 if "CFLAGS" not in os.environ:
     FLAGS.append("-g0")  # debug symbols slow the build
 
