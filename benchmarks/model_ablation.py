@@ -39,6 +39,7 @@ def _second(_: object, value: object, *__: object) -> object:
 PARTS: dict[str, tuple[str, object]] = {
     "regions": ("_model.leaves.find_regions", lambda graph: np.zeros(graph.n, np.int32)),
     "seeds": ("_model.search.with_seeds", _unchanged),
+    "large parts": ("_model.search.with_large_parts", _unchanged),
     "reuniting": ("_model.search.reunite", _unchanged),
     "nesting": ("_model.search.without_nested", _unchanged),
     "division": ("_model.division.Division.applied", _second),

@@ -41,6 +41,13 @@ def sum_by(labels: Indices, values: NDArray[Any] | None, count: int) -> Floats:
     return sums
 
 
+def size_ratios(sizes: NDArray[Any], owner: Indices) -> Floats:
+    """Return each part's size over that of the part in which its owner's average point lies."""
+    return np.asarray(
+        sizes * (np.bincount(owner, sizes)[owner] / np.bincount(owner, sizes**2)[owner])
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Memberships:
     """A set of (point, cluster) pairs, as the pattern of an n×k CSR matrix with sorted rows."""

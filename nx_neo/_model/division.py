@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nx_neo._core.graph import of_groups
-from nx_neo._core.memberships import Memberships, pack, sum_by
+from nx_neo._core.memberships import Memberships, pack, size_ratios, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._louvain.level import louvain
@@ -47,7 +47,10 @@ class Division(NamedTuple):
         between = sum_by(parent, groups.degree - groups.loops, k)
         chance = volume - sum_by(parent, groups.degree**2, k) / volume
 
-        large = groups.sizes >= settings.MIN_SIZE
+        links = sum_by(part, np.diff(inside.indptr), count) * groups.loops / (groups.degree + 1e-9)
+        sparse = links < np.minimum(settings.TREE_DEGREE, 0.75 * (groups.sizes - 1)) * groups.sizes
+        twig = sparse & (size_ratios(groups.sizes, parent) < settings.TWIG)
+        large = (groups.sizes >= settings.MIN_SIZE) & ~twig
         several = sum_by(parent, large, k) > 1
         evidence, large = np.zeros(k), large & several[parent]
         if several.any():

@@ -13,7 +13,7 @@ from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.node_moves import BEST, settle, swept
 from nx_neo._model.objective import Expectation, fitted, without_communities
-from nx_neo._model.starts import fine_partition, with_seeds
+from nx_neo._model.starts import fine_partition, with_large_parts, with_seeds
 
 
 def search(network: Network, rng: np.random.Generator, workers: Workers) -> tuple[Model, Floats]:
@@ -87,6 +87,7 @@ def climb(
         if not moving.any() or turn == settings.MOST_ROUNDS:
             break
         if sown.any():
+            model = with_large_parts(model, sown, rng, workers)
             model = with_seeds(model, sums, sown[network.region], settings.SEED_TIE, rng, workers)
     return kept, best
 

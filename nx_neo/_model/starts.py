@@ -1,13 +1,14 @@
-"""Where communities come from: a fine partition, and small dense seeds."""
+"""Where communities come from: a fine partition, small dense seeds, and large sparse parts."""
 
 from functools import partial
 
 import numpy as np
 
-from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.graph import of_groups
+from nx_neo._core.memberships import Memberships, pack, size_ratios
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
-from nx_neo._louvain.level import louvain_level
+from nx_neo._louvain.level import louvain, louvain_level
 from nx_neo._model import settings
 from nx_neo._model._seeds import grow_seeds, keep_unexplained
 from nx_neo._model.model import Model
@@ -51,3 +52,28 @@ def with_seeds(
         return model
     seed = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
     return model.founding(Memberships.from_pairs(pack(members, seed), graph.n, len(offsets) - 1))
+
+
+def with_large_parts(
+    model: Model, regions: Mask, rng: np.random.Generator, workers: Workers
+) -> Model:
+    """Add Louvain's larger groups of the outliers, if they are beyond the fine partition's scale.
+
+    The small pieces of a large sparse community dissolve before they can merge. Louvain's small
+    groups are such pieces, but would last if no outliers were left.
+    """
+    network, outliers = model.network, model.memberships.counts == 0
+    nodes = network.by_region(None)
+    least = np.sqrt(nodes) / settings.START_RESOLUTION
+    regions = regions & (nodes > settings.COARSE_RESOLUTION * least)
+    regions &= network.volume > settings.TREE_DEGREE * nodes
+    outliers &= (regions & (network.by_region(outliers) > least))[network.region]
+    if not outliers.any():
+        return model
+    region, labels = network.region[outliers], np.full(len(outliers), -1)
+    chance = settings.COARSE_RESOLUTION / network.by_region(network.graph.degree)[region]
+    part, count = louvain(network.graph.among(outliers, workers), chance, rng, workers)
+    labels[outliers], home = part, of_groups(part, region, count)
+    parts = Memberships.from_labels(labels, count)
+    large = (parts.sizes > least[home]) & (size_ratios(parts.sizes, home) >= settings.LARGE_PART)
+    return model.founding(parts.keeping(large)) if large.any() else model

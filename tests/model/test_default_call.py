@@ -26,6 +26,7 @@ from graphs import (
 )
 
 from nx_neo import NEOWarning, neo_communities, neo_cover, planted_cover_graph
+from nx_neo.generators import _planted_cover_matrix
 from nx_neo.quality import average_f1
 
 
@@ -88,6 +89,15 @@ def test_neighbours_in_a_ring_of_small_cliques_stay_apart(size):
 def test_a_search_that_is_catching_up_goes_on():
     """Under heavy overlap, true seeds score worse than none at all for several rounds."""
     assert f1(planted(1000, 50, 3, 0, average_degree=40)) > 0.6
+
+
+@pytest.mark.parametrize(
+    ("n", "k", "mixing", "degree"), [(20_000, 32, 0.3, 12), (40_000, 16, 0.3, 16)]
+)
+def test_no_large_sparse_community_is_lost(n, k, mixing, degree):
+    A, truth = _planted_cover_matrix(n, k, 0.1, 0.03, mixing=mixing, average_degree=degree, seed=6)
+    truth = [set(members.tolist()) for members in truth]
+    assert np.mean([average_f1(truth, cover) for cover in covers(A, seeds=2)]) > 0.94
 
 
 def test_small_regions_beside_a_large_one_are_found_as_well():
