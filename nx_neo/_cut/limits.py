@@ -27,12 +27,12 @@ GROUPS_PER_COMMUNITY = 3  # Louvain stops here, to leave the cut a choice of mer
 VISITS = 2  # to each node in a level of Louvain; the later refinement mends the rest
 MOST_EIGENVECTORS = 32  # of a signed or dense graph; more would cost more than all the rest
 STALLED = 0.8  # a round that leaves this share of its work undone has run out of good moves
-MERGED_PER_ROUND = 0.5  # of the merges still to make; more would act on stale losses
+LEVEL_RATIO = 0.5  # of the groups from one refined level to the next; closer ones add nothing
 RESTARTS, RESTART_WORK = 4, 200_000  # so many nodes plus entries take hundredths of a second
 # Candidates for each membership. The relaxation gains from more, as it can reach further.
 STEP_CANDIDATES, RELAXATION_CANDIDATES = 0.2, 1.0
 SETTLING = 20  # times tol: after a smaller fall, exact moves alone find as much, in less time
-RELAXATION_STEPS = 12  # a node's share has then moved far enough to round differently
+RELAXATION_STEPS = 8  # a node's share has then moved far enough to round differently
 ROUNDING_TOL = 1e-3  # ends the moves that repair its rounding; the refinement does the rest
 ROUNDS = 8  # of exact moves, or of a guard's repairs; by then fresh candidates are worth more
 

@@ -117,11 +117,11 @@ def merge(levels: _Levels, top: Graph, k: int, scoring: Scoring, workers: Worker
     while (excess := np.count_nonzero(kept) - k) > 0:
         partners, losses = best_partners(top, scoring)
         losses[~kept] = np.inf
-        choosers = np.argsort(losses, kind="stable")[: int(limits.MERGED_PER_ROUND * excess) or 1]
+        choosers = np.argsort(losses, kind="stable")[:excess]
         kept[choosers[partners[choosers] == choosers]] = False
         labels, count = renumber(merge_partners(choosers, partners, top.degree))
         finer, to_top = levels[-1]
-        if top.n > limits.STALLED * finer.n:  # too like the last level to be worth refining
+        if top.n > limits.LEVEL_RATIO * finer.n:  # too like the last level to be worth refining
             levels[-1] = finer, labels[to_top]
         else:
             levels.append((top, labels))

@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 import numpy as np
 
+from nx_neo._core._memory cimport allocate
 from nx_neo._core._prefetch cimport prefetch, prefetch_row
 
 # A move must gain more than rounding errors can, or two moves could undo each other for ever.
@@ -31,6 +32,12 @@ cdef inline uint32_t mask_for(int64_t degree) noexcept nogil:
     while mask < 4 * degree and mask < 0x7FFFFFFF:
         mask = 2 * mask + 1
     return mask
+
+
+cdef Table open_table(list memory, int64_t degree):
+    """Make room for a node of up to this degree."""
+    cdef Slot* slots = <Slot*>allocate(memory, (<size_t>mask_for(degree) + 1) * sizeof(Slot))
+    return Table(slots, <uint32_t*>allocate(memory, (degree + 1) * sizeof(uint32_t)), 0, 0)
 
 
 cdef inline uint32_t find(const Table* table, int32_t group) noexcept nogil:
@@ -84,9 +91,8 @@ cdef class LocalMoving:
         with nogil:
             for p in range(start, stop):
                 longest = max(longest, self.indptr[self.batch[p] + 1] - self.indptr[self.batch[p]])
-        cdef double[::1] slots = np.zeros(2 * (<int64_t>mask_for(longest) + 1))
-        cdef uint32_t[::1] listed = np.empty(longest + 1, np.uint32)
-        cdef Table table = Table(<Slot*>&slots[0], &listed[0], 0, 0)
+        memory = []
+        cdef Table table = open_table(memory, longest)
         with nogil:
             for p in range(start, stop):
                 if p + 2 * AHEAD < stop:
@@ -97,27 +103,43 @@ cdef class LocalMoving:
     def apply(self, Py_ssize_t count):
         """Make the proposed moves that still pay. The other nodes wait for another turn."""
         cdef Py_ssize_t p
-        cdef int32_t node, home, target
-        cdef double degree, crowding
-        for p in range(count):
-            node, target = self.batch[p], self.targets[p]
-            if target < 0:
-                continue
-            home, degree = self.labels[node], self.degrees[node]
-            crowding = self.volumes[target] - self.volumes[home] + degree
-            if (
-                self.advantages[p] <= self.chance[node] * degree * crowding
-                or self.sizes[target] == 0
-                or (self.sizes[home] == 1 and self.spare_groups <= 0)
-            ):
-                self.waiting[node] = True
-                continue
-            self.labels[node] = target
-            self.volumes[home] -= degree
-            self.volumes[target] += degree
-            self.sizes[home] -= 1
-            self.sizes[target] += 1
-            self.spare_groups -= self.sizes[home] == 0
+        with nogil:
+            for p in range(count):
+                self.move(p)
+
+    def sweep(self, const int32_t[::1] nodes):
+        """Move each waiting node before the next chooses, and return how many were waiting."""
+        memory = []
+        cdef Table table = open_table(memory, nodes.shape[0])
+        cdef Py_ssize_t p, count = 0
+        with nogil:
+            for p in range(nodes.shape[0]):
+                if self.waiting[nodes[p]]:
+                    self.batch[0], self.waiting[nodes[p]], count = nodes[p], False, count + 1
+                    self.choose(0, &table)
+                    self.move(0)
+        return count
+
+    cdef inline void move(self, Py_ssize_t position) noexcept nogil:
+        cdef int32_t node = self.batch[position], target = self.targets[position]
+        if target < 0:
+            return
+        cdef int32_t home = self.labels[node]
+        cdef double degree = self.degrees[node]
+        cdef double crowding = self.volumes[target] - self.volumes[home] + degree
+        if (
+            self.advantages[position] <= self.chance[node] * degree * crowding
+            or self.sizes[target] == 0
+            or (self.sizes[home] == 1 and self.spare_groups <= 0)
+        ):
+            self.waiting[node] = True
+            return
+        self.labels[node] = target
+        self.volumes[home] -= degree
+        self.volumes[target] += degree
+        self.sizes[home] -= 1
+        self.sizes[target] += 1
+        self.spare_groups -= self.sizes[home] == 0
 
     cdef inline void prefetch_edges(self, int32_t node) noexcept nogil:
         cdef int64_t entry = self.indptr[node]

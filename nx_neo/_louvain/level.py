@@ -1,8 +1,10 @@
 """Louvain's method, with the same result on any number of threads.
 
-Nodes are dealt into random batches. Those of one batch choose their groups at the same time, from
-the same partition, and then move in order.
+The nodes of a large graph are dealt into random batches. Those of one batch choose their groups at
+the same time, from the same partition, and then move in order.
 """
+
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from nx_neo._core.typing import Floats, Indices
 from nx_neo._louvain._local_moving import LocalMoving
 
 _SWEEPS = 10
+_WORTH_SHARING = 2 * BLOCK_WORK  # nodes plus entries
 
 
 def louvain_level(
@@ -30,19 +33,30 @@ def louvain_level(
     if not len(graph.indices):
         return labels, graph.n
     moving = LocalMoving(graph, labels, chance, fewest)
-    batches = random_batches(graph.n, rng)
-    per_block = max(BLOCK_WORK // 4 * graph.n // (graph.n + len(graph.indices)), 1)
-    visits = 0
+    if graph.n + len(graph.indices) < _WORTH_SHARING:
+        sweep = partial(moving.sweep, rng.permutation(labels))
+    else:
+        per_block = max(BLOCK_WORK // 4 * graph.n // (graph.n + len(graph.indices)), 1)
+        sweep = partial(_shared_sweep, moving, random_batches(graph.n, rng), per_block, workers)
+    visits_left = visits_per_node * graph.n
     for _ in range(_SWEEPS):
-        before = visits
-        for batch in batches:
-            if count := moving.take(batch):
-                workers.map(moving.propose, even_blocks(count, per_block))
-                moving.apply(count)
-                visits += count
-        if visits == before or visits >= visits_per_node * graph.n:
+        visits = sweep()
+        visits_left -= visits
+        if not visits or visits_left <= 0:
             break
     return renumber(labels)
+
+
+def _shared_sweep(
+    moving: LocalMoving, batches: list[Indices], per_block: int, workers: Workers
+) -> int:
+    visits = 0
+    for batch in batches:
+        if count := moving.take(batch):
+            workers.map(moving.propose, even_blocks(count, per_block))
+            moving.apply(count)
+            visits += count
+    return visits
 
 
 def louvain(

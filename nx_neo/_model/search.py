@@ -76,6 +76,7 @@ def climb(
     """
     network = model.network
     moving, kept, best = np.ones(network.regions, bool), model, null.objective - 1e9
+    loose = moving.copy()  # until their outliers hold no large part
     for turn in range(1, settings.MOST_ROUNDS + 1):
         sums = settle(model, rng, workers, sampled=moving & _unclear(objective, null))
         before, (model, objective) = objective, prune(sums, workers)
@@ -87,7 +88,8 @@ def climb(
         if not moving.any() or turn == settings.MOST_ROUNDS:
             break
         if sown.any():
-            model = with_large_parts(model, sown, rng, workers)
+            bare, model = model, with_large_parts(model, sown & loose, rng, workers)
+            loose &= ~sown | (model.region_k > bare.region_k)
             model = with_seeds(model, sums, sown[network.region], settings.SEED_TIE, rng, workers)
     return kept, best
 

@@ -50,25 +50,26 @@ def nest(job: Job, tree: Tree, draft: Draft) -> list[Record]:
 
 
 def _coarser(job: Job, tree: Tree, level: _Level) -> Iterator[_Level]:
-    """Yield ever coarser levels. The cut regroups what the tree's greedy merges made final."""
-    graph, tips = tree.graph, tree.tip[tree.leaves.chosen]
-    for labels in coarser_levels(tree):
-        cover, k = level.cover, int(labels.max()) + 1
-        start = of_groups(level.labels, labels[tips], cover.k)
-        if GROWTH * (k + (start < 0).any()) > cover.k:
+    """Yield ever coarser levels. The tree gives their k, and the cut beats its greedy merges."""
+    if not (cuts := coarser_levels(tree)):
+        return
+    graph, cover, labels = tree.graph, level.cover, level.labels
+    # Outliers go with their nearest community, which they may be all that links to another.
+    nearest = graph.nearest(cover.labels(np.ones(cover.total)), cover.k)
+    cover = cover.union(Memberships.from_labels(nearest, cover.k))
+    sizes = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
+    units = replace(graph.quotient(cover, job.workers), sizes=sizes)
+    for cut in cuts:
+        k = int(cut.max()) + 1
+        if GROWTH * (k + (cut < 0).any()) > cover.k:
             continue
-        # Outliers go with their nearest community, which they may be all that links to another.
-        nearest = graph.nearest(cover.labels(np.ones(cover.total)), cover.k)
-        whole = cover.union(Memberships.from_labels(nearest, cover.k))
-        sizes = sum_by(whole.clusters, 1 / whole.counts[whole.points], cover.k)
-        units = replace(graph.quotient(whole, job.workers), sizes=sizes)
-        nested = np.arange(cover.k, dtype=np.int32), np.where(start < 0, k, start)
-        groups = multilevel(units, k, job.rng, job.workers, nested)
+        groups = multilevel(units, k, job.rng, job.workers)
         # The small components that it leaves out are gathered in one community.
         parents, k = renumber(groups.labels(np.ones(groups.total)) + 1)
         if GROWTH * k <= cover.k:
-            level = _Level(whole.relabelled(parents[whole.clusters], k), parents[level.labels])
-            yield level
+            cover, labels = cover.relabelled(parents[cover.clusters], k), parents[labels]
+            units = units.contract(parents, k, job.workers)
+            yield _Level(cover, labels)
 
 
 def _finer(job: Job, tree: Tree, level: _Level) -> Iterator[_Level]:

@@ -60,8 +60,8 @@ def link_groups(graph, const double[::1] volumes, const int32_t[::1] region, bin
                 other = indices[entry] = sums.listed[p]
                 weights[entry] = sums.sums[other]
                 entry += 1
-                density = sums.sums[other] / volume[other] * (across or home[other] == home[group])
-                if density > most:
+                density = sums.sums[other] / volume[other]
+                if density > most and (across or home[other] == home[group]):
                     best, most = other, density
             ends[row], after[row], tail[group] = entry, -1, row
             # A tie, up to rounding, goes back along the chain, or the chain could be a circle.
@@ -90,3 +90,11 @@ def add_upwards(const int32_t[:, ::1] children, double[::1] values):
     cdef Py_ssize_t p, tips = values.shape[0] - children.shape[0]
     for p in range(children.shape[0]):
         values[tips + p] += values[children[p, 0]] + values[children[p, 1]]
+
+
+def follow_upwards(int32_t[::1] top):
+    """Replace each branch's step upwards by the branch at which those steps end."""
+    cdef int32_t branch
+    with nogil:
+        for branch in range(top.shape[0] - 1, -1, -1):  # most parents come after their children
+            top[branch] = top_of(&top[0], branch)

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._tree._linkage import add_upwards, link_groups
+from nx_neo._tree._linkage import add_upwards, follow_upwards, link_groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +80,7 @@ class Dendrogram:
 def tops(parent: Indices, is_open: Mask) -> Indices:
     """Return for each branch the highest one at or above it that is reached through none open."""
     top = np.where((parent < 0) | is_open[parent], np.arange(len(parent), dtype=np.int32), parent)
-    while not np.array_equal(above := top[top], top):
-        top = above
+    follow_upwards(top)
     return top
 
 

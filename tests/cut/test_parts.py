@@ -67,8 +67,10 @@ GUARDS = {
     "whisker prior": partial(sizes_between, 250, 400, with_whiskers(4, 300, 0.04, 0.006, 8, 12), 4),
     "least prior": partial(sizes_between, 20, 50, with_whiskers(4, 25, 0.4, 0.06, 8, 5), 4),
     "giant penalty": partial(sizes_between, 1, 400, with_whiskers(6, 100, 0.12, 0.004, 6, 30), 6),
-    "tie exception": partial(cut_below, 0.51, chain(40, 4, 4, 4, 4), 5),
-    "reconnection": partial(connected, TREE, 20, 0.2),
+    "tie exception": lambda: (
+        cut_below(0.51, chain(40, 4, 4, 4, 4), 5) and cut_below(0.24, chain(60, 5, 5, 5), 4)
+    ),
+    "reconnection": lambda: all(connected(TREE, k, 0.2) for k in (12, 20, 30)),
     "size cap": partial(sizes_between, 1, 30, nx.karate_club_graph(), 5, 2),
     "majority exception": a_giant_clique_is_completed,
     "cohesion guard": partial(connected, SPARSE, 8, -0.6, 0.6),

@@ -246,7 +246,7 @@ def test_loose_pairs_make_no_outliers_elsewhere():
 
     def outliers(pairs):
         H = nx.compose(G, nx.Graph((i, -i) for i in range(1, pairs + 1)))
-        return np.mean([len(cover.outliers & set(G)) for cover in covers(H, seeds=20)])
+        return np.mean([len(cover.outliers & set(G)) for cover in covers(H, seeds=60)])
 
     assert outliers(200) <= min(outliers(1) + 2, 7)
 

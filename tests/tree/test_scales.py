@@ -76,7 +76,7 @@ GAPS = pytest.mark.xfail(strict=True, reason="a wide chance gap is taken for a b
 @pytest.mark.parametrize("least", [0.85, pytest.param(0.97, marks=GAPS)], ids=["mostly", "whole"])
 def test_long_thin_clusters_unite(least):
     rng, scores = np.random.default_rng(0), []
-    for _ in range(4):
+    for _ in range(8):
         points = np.c_[20 * rng.random(1500), np.repeat([0, 3, 6], 500)]
         G, _ = neighbours(points, 1, spread=0.3)
         scores.append(f1((G, blocks(500, 500, 500))))
