@@ -43,9 +43,8 @@ def sum_by(labels: Indices, values: NDArray[Any] | None, count: int) -> Floats:
 
 def size_ratios(sizes: NDArray[Any], owner: Indices) -> Floats:
     """Return each part's size over that of the part in which its owner's average point lies."""
-    return np.asarray(
-        sizes * (np.bincount(owner, sizes)[owner] / np.bincount(owner, sizes**2)[owner])
-    )
+    totals, squares = np.bincount(owner, sizes), np.bincount(owner, sizes**2)
+    return np.asarray(sizes * totals[owner] / squares[owner])
 
 
 @dataclass(frozen=True, eq=False)

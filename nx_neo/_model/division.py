@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nx_neo._core.graph import of_groups
+from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import Memberships, pack, size_ratios, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
@@ -47,10 +47,8 @@ class Division(NamedTuple):
         between = sum_by(parent, groups.degree - groups.loops, k)
         chance = volume - sum_by(parent, groups.degree**2, k) / volume
 
-        links = sum_by(part, np.diff(inside.indptr), count) * groups.loops / (groups.degree + 1e-9)
-        sparse = links < np.minimum(settings.TREE_DEGREE, 0.75 * (groups.sizes - 1)) * groups.sizes
-        twig = sparse & (size_ratios(groups.sizes, parent) < settings.TWIG)
-        large = (groups.sizes >= settings.MIN_SIZE) & ~twig
+        ends = sum_by(part, np.diff(inside.indptr), count)
+        large = (groups.sizes >= settings.MIN_SIZE) & ~_twigs(groups, ends, parent)
         several = sum_by(parent, large, k) > 1
         evidence, large = np.zeros(k), large & several[parent]
         if several.any():
@@ -67,3 +65,11 @@ class Division(NamedTuple):
             return model
         parts = self.parts.keeping(divided[self.parent])
         return refit(model.keeping(~divided).founding(parts), workers)
+
+
+def _twigs(groups: Graph, ends: Floats, parent: Indices) -> Mask:
+    """Mark the small parts that are nearly trees: chance leaves them in any sparse community."""
+    inner_degree = ends * groups.loops / np.maximum(groups.degree, 1e-9) / groups.sizes
+    # A triangle has a degree of only 2, and is no tree.
+    sparse = inner_degree < np.minimum(settings.TREE_DEGREE, 0.75 * (groups.sizes - 1))
+    return np.asarray(sparse & (size_ratios(groups.sizes, parent) < settings.TWIG))

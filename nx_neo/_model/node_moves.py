@@ -70,10 +70,12 @@ def swept(
     temperatures: list[float | Floats],
     rng: np.random.Generator,
     workers: Workers,
-    **rules: bool,
+    *,
+    disjoint: bool = False,
+    quitting: bool = False,
 ) -> Model:
-    """Return the model after a sweep at each temperature."""
-    sweeps = Sweeps(model, rng, workers, **rules)
+    """Return the model after a sweep at each temperature, by the rules of `Sweeps`."""
+    sweeps = Sweeps(model, rng, workers, disjoint=disjoint, quitting=quitting)
     return sweeps.model(sweeps.run(*temperatures))
 
 

@@ -4,7 +4,7 @@ Patches overlap, their members are in doubt, and each is little denser than its 
 Groups that share nodes leave less doubt, or stand further apart.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Borders(NamedTuple):
     patchwork: Mask
 
     @classmethod
-    def of_leaves(cls, count: int) -> "Borders":
+    def of_leaves(cls, count: int) -> Self:
         """Unite nothing."""
         return cls(np.arange(count, dtype=np.int32), np.zeros(count, bool))
 
@@ -43,53 +43,72 @@ def persistence(merges: Dendrogram) -> Floats:
 
 def find_borders(quotient: Graph, graph: Graph, leaves: SoftCover, region: Indices) -> Borders:
     """Unite the patches of each continuum. The leaves have a `region`, and a `quotient` graph."""
-    tips, cover = leaves.k, leaves.memberships
-    volume, share = np.maximum(quotient.degree, 1e-9), 1 / cover.counts[cover.points]
-    # By leaf: the edge ends that its members give it, and those less what they share with others.
-    mass = sum_by(cover.clusters, graph.degree[cover.points] * share, tips)
-    unshared = sum_by(cover.clusters, graph.degree[cover.points] * share**2, tips)
-    ends = sum_by(cover.clusters, np.diff(graph.indptr)[cover.points] * share, tips)
-    believed = graph.degree[leaves.pairs.points] * leaves.probability
-
-    def by_region(values: Floats, weights: Floats) -> Floats:
-        return np.bincount(region, values) / np.maximum(np.bincount(region, weights), 1e-300)
-
-    doubt = by_region(
-        leaves.by_community(believed * (1 - leaves.probability)), leaves.by_community(believed)
-    )
-    density = by_region(ends, cover.sizes.astype(np.float64) ** 2)
-    patchy = doubt >= np.interp(density, DENSITY, LEAST_DOUBT)
-    patchy &= PATCH_OVERLAP * by_region(unshared, mass) <= 1
+    volume, signs = quotient.degree, _Signs.of(graph, leaves, region)
+    if not signs.patchy.any():
+        return Borders.of_leaves(leaves.k)
+    among = quotient.keeping(quotient.by_entry(signs.patchy) & signs.patchy[quotient.indices])
+    merges = Dendrogram.of(among, volume, region, rooted=False)
+    fleeting = persistence(merges)[: leaves.k] <= PATCH_PERSISTENCE
+    patchy = signs.patchy & (_ratio(region, volume * fleeting, volume) > 0.5)
     if not patchy.any():
-        return Borders.of_leaves(tips)
-    quotient = quotient.keeping(
-        quotient.by_entry(patchy[region]) & patchy[region][quotient.indices]
-    )
-    merges = Dendrogram.of(quotient, volume, region, rooted=False)
-    lasts = persistence(merges)
-    patchy &= by_region(volume * (lasts[:tips] <= PATCH_PERSISTENCE), volume) > 0.5
-    if not patchy.any():
-        return Borders.of_leaves(tips)
-    # A dense region may have most of the volume and yet be one of several.
-    size = merges.total(sum_by(cover.clusters, share, tips))
-    eligible = (merges.parent < 0) & (size < BULK * size[:tips][patchy[region]].sum())
-    eligible |= merges.volume < BULK * graph.degree.sum()
-    eligible &= patchy[merges.region]
-    top = _most_lasting(merges, lasts, eligible)
+        return Borders.of_leaves(leaves.k)
+    top = _most_lasting(merges, _eligible(merges, patchy, signs.size, graph.degree.sum()))
     # The crisper the leaves, the more of them must unite: in co-authorship, most of them do.
-    apart = by_region(volume * (top < tips), volume)
-    continuum = (apart < np.minimum((doubt / FULL_DOUBT) ** 2, 0.5))[region]
+    alone = top < leaves.k
+    most_alone = np.minimum((signs.doubt / FULL_DOUBT) ** 2, 0.5)
+    continuum = _ratio(region, volume * alone, volume) < most_alone
     # A few edges can tie a continuum to a branch of distinct groups.
-    continuum &= (top < tips) | (PATCH_OVERLAP * merges.total(unshared) <= merges.total(mass))[top]
-    return Borders(renumber(np.where(continuum, top, np.arange(tips)))[0], continuum)
+    overlapping = PATCH_OVERLAP * merges.total(signs.unshared) <= merges.total(signs.mass)
+    continuum &= alone | overlapping[top]
+    return Borders(renumber(np.where(continuum, top, np.arange(leaves.k)))[0], continuum)
 
 
-def _most_lasting(merges: Dendrogram, lasts: Floats, eligible: Mask) -> Indices:
+class _Signs(NamedTuple):
+    """By leaf, what its members show without a tree. A shared member counts in part."""
+
+    size: Floats
+    mass: Floats  # the edge ends that they give it
+    unshared: Floats  # those less what they share with other leaves
+    doubt: Floats  # of its region
+    patchy: Mask  # whether its region has the doubt and the overlap of a continuum
+
+    @classmethod
+    def of(cls, graph: Graph, leaves: SoftCover, region: Indices) -> Self:
+        cover = leaves.memberships
+        share = 1 / cover.counts[cover.points]
+        degree, edges = graph.degree[cover.points], np.diff(graph.indptr)[cover.points]
+        size, mass, unshared, ends = (
+            sum_by(cover.clusters, values * share, cover.k)
+            for values in (1, degree, degree * share, edges)
+        )
+        believed = graph.degree[leaves.pairs.points] * leaves.probability
+        variance = leaves.by_community(believed * (1 - leaves.probability))
+        doubt = _ratio(region, variance, leaves.by_community(believed))
+        density = _ratio(region, ends, cover.sizes.astype(np.float64) ** 2)
+        patchy = doubt >= np.interp(density, DENSITY, LEAST_DOUBT)
+        patchy &= PATCH_OVERLAP * _ratio(region, unshared, mass) <= 1
+        return cls(size, mass, unshared, doubt, patchy)
+
+
+def _ratio(region: Indices, above: Floats, below: Floats) -> Floats:
+    """Return for each leaf the ratio of two sums over its region."""
+    return (np.bincount(region, above) / np.maximum(np.bincount(region, below), 1e-300))[region]
+
+
+def _eligible(merges: Dendrogram, patchy: Mask, size: Floats, volume: float) -> Mask:
+    """Mark the branches of `patchy` leaves that are not the bulk of a graph of this `volume`."""
+    # A dense region may have most of the volume and yet be one of several.
+    eligible = (merges.parent < 0) & (merges.total(size) < BULK * size[patchy].sum())
+    eligible |= merges.volume < BULK * volume
+    return np.asarray(eligible & (merges.total(patchy.astype(np.float64)) > 0))
+
+
+def _most_lasting(merges: Dendrogram, eligible: Mask) -> Indices:
     """Return each leaf's branch by HDBSCAN's excess of mass (Campello et al. 2013).
 
     The mass is the inner links. No branch is chosen that is mostly children with a plain border.
     """
-    tips, volume = merges.tips, merges.volume
+    tips, volume, lasts = merges.tips, merges.volume, persistence(merges)
     bordered = (volume * (lasts > PATCH_PERSISTENCE))[merges.children].sum(axis=1)
     united = (eligible & np.append(np.ones(tips, bool), 2 * bordered < volume[tips:])).tolist()
     # Chance leaves wide gaps beside a few patches, so a gap counts for more the more it parts.

@@ -1,6 +1,6 @@
 """The one tree, and the resolution at which each of its branches opens into two."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -50,13 +50,14 @@ class Tree:
         # Outliers may be all that links two leaves.
         linking = cover.union(Memberships.from_labels(nearest, cover.k))
         quotient = graph.quotient(linking, workers)
-        volume = np.maximum(quotient.degree, 1e-9)  # a camp may have no positive edge
+        # A camp may have no positive edge.
+        quotient = replace(quotient, degree=np.maximum(quotient.degree, 1e-9))
         borders = Borders.of_leaves(cover.k)
         if region is not None and cover.counts.max() > 1:
             home = of_groups(cover.clusters, region[cover.points], cover.k)
             borders = find_borders(quotient, graph, leaves, home)
         # Above the default communities, regions no longer matter.
-        merges = Dendrogram.of(quotient, volume, borders.community, rooted=rooted)
+        merges = Dendrogram.of(quotient, quotient.degree, borders.community, rooted=rooted)
         whole, scale = merges.region >= 0, _usual_height(merges)
         # A merge of lower density opens sooner, and those that are whole by default only above 1.
         ratio = merges.height / scale
