@@ -1,7 +1,7 @@
 """Unites the leaves that are mere patches of a continuum, up to the branches that have a border.
 
-Patches overlap, their members are in doubt, and each is little denser than its tie to the next.
-Groups that share nodes leave less doubt, or stand further apart.
+Patches overlap, their members are in doubt, and their union has the plainer border. Groups that
+share nodes leave less doubt, or have borders of their own.
 """
 
 from typing import NamedTuple, Self
@@ -15,6 +15,7 @@ from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree.dendrogram import Dendrogram, highest_marked
 
 PATCH_OVERLAP = 1.08  # memberships a node, at least
+CRISP = 0.25  # of the overlap in its region; a branch with less holds distinct groups
 # Doubt is the variance of a membership, about 0.01 in co-authorship. Patches of a line or a plane
 # are dense and may have little, but a sparse group with so little is a community.
 DENSITY, LEAST_DOUBT, FULL_DOUBT = (0.38, 0.46), (0.018, 0.003), 0.15
@@ -48,18 +49,14 @@ def find_borders(quotient: Graph, graph: Graph, leaves: SoftCover, region: Indic
         return Borders.of_leaves(leaves.k)
     among = quotient.keeping(quotient.by_entry(signs.patchy) & signs.patchy[quotient.indices])
     merges = Dendrogram.of(among, volume, region, rooted=False)
-    fleeting = persistence(merges)[: leaves.k] <= PATCH_PERSISTENCE
-    patchy = signs.patchy & (_ratio(region, volume * fleeting, volume) > 0.5)
-    if not patchy.any():
-        return Borders.of_leaves(leaves.k)
-    top = _most_lasting(merges, _eligible(merges, patchy, signs.size, graph.degree.sum()))
+    top = _most_lasting(merges, _eligible(merges, signs, graph.degree.sum()))
     # The crisper the leaves, the more of them must unite: in co-authorship, most of them do.
     alone = top < leaves.k
-    most_alone = np.minimum((signs.doubt / FULL_DOUBT) ** 2, 0.5)
-    continuum = _ratio(region, volume * alone, volume) < most_alone
+    apart = _ratio(region, volume * alone, volume)
+    continuum = signs.patchy & (apart < np.minimum((signs.doubt / FULL_DOUBT) ** 2, 0.5))
     # A few edges can tie a continuum to a branch of distinct groups.
-    overlapping = PATCH_OVERLAP * merges.total(signs.unshared) <= merges.total(signs.mass)
-    continuum &= alone | overlapping[top]
+    usual = _ratio(region, signs.shared, signs.mass)
+    continuum &= alone | (merges.total(signs.shared - CRISP * usual * signs.mass) >= 0)[top]
     return Borders(renumber(np.where(continuum, top, np.arange(leaves.k)))[0], continuum)
 
 
@@ -68,7 +65,7 @@ class _Signs(NamedTuple):
 
     size: Floats
     mass: Floats  # the edge ends that they give it
-    unshared: Floats  # those less what they share with other leaves
+    shared: Floats  # the part of those that they share with other leaves
     doubt: Floats  # of its region
     patchy: Mask  # whether its region has the doubt and the overlap of a continuum
 
@@ -87,7 +84,7 @@ class _Signs(NamedTuple):
         density = _ratio(region, ends, cover.sizes.astype(np.float64) ** 2)
         patchy = doubt >= np.interp(density, DENSITY, LEAST_DOUBT)
         patchy &= PATCH_OVERLAP * _ratio(region, unshared, mass) <= 1
-        return cls(size, mass, unshared, doubt, patchy)
+        return cls(size, mass, mass - unshared, doubt, patchy)
 
 
 def _ratio(region: Indices, above: Floats, below: Floats) -> Floats:
@@ -95,8 +92,9 @@ def _ratio(region: Indices, above: Floats, below: Floats) -> Floats:
     return (np.bincount(region, above) / np.maximum(np.bincount(region, below), 1e-300))[region]
 
 
-def _eligible(merges: Dendrogram, patchy: Mask, size: Floats, volume: float) -> Mask:
-    """Mark the branches of `patchy` leaves that are not the bulk of a graph of this `volume`."""
+def _eligible(merges: Dendrogram, signs: _Signs, volume: float) -> Mask:
+    """Mark the branches of patchy leaves that are not the bulk of a graph of this `volume`."""
+    size, patchy = signs.size, signs.patchy
     # A dense region may have most of the volume and yet be one of several.
     eligible = (merges.parent < 0) & (merges.total(size) < BULK * size[patchy].sum())
     eligible |= merges.volume < BULK * volume

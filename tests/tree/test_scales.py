@@ -66,6 +66,14 @@ def test_a_ring_of_overlapping_groups_is_no_continuum(step, size, chance):
     assert f1(from_chances(0.003 + chance * member @ member.T, truth)) > 0.9
 
 
+@pytest.mark.parametrize(("count", "size", "mixing"), [(12, 80, 0.2), (20, 150, 0.05)])
+def test_the_patches_of_small_world_modules_unite(count, size, mixing):
+    G = nx.disjoint_union_all(nx.watts_strogatz_graph(size, 6, 0.2, seed) for seed in range(count))
+    between = np.random.default_rng(0).integers(len(G), size=(int(mixing * len(G.edges)), 2))
+    G.add_edges_from(between.tolist())
+    assert f1((G, blocks(*[size] * count))) > 0.9
+
+
 def test_cliques_that_share_authors_are_no_continuum():
     assert all(len(cover) > 100 for cover in covers(coauthors(40, 40), seeds=5))
 
