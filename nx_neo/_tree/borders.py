@@ -21,6 +21,7 @@ CRISP = 0.25  # of the overlap in its region; a branch with less holds distinct 
 DENSITY, LEAST_DOUBT, FULL_DOUBT = (0.38, 0.46), (0.018, 0.003), 0.15
 PATCH_PERSISTENCE = 1.7  # at most; halving a stretch of a line gives log 4, and of a plane less
 REGION_PERSISTENCE = 2.0  # of a whole region, so only a plainer bottleneck divides it
+PEER = 0.7  # of the usual union's volume; so large a leaf is a module that was found whole
 BULK = 0.8  # of the volume; a branch with more is the graph itself, less some whiskers
 
 
@@ -50,10 +51,11 @@ def find_borders(quotient: Graph, graph: Graph, leaves: SoftCover, region: Indic
     among = quotient.keeping(quotient.by_entry(signs.patchy) & signs.patchy[quotient.indices])
     merges = Dendrogram.of(among, volume, region, rooted=False)
     top = _most_lasting(merges, _eligible(merges, signs, graph.degree.sum()))
-    # The crisper the leaves, the more of them must unite: in co-authorship, most of them do.
     alone = top < leaves.k
-    apart = _ratio(region, volume * alone, volume)
-    continuum = signs.patchy & (apart < np.minimum((signs.doubt / FULL_DOUBT) ** 2, 0.5))
+    continuum = signs.patchy & (_ratio(region, volume * alone, volume) < 0.5)
+    # The crisper the leaves, the fewer small ones may stay apart: in co-authorship, many do.
+    apart = alone & (volume < PEER * _ratio(region, volume * merges.volume[top], volume))
+    continuum &= _ratio(region, volume * apart, volume) < (signs.doubt / FULL_DOUBT) ** 2
     # A few edges can tie a continuum to a branch of distinct groups.
     usual = _ratio(region, signs.shared, signs.mass)
     continuum &= alone | (merges.total(signs.shared - CRISP * usual * signs.mass) >= 0)[top]

@@ -1,5 +1,6 @@
 """The default, k, resolution and the sizes all read one tree."""
 
+from functools import partial
 from itertools import pairwise
 
 import networkx as nx
@@ -66,9 +67,16 @@ def test_a_ring_of_overlapping_groups_is_no_continuum(step, size, chance):
     assert f1(from_chances(0.003 + chance * member @ member.T, truth)) > 0.9
 
 
-@pytest.mark.parametrize(("count", "size", "mixing"), [(12, 80, 0.2), (20, 150, 0.05)])
-def test_the_patches_of_small_world_modules_unite(count, size, mixing):
-    G = nx.disjoint_union_all(nx.watts_strogatz_graph(size, 6, 0.2, seed) for seed in range(count))
+SMALL_WORLD = partial(nx.watts_strogatz_graph, k=6, p=0.2)
+HOLME_KIM = partial(nx.powerlaw_cluster_graph, m=3, p=0.7)
+
+
+@pytest.mark.parametrize(
+    ("module", "count", "size", "mixing"),
+    [(SMALL_WORLD, 12, 80, 0.2), (SMALL_WORLD, 10, 60, 0.05), (HOLME_KIM, 20, 150, 0.02)],
+)
+def test_the_patches_of_clustered_modules_unite(module, count, size, mixing):
+    G = nx.disjoint_union_all(module(size, seed=seed) for seed in range(count))
     between = np.random.default_rng(0).integers(len(G), size=(int(mixing * len(G.edges)), 2))
     G.add_edges_from(between.tolist())
     assert f1((G, blocks(*[size] * count))) > 0.9
