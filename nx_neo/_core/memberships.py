@@ -42,7 +42,7 @@ def sum_by(labels: Indices, values: NDArray[Any] | None, count: int) -> Floats:
 
 
 def size_ratios(sizes: NDArray[Any], owner: Indices) -> Floats:
-    """Return each part's size over that of the part in which its owner's average point lies."""
+    """Return each part's size over the usual one for its owner: the mean, weighted by size."""
     totals, squares = np.bincount(owner, sizes), np.bincount(owner, sizes**2)
     return np.asarray(sizes * totals[owner] / squares[owner])
 

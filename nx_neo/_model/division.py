@@ -68,7 +68,10 @@ class Division(NamedTuple):
 
 
 def _twigs(groups: Graph, ends: Floats, parent: Indices) -> Mask:
-    """Mark the small parts that are nearly trees: chance leaves them in any sparse community."""
+    """Mark the small parts that are nearly trees, which chance leaves in any sparse community.
+
+    `ends` counts the edge ends of each part, whatever their weight.
+    """
     inner_degree = ends * groups.loops / np.maximum(groups.degree, 1e-9) / groups.sizes
     # A triangle has a degree of only 2, and is no tree.
     sparse = inner_degree < np.minimum(settings.TREE_DEGREE, 0.75 * (groups.sizes - 1))

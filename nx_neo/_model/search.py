@@ -76,7 +76,7 @@ def climb(
     """
     network = model.network
     moving, kept, best = np.ones(network.regions, bool), model, null.objective - 1e9
-    loose = moving.copy()  # until their outliers hold no large part
+    fruitful = moving.copy()  # until a search for large parts has found none
     for turn in range(1, settings.MOST_ROUNDS + 1):
         sums = settle(model, rng, workers, sampled=moving & _unclear(objective, null))
         before, (model, objective) = objective, prune(sums, workers)
@@ -88,9 +88,9 @@ def climb(
         if not moving.any() or turn == settings.MOST_ROUNDS:
             break
         if sown.any():
-            bare, model = model, with_large_parts(model, sown & loose, rng, workers)
-            loose &= ~sown | (model.region_k > bare.region_k)
-            model = with_seeds(model, sums, sown[network.region], settings.SEED_TIE, rng, workers)
+            grown = with_large_parts(model, sown & fruitful, rng, workers)
+            fruitful[sown & (grown.region_k == model.region_k)] = False
+            model = with_seeds(grown, sums, sown[network.region], settings.SEED_TIE, rng, workers)
     return kept, best
 
 

@@ -29,7 +29,7 @@ BORDER = 0.6  # the assortativity of a plain one; a random graph of degree 4 sta
 # How hard to search.
 START_RESOLUTION = 1 / 3  # times √n: fine, since merging is easy and splitting is not
 COARSE_RESOLUTION = 6.0  # among outliers; finer than modularity's, for the same reason
-LARGE_PART = 0.7  # of the usual size; a smaller one of those parts is left to seeds
+LARGE_PART = 0.7  # of the usual size of Louvain's parts there; a smaller one is left to seeds
 TWIG = 0.1  # of the usual size; a smaller part of a community is chance if it is nearly a tree
 DIVISION = 2 / 3  # the resolution inside a community; at 1, chance divides its sparse parts too
 LARGEST_SEED = 24  # sweeps grow it from there

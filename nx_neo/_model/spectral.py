@@ -39,4 +39,4 @@ def _informative_vectors(links: sp.csr_array, degree: Floats, rng: np.random.Gen
         informative = values > 1 + _TOL
         if informative.sum() < count or count >= min(settings.MOST_SPECTRAL, len(degree) // 4):
             return np.asarray(vectors[:, informative])
-        count = max(2 * count, 8)  # the first few beyond the informative ones cost most
+        count = max(2 * count, 8)  # in small steps, as those that are mere noise converge slowly

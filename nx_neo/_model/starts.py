@@ -65,6 +65,7 @@ def with_large_parts(
     network, outliers = model.network, model.memberships.counts == 0
     nodes = network.by_region(None)
     least = np.sqrt(nodes) / settings.START_RESOLUTION
+    # In a small region the two scales meet, and in a near tree chance makes large parts too.
     regions = regions & (nodes > settings.COARSE_RESOLUTION * least)
     regions &= network.volume > settings.TREE_DEGREE * nodes
     outliers &= (regions & (network.by_region(outliers) > least))[network.region]
