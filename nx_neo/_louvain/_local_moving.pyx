@@ -108,7 +108,10 @@ cdef class LocalMoving:
                 self.move(p)
 
     def sweep(self, const int32_t[::1] nodes):
-        """Move each waiting node before the next chooses, and return how many were waiting."""
+        """Move each waiting node before the next chooses, and return how many were waiting.
+
+        `nodes` orders all nodes, so no degree exceeds its length.
+        """
         memory = []
         cdef Table table = open_table(memory, nodes.shape[0])
         cdef Py_ssize_t p, count = 0

@@ -49,7 +49,7 @@ def agglomerate(job: Job, leaves: Leaves, rooted: bool) -> Tree:
     """Build the tree. Communities that were resumed already have the scale that is wanted."""
     with job.bar.extra_phase("tree"):
         region = None if leaves.resumed else leaves.region
-        return Tree.of(leaves.graph, leaves.cover, region, rooted, job.workers)
+        return Tree.of(leaves.graph, leaves.cover, region, rooted, job.rng, job.workers)
 
 
 def draw(job: Job, leaves: Leaves, tree: Tree) -> Draft:

@@ -1,7 +1,7 @@
 """Unites the leaves that are mere patches of a continuum, up to the branches that have a border.
 
 Patches overlap, their members are in doubt, and their union has the plainer border. Groups that
-share nodes leave less doubt, or have borders of their own.
+share nodes leave less doubt, have borders of their own, or are random inside.
 """
 
 from typing import NamedTuple, Self
@@ -11,8 +11,10 @@ import numpy as np
 from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree.dendrogram import Dendrogram, highest_marked
+from nx_neo._tree.triangles import surplus_triangles
 
 PATCH_OVERLAP = 1.08  # memberships a node, at least
 CRISP = 0.25  # of the overlap in its region; a branch with less holds distinct groups
@@ -21,7 +23,8 @@ CRISP = 0.25  # of the overlap in its region; a branch with less holds distinct 
 DENSITY, LEAST_DOUBT, FULL_DOUBT = (0.38, 0.46), (0.018, 0.003), 0.15
 PATCH_PERSISTENCE = 1.7  # at most; halving a stretch of a line gives log 4, and of a plane less
 REGION_PERSISTENCE = 2.0  # of a whole region, so only a plainer bottleneck divides it
-PEER = 0.7  # of the usual union's volume; so large a leaf is a module that was found whole
+PEER = 0.7  # of the usual default community's volume; so large a leaf is a module found whole
+MANY = 12  # leaves within one plain border; protein complexes and circles of friends have fewer
 BULK = 0.8  # of the volume; a branch with more is the graph itself, less some whiskers
 
 
@@ -43,23 +46,45 @@ def persistence(merges: Dendrogram) -> Floats:
     return np.where(above >= 0, np.log(height / height[above]), REGION_PERSISTENCE)
 
 
-def find_borders(quotient: Graph, graph: Graph, leaves: SoftCover, region: Indices) -> Borders:
+def find_borders(
+    quotient: Graph,
+    graph: Graph,
+    leaves: SoftCover,
+    region: Indices,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Borders:
     """Unite the patches of each continuum. The leaves have a `region`, and a `quotient` graph."""
-    volume, signs = quotient.degree, _Signs.of(graph, leaves, region)
+    signs = _Signs.of(graph, leaves, region)
     if not signs.patchy.any():
         return Borders.of_leaves(leaves.k)
     among = quotient.keeping(quotient.by_entry(signs.patchy) & signs.patchy[quotient.indices])
-    merges = Dendrogram.of(among, volume, region, rooted=False)
+    merges = Dendrogram.of(among, quotient.degree, region, rooted=False)
     top = _most_lasting(merges, _eligible(merges, signs, graph.degree.sum()))
-    alone = top < leaves.k
-    continuum = signs.patchy & (_ratio(region, volume * alone, volume) < 0.5)
-    # The crisper the leaves, the fewer small ones may stay apart: in co-authorship, many do.
-    apart = alone & (volume < PEER * _ratio(region, volume * merges.volume[top], volume))
-    continuum &= _ratio(region, volume * apart, volume) < (signs.doubt / FULL_DOUBT) ** 2
+    continuum, united = signs.patchy & _unions_prevail(merges, top, signs.doubt), top >= leaves.k
+    if not continuum.any():
+        return Borders.of_leaves(leaves.k)
+    patches = leaves.memberships.subset((continuum & united)[leaves.memberships.clusters])
+    continuum &= np.bincount(region, surplus_triangles(graph, patches, rng, workers))[region] > 0
     # A few edges can tie a continuum to a branch of distinct groups.
     usual = _ratio(region, signs.shared, signs.mass)
-    continuum &= alone | (merges.total(signs.shared - CRISP * usual * signs.mass) >= 0)[top]
+    continuum &= ~united | (merges.total(signs.shared - CRISP * usual * signs.mass) >= 0)[top]
     return Borders(renumber(np.where(continuum, top, np.arange(leaves.k)))[0], continuum)
+
+
+def _unions_prevail(merges: Dendrogram, top: Indices, doubt: Floats) -> Mask:
+    """Mark the leaves of each region whose usual scale is that of the unions in `top`."""
+    region, volume = merges.region[: merges.tips], merges.volume[: merges.tips]
+
+    def share(marked: Mask) -> Floats:
+        return _ratio(region, volume * marked, volume)
+
+    alone = top < merges.tips
+    # The crisper the leaves, the fewer small ones may stay apart: in co-authorship, many do.
+    apart = alone & (volume < PEER * _ratio(region, volume * merges.volume[top], volume))
+    plain = (persistence(merges) > PATCH_PERSISTENCE) & (merges.total(np.ones(merges.tips)) >= MANY)
+    few_apart = share(apart) < (doubt / FULL_DOUBT) ** 2
+    return (share(plain[top]) > 0.5) | (few_apart & (share(~alone) > 0.5))
 
 
 class _Signs(NamedTuple):

@@ -39,7 +39,13 @@ class Tree:
 
     @classmethod
     def of(
-        cls, graph: Graph, leaves: SoftCover, region: Indices | None, rooted: bool, workers: Workers
+        cls,
+        graph: Graph,
+        leaves: SoftCover,
+        region: Indices | None,
+        rooted: bool,
+        rng: np.random.Generator,
+        workers: Workers,
     ) -> Self:
         """Agglomerate the leaves, and unite the patches of each `region`, if those are given.
 
@@ -55,7 +61,7 @@ class Tree:
         borders = Borders.of_leaves(cover.k)
         if region is not None and cover.counts.max() > 1:
             home = of_groups(cover.clusters, region[cover.points], cover.k)
-            borders = find_borders(quotient, graph, leaves, home)
+            borders = find_borders(quotient, graph, leaves, home, rng, workers)
         # Above the default communities, regions no longer matter.
         merges = Dendrogram.of(quotient, quotient.degree, borders.community, rooted=rooted)
         whole, scale = merges.region >= 0, _usual_height(merges)

@@ -71,15 +71,34 @@ SMALL_WORLD = partial(nx.watts_strogatz_graph, k=6, p=0.2)
 HOLME_KIM = partial(nx.powerlaw_cluster_graph, m=3, p=0.7)
 
 
+def linked(modules, mixing):
+    """Join the graphs by random edges, `mixing` for each of their own."""
+    G = nx.disjoint_union_all(modules)
+    between = np.random.default_rng(0).integers(len(G), size=(int(mixing * len(G.edges)), 2))
+    G.add_edges_from(between.tolist())
+    return G
+
+
 @pytest.mark.parametrize(
     ("module", "count", "size", "mixing"),
     [(SMALL_WORLD, 12, 80, 0.2), (SMALL_WORLD, 10, 60, 0.05), (HOLME_KIM, 20, 150, 0.02)],
 )
 def test_the_patches_of_clustered_modules_unite(module, count, size, mixing):
-    G = nx.disjoint_union_all(module(size, seed=seed) for seed in range(count))
-    between = np.random.default_rng(0).integers(len(G), size=(int(mixing * len(G.edges)), 2))
-    G.add_edges_from(between.tolist())
+    G = linked([module(size, seed=seed) for seed in range(count)], mixing)
     assert f1((G, blocks(*[size] * count))) > 0.9
+
+
+def test_cliques_beside_clustered_modules_leave_them_whole():
+    modules = [nx.watts_strogatz_graph(200, 10, 0.1, seed) for seed in range(10)]
+    G = linked(modules + [nx.complete_graph(12)] * 15, 0.1)
+    assert f1((G, blocks(*[200] * 10, *[12] * 15))) > 0.9
+
+
+@pytest.mark.parametrize(("size", "inner", "outer"), [(30, 6, 1.5), (20, 6, 2), (15, 5, 2)])
+def test_sparse_groups_within_larger_ones_are_no_patches(size, inner, outer):
+    chances = inner / (size - 1), outer / (4 * size)
+    G = linked([nx.planted_partition_graph(5, size, *chances, seed) for seed in range(12)], 0.03)
+    assert f1((G, blocks(*[size] * 60))) > 0.8
 
 
 def test_cliques_that_share_authors_are_no_continuum():
