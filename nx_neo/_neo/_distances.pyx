@@ -21,15 +21,13 @@ cdef inline double scan_lanes(
     const floating* products, const double* halves, Py_ssize_t k, double* lows
 ) noexcept nogil:
     """Write the least ½‖c‖² − ⟨x, c⟩ of each lane, and return the least of all."""
-    cdef Py_ssize_t lane, deal, cluster, dealt = k - k % LANES
+    cdef Py_ssize_t lane, first = 0
     for lane in range(LANES):
         lows[lane] = INFINITY
-    for deal in range(k // LANES):
-        for lane in range(LANES):
-            cluster = deal * LANES + lane
-            lows[lane] = lower(lows[lane], halves[cluster] - products[cluster])
-    for lane in range(k - dealt):
-        lows[lane] = lower(lows[lane], halves[dealt + lane] - products[dealt + lane])
+    while first < k:
+        for lane in range(min(LANES, k - first)):
+            lows[lane] = lower(lows[lane], halves[first + lane] - products[first + lane])
+        first += LANES
     return lower(
         lower(lower(lows[0], lows[1]), lower(lows[2], lows[3])),
         lower(lower(lows[4], lows[5]), lower(lows[6], lows[7])),
