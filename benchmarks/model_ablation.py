@@ -48,7 +48,7 @@ PARTS: dict[str, tuple[str, object]] = {
     "faint regions": ("_model.leaves.with_faint_regions", _second),
     "small cliques": ("_model.leaves.with_small_cliques", _second),
     "plain ties": ("_model.leaves.with_plain_ties", _second),
-    "uniting patches": ("_tree.borders.PATCH_OVERLAP", np.inf),
+    "uniting patches": ("_tree.borders.LEAST_DOUBT", (1, 1)),
     "NEO step": ("_cut.confined.Confinement._step", _second),
     "LRSDP": ("_cut.confined.Confinement.relax", _second),
 }

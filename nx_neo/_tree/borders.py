@@ -20,7 +20,8 @@ PATCH_OVERLAP = 1.08  # memberships a node, at least
 CRISP = 0.25  # of the overlap in its region; a branch with less holds distinct groups
 # Doubt is the variance of a membership, about 0.01 in co-authorship. Patches of a line or a plane
 # are dense and may have little, but a sparse group with so little is a community.
-DENSITY, LEAST_DOUBT, FULL_DOUBT = (0.38, 0.46), (0.018, 0.003), 0.15
+DENSITY, LEAST_DOUBT = (0.38, 0.46), (0.018, 0.003)
+FULL_DOUBT = 0.15  # hides overlap, since few second memberships are then sure enough to count
 PATCH_PERSISTENCE = 1.7  # at most; halving a stretch of a line gives log 4, and of a plane less
 REGION_PERSISTENCE = 2.0  # of a whole region, so only a plainer bottleneck divides it
 PEER = 0.7  # of the usual default community's volume; so large a leaf is a module found whole
@@ -110,7 +111,7 @@ class _Signs(NamedTuple):
         doubt = _ratio(region, variance, leaves.by_community(believed))
         density = _ratio(region, ends, cover.sizes.astype(np.float64) ** 2)
         patchy = doubt >= np.interp(density, DENSITY, LEAST_DOUBT)
-        patchy &= PATCH_OVERLAP * _ratio(region, unshared, mass) <= 1
+        patchy &= (PATCH_OVERLAP * _ratio(region, unshared, mass) <= 1) | (doubt >= FULL_DOUBT)
         return cls(size, mass, mass - unshared, doubt, patchy)
 
 

@@ -45,6 +45,17 @@ def test_the_patches_of_a_neighbour_graph_unite(centres, size, seed):
     assert f1((G, truth)) > 0.9
 
 
+@pytest.mark.parametrize("dimensions", [30, 50])
+def test_clusters_in_many_dimensions_unite(dimensions):
+    scores = [f1(neighbours(20 * np.eye(4, dimensions), 300, seed=seed)) for seed in range(4)]
+    assert np.mean(scores) > 0.95
+
+
+def test_faint_groups_in_separate_components_stay_apart():
+    G = nx.disjoint_union_all(nx.planted_partition_graph(3, 300, 0.012, 0.0022, s) for s in (0, 1))
+    assert f1((G, blocks(*[300] * 6))) > 0.7
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_clusters_of_very_unequal_spread_unite(seed):
     spread = np.repeat([0.2, 1, 3], 300)
