@@ -13,8 +13,8 @@ from nx_neo._core.memberships import sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._tree._triangles import surplus_triangles
 from nx_neo._tree.dendrogram import Dendrogram, highest_marked
-from nx_neo._tree.triangles import surplus_triangles
 
 PATCH_OVERLAP = 1.08  # memberships a node, at least
 CRISP = 0.25  # of the overlap in its region; a branch with less holds distinct groups
@@ -66,7 +66,8 @@ def find_borders(
     if not continuum.any():
         return Borders.of_leaves(leaves.k)
     patches = leaves.memberships.subset((continuum & united)[leaves.memberships.clusters])
-    continuum &= np.bincount(region, surplus_triangles(graph, patches, rng, workers))[region] > 0
+    inner, seed = graph.induced(patches, workers), int(rng.integers(1 << 63))
+    continuum &= np.bincount(region, surplus_triangles(inner, patches.sizes, seed))[region] > 0
     # A few edges can tie a continuum to a branch of distinct groups.
     usual = _ratio(region, signs.shared, signs.mass)
     continuum &= ~united | (merges.total(signs.shared - CRISP * usual * signs.mass) >= 0)[top]
