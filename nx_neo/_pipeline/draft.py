@@ -115,5 +115,6 @@ def _smallest(job: Job, leaves: Leaves) -> int:
 def _nested(tree: Tree, labels: Indices, k: int) -> tuple[Indices, Indices]:
     """Return each node's nearest leaf, and each such leaf's community or k."""
     group, count = renumber(tree.nearest + 1)
-    community = of_groups(group, np.append(labels[: tree.leaves.k], -1)[tree.nearest], count)
+    of_node = np.where(tree.nearest < 0, -1, labels[tree.nearest])
+    community = of_groups(group, of_node, count)
     return group, np.where(community < 0, k, community).astype(np.int32)

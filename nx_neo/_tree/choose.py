@@ -121,7 +121,7 @@ def communities(tree: Tree, labels: Indices) -> SoftCover:
         return tree.leaves
     found = tree.leaves.relabelled(labels[tree.tip], k)
     union = np.bincount(of_leaf + 1)[of_leaf + 1] > 1
-    near = np.append(np.where(union, of_leaf, -1), -1)[tree.nearest]
+    near = np.append(np.where(union, of_leaf, -1), np.int32(-1))[tree.nearest]
     taken = Memberships.from_labels(np.where(tree.leaves.memberships.counts == 0, near, -1), k)
     return found.choosing(found.memberships.union(taken)) if taken.total else found
 
