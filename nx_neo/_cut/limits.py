@@ -27,6 +27,7 @@ GROUPS_PER_COMMUNITY = 3  # Louvain stops here, to leave the cut a choice of mer
 VISITS = 2  # to each node in a level of Louvain; the later refinement mends the rest
 MOST_EIGENVECTORS = 32  # of a signed or dense graph; more would cost more than all the rest
 STALLED = 0.8  # a round that leaves this share of its work undone has run out of good moves
+MERGED_PER_ROUND = 0.5  # of the merges still to make; more act on stale losses, and make giants
 LEVEL_RATIO = 0.5  # of the groups from one refined level to the next; closer ones add nothing
 RESTARTS, RESTART_WORK = 4, 200_000  # so many nodes plus entries take hundredths of a second
 # Candidates for each membership. The relaxation gains from more, as it can reach further.

@@ -117,7 +117,7 @@ def merge(levels: _Levels, top: Graph, k: int, scoring: Scoring, workers: Worker
     while (excess := np.count_nonzero(kept) - k) > 0:
         partners, losses = best_partners(top, scoring)
         losses[~kept] = np.inf
-        choosers = np.argsort(losses, kind="stable")[:excess]
+        choosers = np.argsort(losses, kind="stable")[: int(limits.MERGED_PER_ROUND * excess) or 1]
         kept[choosers[partners[choosers] == choosers]] = False
         labels, count = renumber(merge_partners(choosers, partners, top.degree))
         finer, to_top = levels[-1]
