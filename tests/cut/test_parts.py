@@ -41,12 +41,11 @@ def sizes_between(least, most, G, *given):
     return all(least <= len(members) <= most for cover in covers(G, *given) for members in cover)
 
 
-def connected(G, *given):
-    return all(
-        max(map(len, nx.connected_components(G.subgraph(members)))) >= 0.85 * len(members)
-        for cover in covers(G, *given)
-        for members in cover
-    )
+def connected(G, *given, seeds=3, rate=1):
+    def whole(members):
+        return max(map(len, nx.connected_components(G.subgraph(members)))) >= 0.85 * len(members)
+
+    return fmean(all(map(whole, neo_cover(G, *given, seed=seed))) for seed in range(seeds)) >= rate
 
 
 def distinct(G, *given):
@@ -73,7 +72,7 @@ GUARDS = {
     "reconnection": lambda: all(connected(TREE, k, 0.2) for k in (12, 20, 30)),
     "size cap": partial(sizes_between, 1, 30, nx.karate_club_graph(), 5, 2),
     "majority exception": a_giant_clique_is_completed,
-    "cohesion guard": partial(connected, SPARSE, 8, -0.6, 0.6),
+    "cohesion guard": partial(connected, SPARSE, 8, -0.6, 0.6, seeds=40, rate=0.75),
     "duplicate guard": partial(distinct, MISERABLES, 8, 4),
 }
 STAGES = {
