@@ -19,8 +19,8 @@ SPARSE = nx.powerlaw_cluster_graph(600, 2, 0.6, seed=0)
 GRID = nx.grid_2d_graph(25, 25)
 
 
-def covers(G, k, alpha=0, beta=0):
-    return [neo_cover(G, k, alpha, beta, seed=seed) for seed in range(3)]
+def covers(G, k, alpha=0, beta=0, seeds=3):
+    return [neo_cover(G, k, alpha, beta, seed=seed) for seed in range(seeds)]
 
 
 def with_whiskers(blocks, size, inside, between, whiskers, whisker_size):
@@ -45,7 +45,7 @@ def connected(G, *given, seeds=3, rate=1):
     def whole(members):
         return max(map(len, nx.connected_components(G.subgraph(members)))) >= 0.85 * len(members)
 
-    return fmean(all(map(whole, neo_cover(G, *given, seed=seed))) for seed in range(seeds)) >= rate
+    return fmean(all(map(whole, cover)) for cover in covers(G, *given, seeds=seeds)) >= rate
 
 
 def distinct(G, *given):
