@@ -115,6 +115,6 @@ def _smallest(job: Job, leaves: Leaves) -> int:
 def _nested(tree: Tree, labels: Indices, k: int) -> tuple[Indices, Indices]:
     """Return each node's nearest leaf, and each such leaf's community or k."""
     group, count = renumber(tree.nearest + 1)
-    of_node = np.where(tree.nearest < 0, -1, labels[tree.nearest])
-    community = of_groups(group, of_node, count)
-    return group, np.where(community < 0, k, community).astype(np.int32)
+    community = labels[tree.nearest]
+    community[(tree.nearest < 0) | (community < 0)] = k
+    return group, of_groups(group, community, count)

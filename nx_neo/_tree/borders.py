@@ -25,7 +25,7 @@ FULL_DOUBT = 0.15  # hides overlap, since few second memberships are then sure e
 PATCH_PERSISTENCE = 1.7  # at most; halving a stretch of a line gives log 4, and of a plane less
 REGION_PERSISTENCE = 2.0  # of a whole region, so only a plainer bottleneck divides it
 PEER = 0.7  # of the usual default community's volume; so large a leaf is a module found whole
-MANY = 12  # leaves within one plain border; protein complexes and circles of friends have fewer
+MANY = 12  # leaves within one plain border; protein complexes seldom have as many
 BULK = 0.8  # of the volume; a branch with more is the graph itself, less some whiskers
 
 

@@ -98,7 +98,7 @@ def test_a_guard_prevents_its_flaw(guard, monkeypatch):
 
 def test_the_merges_of_one_round_seldom_make_a_giant():
     G = with_whiskers(8, 100, 0.12, 0.004, 8, 30)
-    assert sum(len(neo_cover(G, 8, 0, 0, seed=seed)[0]) for seed in range(20)) < 20 * 420
+    assert fmean(len(cover[0]) for cover in covers(G, 8, seeds=20)) < 420
 
 
 @pytest.mark.xfail(strict=True, reason="the start takes cliques so small for whiskers")
