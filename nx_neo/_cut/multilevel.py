@@ -20,7 +20,7 @@ from nx_neo._cut import limits
 from nx_neo._cut._contraction import best_partners, merge_partners
 from nx_neo._cut._local_moving import raise_score
 from nx_neo._cut.guards import connected_pieces, disconnected
-from nx_neo._louvain.level import louvain_level
+from nx_neo._partition.louvain import louvain_level
 
 Scoring: TypeAlias = dict[str, float]  # the fields of the struct in _score.pxd
 # From the graph upwards, each level with the labels that contract it to the next.

@@ -11,7 +11,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask, Offsets, Reals
 from nx_neo._features.factors import find_factors
 from nx_neo._features.neighbours import near_neighbours
-from nx_neo._louvain.level import louvain
+from nx_neo._partition.louvain import louvain
 
 _LINKS = 12  # that a node without edges draws: enough to outvote a few that stray
 _SMOOTHING = 2  # steps, as in simple graph convolution (Wu et al. 2019)

@@ -11,11 +11,11 @@ from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import Memberships, pack, size_ratios, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._louvain.level import louvain
 from nx_neo._model import settings
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.objective import fitted, refit, without_communities
+from nx_neo._partition.louvain import louvain
 
 
 class Division(NamedTuple):

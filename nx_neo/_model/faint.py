@@ -14,7 +14,6 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
-from nx_neo._louvain.level import louvain
 from nx_neo._model import settings
 from nx_neo._model.community_moves import prune
 from nx_neo._model.model import Model
@@ -23,6 +22,7 @@ from nx_neo._model.node_moves import DRAW, swept
 from nx_neo._model.objective import fitted, refit, without_communities
 from nx_neo._model.sampling import sample
 from nx_neo._model.spectral import spectral_partition
+from nx_neo._partition.louvain import louvain
 
 
 def with_faint_regions(

@@ -8,12 +8,12 @@ from nx_neo._core.graph import of_groups
 from nx_neo._core.memberships import Memberships, pack, size_ratios
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
-from nx_neo._louvain.level import louvain, louvain_level
 from nx_neo._model import settings
 from nx_neo._model._seeds import grow_seeds, keep_unexplained
 from nx_neo._model.model import Model
 from nx_neo._model.network import Network
 from nx_neo._model.objective import Expectation
+from nx_neo._partition.louvain import louvain, louvain_level
 
 
 def fine_partition(network: Network, rng: np.random.Generator, workers: Workers) -> Memberships:

@@ -9,10 +9,10 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices
 from nx_neo._cut.multilevel import multilevel
-from nx_neo._louvain.level import louvain
 from nx_neo._model import settings
 from nx_neo._model.leaves import Leaves
 from nx_neo._model.spectral import spectral_partition
+from nx_neo._partition.louvain import louvain
 from nx_neo._pipeline.job import Job
 
 TENSE = 0.1  # of the weight inside a community; less that is negative may be noise

@@ -10,7 +10,7 @@ from nx_neo._core.graph import of_groups, renumber
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
-from nx_neo._louvain.level import louvain
+from nx_neo._partition.louvain import louvain
 from nx_neo._tree.dendrogram import Dendrogram, tops
 from nx_neo._tree.evidence import saving
 from nx_neo._tree.tree import Tree, after_parents

@@ -11,7 +11,7 @@ import numpy as np
 from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.threads import BLOCK_WORK, Workers, even_blocks, random_batches
 from nx_neo._core.typing import Floats, Indices
-from nx_neo._louvain._local_moving import LocalMoving
+from nx_neo._partition._local_moving import LocalMoving
 
 _SWEEPS = 10
 _WORTH_SHARING = 2 * BLOCK_WORK  # nodes plus entries

@@ -7,7 +7,7 @@ import pytest
 from nx_neo import planted_cover_graph
 from nx_neo._core.threads import Workers
 from nx_neo._input.graphs import read_graph
-from nx_neo._louvain.level import louvain, louvain_level
+from nx_neo._partition.louvain import louvain, louvain_level
 
 
 def level(G, resolution=1.0, threads=1, **options):
