@@ -1,8 +1,10 @@
 """The one graph type."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -88,6 +90,20 @@ class Graph:
         task = partial(induced_rows, self, *cover.by_cluster, entries)
         return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
 
+    def each_induced(
+        self, cover: Memberships, workers: Workers
+    ) -> Iterator[tuple[int, Indices, Self]]:
+        """Yield the number, the members and the subgraph of each community."""
+        offsets, members = cover.by_cluster
+        if cover.k == 1 and cover.total == self.n:
+            yield 0, members, self
+            return
+        whole = self.induced(cover, workers)
+        for number, (start, stop) in enumerate(pairwise(offsets.tolist())):
+            rows = slice(whole.indptr[start], whole.indptr[stop])
+            indptr, indices = whole.indptr[start : stop + 1] - rows.start, whole.indices[rows] - start
+            yield number, members[start:stop], self.from_csr(indptr, indices, whole.edge_weight[rows])
+
     def among(self, nodes: Mask, workers: Workers) -> Self:
         """Return the subgraph of the marked nodes."""
         return self.induced(Memberships.from_labels(nodes - 1, 1), workers)
@@ -97,6 +113,17 @@ class Graph:
         entries, _ = self._entries(cover), cover.digest
         task = partial(contract_shared_rows, self, cover, entries)
         return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
+
+    def of_communities(self, cover: Memberships, workers: Workers) -> Self:
+        """Return the `quotient`, with each outlier counted in the community that is nearest to it.
+
+        Outliers may be all that links two communities. No degree is 0.
+        """
+        nearest = self.nearest(cover.labels(np.ones(cover.total)), cover.k)
+        cover = cover.union(Memberships.from_labels(nearest, cover.k))
+        quotient = self.quotient(cover, workers)
+        sizes = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
+        return replace(quotient, degree=np.maximum(quotient.degree, 1e-9), sizes=sizes)
 
     def pieces(self, cover: Memberships, workers: Workers) -> Indices:
         """Return for each pair the first pair of the same connected piece of its community."""

@@ -1,5 +1,6 @@
 """Communities with a degree of belief in each membership."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.memberships import Memberships, pack, sum_by
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats, Mask
+from nx_neo._core.typing import Floats, Indices, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,24 @@ class SoftCover:
     def certain(cls, cover: Memberships) -> Self:
         """Choose exactly the pairs of `cover`."""
         return cls(cover, np.ones(cover.total), np.ones(cover.total, bool))
+
+    @classmethod
+    def side_by_side(cls, pieces: Sequence[tuple[Indices, "SoftCover"]], n: int) -> Self:
+        """Join covers of some of `n` points. Each comes after the numbers that its points have."""
+        firsts = np.cumsum([0, *(cover.k for _, cover in pieces)])
+        packed, probability, chosen = map(
+            np.concatenate,
+            zip(
+                *(
+                    (pack(points[cover.pairs.points], cover.pairs.clusters + first), cover.probability, cover.chosen)
+                    for (points, cover), first in zip(pieces, firsts, strict=False)
+                ),
+                strict=True,
+            ),
+        )
+        order = np.argsort(packed, kind="stable")
+        pairs = Memberships.from_pairs(packed[order], n, int(firsts[-1]))
+        return cls(pairs, probability[order], chosen[order])
 
     @property
     def k(self) -> int:

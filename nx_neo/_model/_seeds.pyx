@@ -6,35 +6,38 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
-cdef int32_t MEMBER = -(1 << 30)  # added to a member's votes, which keeps it from being chosen
-cdef int64_t MOST_VOTES = 512  # a node with more edges casts none: no hub costs its square
+from nx_neo._model._state cimport State, degree_of
+
+cdef int32_t LARGEST_SEED = 24  # sweeps grow a community from there
+# A hub's links say little about who belongs together, so seeds ignore an edge that the degrees of
+# its ends would produce this often by chance.
+cdef double UNSURPRISING = 0.5
+# The next three only save time.
+cdef int64_t MOST_VOTES = 512  # a node with more edges casts no votes, or it would cost its square
 cdef int32_t PARTNERS_TRIED = 8
 cdef int32_t NODES_BETWEEN_SIGNALS = 4096
 
+cdef int32_t MEMBER = -(1 << 30)  # added to a member's votes, which keeps it from being chosen
+
 
 def keep_unexplained(
-    graph,
-    const float[::1] odds,
-    const double[::1] reach,
-    int32_t[::1] kept,
-    int64_t[::1] ends,
-    int32_t start,
-    int32_t stop,
+    State state, int32_t[::1] kept, int64_t[::1] ends, double most_edges, int32_t start, int32_t stop
 ):
-    """Copy a block's rows up to their new `ends`, with only the edges that are mostly background.
+    """Copy the edges that communities do not explain, for a block of nodes.
 
-    An edge is no surprise, and left out, if the `reach` of its ends multiplies to 1.
+    A row begins where it does in the graph, and stops at its place in `ends`. A node with more
+    than `most_edges` keeps none.
     """
-    cdef const int64_t[::1] indptr = graph.indptr
-    cdef const int32_t[::1] indices = graph.indices
+    cdef double limit = UNSURPRISING * state.volume + 1, degree, other
     cdef int64_t entry, end
     cdef int32_t node
     with nogil:
         for node in range(start, stop):
-            end = indptr[node]
-            for entry in range(indptr[node], indptr[node + 1]):
-                kept[end] = indices[entry]
-                end += (odds[entry] < 1) & (reach[node] * reach[indices[entry]] < 1)
+            end, degree = state.indptr[node], degree_of(state, node)
+            for entry in range(state.indptr[node], state.indptr[node + 1]):
+                if state.odds[entry] < 1:
+                    kept[end], other = state.indices[entry], degree_of(state, state.indices[entry])
+                    end += (degree * other < limit) & (max(degree, other) <= most_edges)
             ends[node] = end
 
 
@@ -47,10 +50,10 @@ cdef class _Group:
     cdef int32_t[::1] indices, votes, voted, members
     cdef int32_t size, candidates
 
-    def __init__(self, indptr, ends, indices, largest):
+    def __init__(self, indptr, ends, indices):
         self.indptr, self.ends, self.indices = indptr, ends, indices
         self.votes, self.voted = np.zeros((2, len(indptr)), np.int32)
-        self.members = np.empty(largest, np.int32)
+        self.members = np.empty(LARGEST_SEED, np.int32)
 
     cdef inline bint casts_votes(self, int32_t node) noexcept nogil:
         return self.ends[node] - self.indptr[node] <= MOST_VOTES
@@ -117,15 +120,15 @@ cdef class _Group:
         self.size = self.candidates = 0
 
 
-def grow_seeds(indptr, ends, indices, const int64_t[::1] order, int32_t largest, double tie):
+def grow_seeds(indptr, ends, indices, const int64_t[::1] order, double tie):
     """Grow a group from each node in `order` that is in a triangle and in no group yet.
 
     Return the groups as offsets and members. Their edges are taken out of the rows.
     """
-    cdef _Group group = _Group(indptr, ends, indices, largest)
+    cdef _Group group = _Group(indptr, ends, indices)
     cdef uint8_t[::1] seeded = np.zeros(len(indptr), np.uint8)
     cdef int64_t[::1] offsets = np.zeros(order.shape[0] + 1, np.int64)
-    cdef int32_t[::1] members = np.empty(order.shape[0] * largest, np.int32)
+    cdef int32_t[::1] members = np.empty(order.shape[0] * LARGEST_SEED, np.int32)
     cdef int64_t turn, count = 0
     cdef int32_t partner, p
     with nogil:

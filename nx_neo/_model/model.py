@@ -1,192 +1,212 @@
-"""A cover with its parameters. objective.py says what they mean."""
+"""The model, and the steps that change it.
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+A node of degree d in m communities gives each of them d/m *stubs*; an outlier keeps all d. Each
+community has a *rate* at which its stubs link, and a *leak*: the share of its stubs that link at
+random instead. A node's leak is the sum of its communities' leaks, or 1 for an outlier. Two nodes
+are linked at the rate
+
+    λ = stubs · stubs · (background · leak · leak + Σ rate over the communities of both)
+
+and so with probability 1 − exp(−λ). An edge adds log λ − λ/2 to the log-likelihood, which is just
+below the log of that probability, and any other pair adds −λ. An edge's weight multiplies the two
+terms of λ by how typical it is of the background and of communities.
+
+The prior draws each node's m from a Pólya urn for its class of degree, and then its communities
+from another urn. Both are integrated out. The objective is the log-likelihood plus the log prior,
+less an optional cost on overlap.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.backbone import HEAVINESS, TEMPERED
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships, distinct, pack
+from nx_neo._core.threads import BLOCK_WORK, Workers, even_blocks, random_batches
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._model._tables import count_memberships, node_table
-from nx_neo._model.network import Network
+from nx_neo._model import _fitting
+from nx_neo._model._community_moves import weigh_changes
+from nx_neo._model._node_moves import NodeMover, apply_moves
+from nx_neo._model._partners import compatible, find_partners
+from nx_neo._model._seeds import grow_seeds, keep_unexplained
+from nx_neo._model._state import COMMUNITY, MOST_COMMUNITIES_OF_A_NODE, State
+
+_RETEST = 0.05  # pruning passes over a sound community until its mass has changed by this share
 
 
-class Census(NamedTuple):
-    """By community its stubs, its members that have another, and its region.
+class Model(State):
+    """A cover of a backbone without isolated nodes, which each step changes in place."""
 
-    `peers` is the network's `pseudo_counts`, with the real nodes added.
-    """
+    _one_community = 0.0
 
-    mass: Floats
-    shared: Floats
-    home: Indices
-    peers: Floats
+    def __init__(self, graph: Graph, rng: np.random.Generator, workers: Workers) -> None:
+        if graph.unweighted:
+            super().__init__(graph, np.zeros(len(graph.indices), np.uint8), np.zeros(1))
+        else:
+            grades = np.searchsorted(TEMPERED, graph.edge_weight).astype(np.uint8)
+            super().__init__(graph, grades, HEAVINESS)
+        self.graph, self.rng, self.workers = graph, rng, workers
+        self._blocks = workers.few_blocks(graph.indptr)
+        # A small graph has too little work to share among threads.
+        self._batches = random_batches(graph.n, rng) if self.volume >= BLOCK_WORK else []
+        self._movers: list[NodeMover] = []
+        self.refit()
+        self.without_communities = -_fitting.one_community_gain(self)  # the evidence of no cover
+        self._one_community = self.evaluate() - self.without_communities
 
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """Memberships; by community its `rate` and `leak`; by region the other parameters.
-
-    Two fields only spare work. `margin` is how many nats each node's last choice is still safe by,
-    and `tested` each community's mass when it last withstood pruning.
-    """
-
-    network: Network
-    memberships: Memberships
-    rate: Floats
-    leak: Floats
-    background: Floats
-    tilt: Floats  # of the weights' distribution: a row for the background, one for communities
-    overlap_cost: Floats
-    margin: NDArray[np.float32]
-    tested: Floats
-
-    @classmethod
-    def empty(cls, network: Network) -> Self:
-        """Return the model of no communities."""
-        n, none = network.graph.n, np.empty(0)
-        return cls(
-            network,
-            Memberships.from_labels(np.full(n, -1), 0),
-            none,
-            none,
-            1 / np.maximum(network.volume, 1),
-            np.zeros((2, network.regions)),
-            np.zeros(network.regions),
-            np.zeros(n, np.float32),
-            none,
-        )
-
-    @property
-    def k(self) -> int:
-        """The number of communities."""
-        return self.memberships.k
-
-    def by_community(self, values: NDArray[Any]) -> Floats:
-        """Add up a value of each membership."""
-        return sum_by(self.memberships.clusters, values, self.k)
-
-    def over_communities(self, values: NDArray[Any] | None) -> Floats:
-        """Add up a value of each community by region, or count the communities."""
-        return sum_by(self.home, values, self.network.regions)
-
-    @cached_property
-    def census(self) -> Census:
-        """What the memberships add up to."""
-        return Census(*count_memberships(self))
-
-    @property
-    def home(self) -> Indices:
-        """The region of each community."""
-        return self.census.home
-
-    @property
-    def mass(self) -> Floats:
-        """The stubs of each community."""
-        return self.census.mass
-
-    def leaked(self, leak: Floats) -> Floats:
-        """Return the stubs of each region's background, if the communities had this `leak`."""
-        outliers = np.rint(self.network.volume - self.over_communities(self.mass))
-        return np.asarray(outliers + self.over_communities(leak * self.mass))
-
-    @cached_property
-    def leak_mass(self) -> Floats:
-        """The stubs of each region's background."""
-        return self.leaked(self.leak)
-
-    @cached_property
-    def region_k(self) -> Floats:
-        """The communities of each region."""
-        return self.over_communities(None)
-
-    @cached_property
-    def region_memberships(self) -> Floats:
-        """The memberships of each region."""
-        return self.over_communities(self.memberships.sizes)
-
-    @cached_property
-    def weight_odds(self) -> Floats:
-        """How much likelier than in its region each grade is: in the background, and inside."""
-        if len(self.network.heaviness) == 1:
-            return np.ones((2, self.network.regions, 1))
-        counts = self.network.grade_counts + 1e-9
-        tilted = np.exp(self.tilt[:, :, None] * self.network.heaviness)
-        return np.asarray(tilted * (counts.sum(1) / (tilted * counts).sum(2))[:, :, None])
-
-    @cached_property
-    def lift(self) -> Floats:
-        """By region and grade, the odds that a weight gives communities over the background."""
-        return np.asarray(self.weight_odds[1] / self.weight_odds[0])
-
-    @cached_property
-    def table(self) -> memoryview:
-        """Each node's stubs, leak and communities, packed for the kernels."""
-        return node_table(self, self.memberships.indptr)
-
-    def keeping(self, communities: Mask) -> Self:
-        """Delete the communities that are not marked. Their members must choose again."""
-        if communities.all():
-            return self
-        cover, margin = self.memberships, self.margin.copy()
-        margin[cover.points[~communities[cover.clusters]]] = 0
-        rate, leak = self.rate[communities], self.leak[communities]
-        return replace(
-            self,
-            memberships=cover.keeping(communities),
-            rate=rate,
-            leak=leak,
-            margin=margin,
-            tested=self.tested[communities],
-        )
-
-    def adding(self, new: Memberships, rate: Floats, leak: Floats) -> Self:
-        """Add communities. Their members must choose again."""
-        return replace(
-            self,
-            memberships=self.memberships.beside(new),
-            rate=np.concatenate([self.rate, rate]),
-            leak=np.concatenate([self.leak, leak]),
-            tested=np.concatenate([self.tested, np.zeros(new.k)]),
-            margin=np.where(new.counts, 0, self.margin),
-        )
-
-    def founding(self, new: Memberships) -> Self:
-        """Add communities, with the guess that half of their stubs stay inside.
-
-        A node joins only as many as it has room for.
-        """
-        room = self.network.room - self.memberships.counts
+    def add(self, new: Memberships) -> None:
+        """Add communities, with the guess that half of their stubs stay inside."""
+        room = np.minimum(np.diff(self.graph.indptr), MOST_COMMUNITIES_OF_A_NODE)
+        room -= self.cover.counts
         new = new.subset(np.arange(new.total) - new.indptr[new.points] < room[new.points])
-        stubs = self.network.degree / np.maximum(self.memberships.counts + new.counts, 1)
-        mass = np.maximum(sum_by(new.clusters, stubs[new.points], new.k), 1)
-        model = self.adding(new, 0.5 / mass, np.full(new.k, 0.5))
-        return replace(model, background=1 / np.maximum(model.leak_mass, 1))
+        table = np.zeros(new.k, COMMUNITY)
+        table["leak"] = 0.5
+        self._replace(np.ones(self.k, bool), new, table)
+        added = self.communities[self.k - new.k :]
+        added["rate"] = 0.5 / np.maximum(added["mass"], 1)
+        self.background = 1 / self.background_mass
 
-    def except_in(self, regions: Mask, other: "Model") -> "Model":
-        """Return this model, but the `other` in the marked regions."""
-        if regions.all() or not regions.any():
-            return other if regions.any() else self
-        theirs = other.keeping(regions[other.home])
-        both = self.keeping(~regions[self.home]).adding(
-            theirs.memberships, theirs.rate, theirs.leak
-        )
-        return replace(
-            both,
-            background=np.where(regions, other.background, self.background),
-            tilt=np.where(regions, other.tilt, self.tilt),
-            overlap_cost=np.where(regions, other.overlap_cost, self.overlap_cost),
-            tested=np.concatenate([self.tested[~regions[self.home]], theirs.tested]),
-            margin=np.where(regions[self.network.region], other.margin, self.margin),
-        )
+    def restart(self, start: Memberships) -> float:
+        """Replace the cover, fit the parameters, and return the evidence."""
+        self.keep(np.zeros(self.k, bool))
+        self.add(start)
+        self.refit()
+        return self.evaluate()
 
-    def with_part(self, regions: Mask, part: "Model") -> Self:
-        """Add the model of a `Network.part`, whose regions have no community yet."""
-        nodes = regions[self.network.region]
-        both = self.adding(part.memberships.at_points(nodes), part.rate, part.leak)
-        background, tilt, cost = self.background.copy(), self.tilt.copy(), self.overlap_cost.copy()
-        background[regions], tilt[:, regions] = part.background, part.tilt
-        cost[regions], both.margin[nodes] = part.overlap_cost, part.margin
-        return replace(both, background=background, tilt=tilt, overlap_cost=cost)
+    def keep(self, communities: Mask) -> None:
+        """Delete the communities that are not marked."""
+        if not communities.all():
+            nobody = Memberships(np.zeros(self.n + 1, np.int64), np.empty(0, np.int32), 0)
+            self._replace(communities, nobody, np.zeros(0, COMMUNITY))
+
+    def sweep(self, *, sampling: bool, may_quit: bool = False) -> None:
+        """Let each node choose its communities: by their odds if `sampling`, or else the best.
+
+        In a large graph, the nodes of one batch choose at the same time and then move in order.
+        """
+        if not self._movers or self._movers[0].most_k < self.k:
+            threads = self.workers.count if self._batches else 1
+            self._movers = [NodeMover(self) for _ in range(threads)]
+        seed = int(self.rng.integers(1 << 63))
+        for mover in self._movers:
+            mover.begin_sweep(seed, sampling, may_quit)
+        self.forget_cover()
+        if not self._batches:
+            self._movers[0].sweep()
+            return
+        longest = max(map(len, self._batches))
+        counts = np.empty(longest, np.int32)
+        rows = np.empty((longest, MOST_COMMUNITIES_OF_A_NODE), np.int32)
+
+        def propose(batch: Indices, start: int, stop: int) -> None:
+            mover = self._movers.pop()
+            mover.propose(batch[start:stop], counts[start:stop], rows[start:stop])
+            self._movers.append(mover)
+
+        # Several blocks for each thread even out the work, as hubs tend to be numbered together.
+        per_block = longest // (6 * self.workers.count - 5) + 1
+        for batch in self._batches:
+            self.workers.map(partial(propose, batch), even_blocks(len(batch), per_block))
+            apply_moves(self, batch, counts, rows)
+
+    def refit(self) -> None:
+        """Take one step of expectation–maximisation."""
+        self._e_step(with_odds=False)
+        _fitting.m_step(self)
+
+    def evaluate(self) -> float:
+        """Return the *evidence*: by how many nats the objective beats that of one community.
+
+        This also computes the sums that `prune` and `find_seeds` read.
+        """
+        self._e_step(with_odds=True)
+        return _fitting.log_likelihood(self) + _fitting.log_prior(self) - self._one_community
+
+    def prune(self, *, deleting: bool = True, protected: Mask | None = None) -> float:
+        """Merge and delete communities where that gains, and return the sum of the gains.
+
+        It must follow `evaluate`. A `protected` community is not deleted, and not merged with
+        another such.
+        """
+        mass, tested = self.communities["mass"], self.communities["tested_mass"]
+        tried = np.flatnonzero(abs(mass - tested) >= _RETEST * mass).astype(np.int32)
+        if not len(tried):
+            return 0.0
+        partners = self._in_blocks(partial(find_partners, self, tried), mass[tried])
+        merges = pack(np.minimum(tried[:, None], partners), np.maximum(tried[:, None], partners))
+        merges = distinct(merges[partners >= 0])
+        changes = np.full((len(tried) + len(merges), 2), -1, np.int32)
+        changes[: len(tried), 0] = tried
+        changes[len(tried) :, 0], changes[len(tried) :, 1] = merges >> 32, merges & 0xFFFFFFFF
+        results = self.weigh(changes)
+
+        gains = results[:, 0]
+        # A community is tried again next time if it was a close call, or if a merge was ruled out.
+        tested[tried] = mass[tried] * (gains[: len(tried)] < -np.log(self.volume / 2))
+        gains[: len(tried)] *= deleting
+        if protected is not None:
+            gains[np.append(protected, True)[changes].all(axis=1)] = 0
+        order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]
+        tested[changes[order][changes[order] >= 0]] = 0
+        most_alike = np.full(self.k, -1, np.int32)
+        most_alike[tried] = partners[:, 0]
+        made = order[compatible(changes[order], most_alike)]
+        if len(made):
+            self.apply(changes[made], results[made])
+        return float(gains[made].sum())
+
+    def weigh(self, changes: Indices) -> Floats:
+        """Return the gain, rate and leak of merging each pair. One that ends in −1 is a deletion.
+
+        It must follow `evaluate`.
+        """
+        work = np.append(self.communities["mass"], 0)[changes].sum(axis=1)
+        return self._in_blocks(partial(weigh_changes, self, changes), work)
+
+    def apply(self, changes: Indices, results: Floats) -> None:
+        """Make changes with the `results` of `weigh`. No two may touch the same community."""
+        cover, merging = self.cover, changes[:, 1] >= 0
+        kept, union = np.ones(self.k, bool), np.full(self.k, -1)
+        kept[changes[changes >= 0]] = False
+        table = np.zeros(np.count_nonzero(merging), COMMUNITY)
+        table["rate"], table["leak"] = results[merging, 1:].T
+        union[changes[merging]] = np.arange(len(table))[:, None]
+        self._replace(kept, cover.relabelled(union[cover.clusters], len(table)), table)
+
+    def find_seeds(self, tie: float, most_edges: float = np.inf) -> Memberships:
+        """Grow small groups from triangles, along the edges that no community explained.
+
+        A node joins a group if it has the share `tie` of a member's links, and at most
+        `most_edges` edges. The edges are those of the last `evaluate`.
+        """
+        indptr = self.graph.indptr
+        kept, ends = np.empty_like(self.graph.indices), np.empty(self.n, np.int64)
+        self.workers.map(partial(keep_unexplained, self, kept, ends, most_edges), self._blocks)
+        order = self.rng.permutation(np.flatnonzero(ends - indptr[:-1] > 1))
+        offsets, members = grow_seeds(indptr, ends, kept, order, tie)
+        seed = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+        return Memberships.from_pairs(pack(members, seed), self.n, len(offsets) - 1)
+
+    def _replace(self, kept: Mask, new: Memberships, table: NDArray[Any]) -> None:
+        """Keep the marked communities and add the `new`. Members who notice must choose again."""
+        cover, margin = self.cover, np.asarray(self.margin)
+        margin[cover.points[~kept[cover.clusters]]] = margin[new.points] = 0
+        if kept.any():
+            new = cover.keeping(kept).beside(new)
+            table = np.concatenate([self.communities[kept], table], dtype=COMMUNITY)
+        self.load(new, table)
+
+    def _e_step(self, with_odds: bool) -> None:
+        _fitting.begin_e_step(self, with_odds)
+        self.workers.map(partial(_fitting.divide_edges, self, self.cover.indptr), self._blocks)
+        _fitting.finish_e_step(self)
+
+    def _in_blocks(self, task: Callable[[int, int], NDArray[Any]], work: Floats) -> NDArray[Any]:
+        """Run a task over communities on all threads, and join its results."""
+        _ = self.cover.by_cluster, self.cover.sizes  # once here, not in each thread
+        blocks = self.workers.few_blocks(np.concatenate([[0], np.cumsum(work)]).astype(np.int64))
+        return np.concatenate(self.workers.map(task, blocks))

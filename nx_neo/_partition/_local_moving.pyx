@@ -57,7 +57,7 @@ cdef inline void add(Table* table, int32_t group, double weight) noexcept nogil:
 
 @cython.final
 cdef class LocalMoving:
-    """A partition, from single nodes on, and the nodes whose neighbourhood has changed."""
+    """A partition that changes in place, and the nodes whose neighbourhood has changed."""
 
     cdef const int64_t[::1] indptr
     cdef const int32_t[::1] indices
@@ -70,8 +70,9 @@ cdef class LocalMoving:
     def __init__(self, graph, labels, chance, fewest):
         self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
         self.degrees, self.loops = graph.degree, graph.loops
-        self.labels, self.volumes = labels, graph.degree.copy()
-        self.sizes, self.waiting = np.ones(graph.n, np.int32), np.ones(graph.n, np.uint8)
+        self.labels, self.volumes = labels, np.bincount(labels, graph.degree, graph.n)
+        self.sizes = np.bincount(labels, minlength=graph.n).astype(np.int32)
+        self.waiting = np.ones(graph.n, np.uint8)
         self.batch, self.targets = np.empty((2, graph.n), np.int32)
         self.advantages = np.empty(graph.n)
         self.spare_groups, self.chance = graph.n - fewest, chance

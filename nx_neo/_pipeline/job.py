@@ -20,9 +20,10 @@ from nx_neo._input.features import read_features
 from nx_neo._input.graphs import LIGHTEST, read_sorted_graph
 from nx_neo._input.options import Options
 from nx_neo._input.seed import generator
-from nx_neo._model import settings
-from nx_neo._model.backbone import backbone
+from nx_neo._core.backbone import backbone
 from nx_neo._pipeline.features import join_features
+
+MIN_SIZE = 3  # of a community, unless the caller gives another: a single edge is no community
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,17 +104,10 @@ class Job:
         return wanted and self.graph.n > 0
 
     @property
-    def sets_scale(self) -> bool:
-        """Whether an argument may call for other communities than the default ones."""
-        request, options = self.request, self.options
-        bounds = request.k, request.alpha, options.min_size, options.max_size
-        return options.resolution != 1 or any(bound is not None for bound in bounds)
-
-    @property
     def sizes(self) -> range:
         """The numbers of nodes that a community may have."""
         most = self.options.max_size or 1 << 62
-        return range(self.options.min_size or min(settings.MIN_SIZE, most), most + 1)
+        return range(self.options.min_size or min(MIN_SIZE, most), most + 1)
 
     @cached_property
     def backbone(self) -> Graph:

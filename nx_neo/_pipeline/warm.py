@@ -8,20 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nx_neo._core._regions import find_regions
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Mask
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._input.communities import WarmStart
-from nx_neo._model import settings
-from nx_neo._model.leaves import Leaves
-from nx_neo._model.model import Model
-from nx_neo._model.network import Network
-from nx_neo._model.node_moves import settle
-from nx_neo._model.resume import holding, resume
-from nx_neo._model.sampling import sample
 from nx_neo._pipeline.job import Job
 
 FEW = 0.25  # of a member's even share of its edges; with fewer links it may leave
@@ -34,33 +26,6 @@ class _Signs(NamedTuple):
     pairs: Memberships
     weak: Mask
     strong: Mask
-
-
-def resumed_leaves(job: Job, warm: WarmStart) -> Leaves | None:
-    """Return the communities of `init` as they are now, or None if most of them have changed."""
-    graph, rng, workers, k = job.backbone, job.rng, job.workers, job.request.k
-    with job.bar.extra_phase("resume"):
-        network = Network.of(graph, np.zeros(graph.n, np.int32) if k else find_regions(graph))
-        start, touched = warm.cover, _touched(job, warm)
-        if not k:
-            start = SoftCover.certain(start).connected(network.graph, 2, workers).memberships
-        pairs, weak, strong = _signs(graph, start, touched)
-        free = sum_by(pairs.points[np.where(start.among(pairs), weak, strong)], None, graph.n) > 0
-        sums = holding(
-            network, start, free | warm.new | (start.counts < warm.cover.counts), workers
-        )
-        model: Model | None
-        if k:  # then only nodes move
-            model = settle(sums.model, rng, workers, sampled=True).model
-            model = settle(model, rng, workers, sampled=True).model
-        else:
-            model = resume(sums, warm.new, touched, rng, workers) if start.k > 1 else None
-        if model is None or not model.k:
-            return None
-        found = sample(replace(model, margin=np.zeros_like(model.margin)), rng, workers)
-        found = steadied(job, warm, found.choosing(model.memberships))
-        smallest = min(settings.MIN_SIZE, int(start.sizes.min()))
-        return Leaves.around(graph, network, found, smallest, rng, workers, resumed=True)
 
 
 def steadied(job: Job, warm: WarmStart, found: SoftCover) -> SoftCover:

@@ -1,7 +1,7 @@
 """Average linkage on a graph, by a chain of nearest neighbours (Bonald et al. 2018)."""
 
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
@@ -15,18 +15,18 @@ cdef inline int32_t top_of(int32_t* top, int32_t group) noexcept nogil:
     return group
 
 
-def link_groups(graph, const double[::1] volumes, const int32_t[::1] region, bint rooted):
+def link_groups(graph, const int32_t[:, ::1] levels):
     """Merge the two groups with most links for the product of their volumes, while any are linked.
 
-    Regions merge only once they are whole, and only if the tree is to be `rooted`. The groups are
-    the graph's nodes and then the merges. Return each merge's two groups and the links between
-    them, and each group's volume and region.
+    Each row of `levels` is a partition of the nodes, coarser than the row before. All merges within
+    its sets come before any between them. The groups are the graph's nodes and then the merges.
+    Return each merge's two groups, the links between those and its level, and each group's volume.
     """
     cdef int32_t n = graph.n, count = n, depth = 0, first, group, other, best
     cdef int32_t[:, ::1] children = np.empty((n, 2), np.int32)
-    cdef double[::1] links = np.empty(n), volume = np.resize(volumes, 2 * n)
+    cdef double[::1] links = np.empty(n), volume = np.resize(graph.degree, 2 * n)
     cdef int32_t[::1] top = np.arange(2 * n, dtype=np.int32), chain = np.empty(2 * n, np.int32)
-    cdef int32_t[::1] home = np.resize(region, 2 * n)
+    cdef int32_t[::1] level_of = np.empty(n, np.int32)
     # A group's row is a list of the graph's rows, which are rewritten in place as they shrink.
     cdef const int64_t[::1] indptr = graph.indptr
     cdef int64_t[::1] ends = graph.indptr[1:].copy()
@@ -38,8 +38,10 @@ def link_groups(graph, const double[::1] volumes, const int32_t[::1] region, bin
     cdef int64_t entry, p
     cdef int32_t row
     cdef double most, density
-    cdef int across
-    for across in range(1 + rooted):
+    cdef int32_t level
+    cdef const int32_t* home
+    for level in range(levels.shape[0]):
+        home = &levels[level, 0]
         first = 0
         while depth or first < count:
             if not depth:
@@ -61,7 +63,7 @@ def link_groups(graph, const double[::1] volumes, const int32_t[::1] region, bin
                 weights[entry] = sums.sums[other]
                 entry += 1
                 density = sums.sums[other] / volume[other]
-                if density > most and (across or home[other] == home[group]):
+                if density > most and home[head[other]] == home[head[group]]:
                     best, most = other, density
             ends[row], after[row], tail[group] = entry, -1, row
             # A tie, up to rounding, goes back along the chain, or the chain could be a circle.
@@ -72,7 +74,7 @@ def link_groups(graph, const double[::1] volumes, const int32_t[::1] region, bin
                 links[count - n], volume[count] = sums.sums[best], volume[best] + volume[group]
                 head[count], after[tail[best]], tail[count] = head[best], head[group], tail[group]
                 top[best] = top[group] = count
-                home[count] = -1 if across else home[group]
+                level_of[count - n] = level
                 count += 1
                 PyErr_CheckSignals()
             elif best >= 0:
@@ -81,8 +83,8 @@ def link_groups(graph, const double[::1] volumes, const int32_t[::1] region, bin
             else:
                 depth -= 1
             clear(&sums)
-    merges = np.asarray(children[: count - n]), np.asarray(links[: count - n])
-    return *merges, np.asarray(volume[:count]), np.asarray(home[:count])
+    merges = np.asarray(children), np.asarray(links), np.asarray(level_of)
+    return *(array[: count - n] for array in merges), np.asarray(volume[:count])
 
 
 def add_upwards(const int32_t[:, ::1] children, double[::1] values):
@@ -92,9 +94,18 @@ def add_upwards(const int32_t[:, ::1] children, double[::1] values):
         values[tips + p] += values[children[p, 0]] + values[children[p, 1]]
 
 
-def follow_upwards(int32_t[::1] top):
-    """Replace each branch's step upwards by the branch at which those steps end."""
-    cdef int32_t branch
-    with nogil:
-        for branch in range(top.shape[0] - 1, -1, -1):  # most parents come after their children
-            top[branch] = top_of(&top[0], branch)
+def highest_marked(const int32_t[:, ::1] children, const uint8_t[::1] marked):
+    """Return for each branch the highest marked branch above it, or else the branch itself."""
+    cdef int32_t[::1] top = np.arange(marked.shape[0], dtype=np.int32)
+    cdef Py_ssize_t p, tips = marked.shape[0] - children.shape[0]
+    for p in range(children.shape[0] - 1, -1, -1):  # parents come after their children
+        if marked[top[tips + p]]:
+            top[children[p, 0]] = top[children[p, 1]] = top[tips + p]
+    return np.asarray(top)
+
+
+def least_upwards(const int32_t[:, ::1] children, double[::1] values):
+    """Lower each merge's value to the least of those below it."""
+    cdef Py_ssize_t p, tips = values.shape[0] - children.shape[0]
+    for p in range(children.shape[0]):
+        values[tips + p] = min(values[tips + p], values[children[p, 0]], values[children[p, 1]])

@@ -1,107 +1,89 @@
-"""The one tree, and the resolution at which each of its branches opens into two."""
+"""A binary tree of merges over groups of nodes."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from nx_neo._core.graph import Graph, of_groups
-from nx_neo._core.memberships import Memberships, sum_by
-from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._tree.borders import REGION_PERSISTENCE, Borders, find_borders
-from nx_neo._tree.dendrogram import Dendrogram, tops
+from nx_neo._partition.parts import nested_partitions
+from nx_neo._tree._linkage import add_upwards, highest_marked, link_groups
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """Branches, of which the first are the `leaves`. By default those open that do so by 1.
+    """Branches: first the tips, which are groups of nodes, and then merges of two branches.
 
-    `tip` is the lowest branch of each of the leaves' pairs. `nearest` is a leaf for each node,
-    and −1 in a component that has none. `patchwork` marks the nodes of the regions that are a
-    continuum.
+    A merge comes after its children. Each connected component has a root of its own.
     """
 
-    graph: Graph
-    leaves: SoftCover
-    nearest: Indices
-    patchwork: Mask
-    tip: Indices
-    # By branch:
-    parent: Indices
-    opens: Floats  # never before its parent, and at infinity for a tip
-    volume: Floats
-    inner: Floats  # the part of its volume that stays inside
-    size: Floats  # its nodes, with a shared one counted in part
-    scale: Floats  # the height that the resolution is measured by
-    real: Mask  # whether it joins leaves, or has a thin place that chance would not make
+    tip: Indices  # by node
+    children: Indices  # by merge
+    level: Indices  # by merge: how many of the nested partitions part its children
+    links: Floats  # by branch: the weight inside a tip, or between the children of a merge
+    volume: Floats  # by branch
+    size: Floats  # by tip
 
     @classmethod
-    def of(
-        cls,
-        graph: Graph,
-        leaves: SoftCover,
-        region: Indices | None,
-        rooted: bool,
-        rng: np.random.Generator,
-        workers: Workers,
-    ) -> Self:
-        """Agglomerate the leaves, and unite the patches of each `region`, if those are given.
+    def agglomerate(cls, groups: Graph, *nested: Indices) -> Self:
+        """Merge the nodes of a graph of `groups`, always the two with the greatest `density`.
 
-        A tree that is not `rooted` ends at the default communities.
+        That is Paris linkage (Bonald et al. 2018). The sets of each `nested` partition of the
+        groups, from fine to coarse, are completed before any merge between them.
         """
-        cover = leaves.memberships
-        nearest = graph.nearest(cover.labels(leaves.probability[leaves.chosen]), cover.k)
-        # Outliers may be all that links two leaves.
-        linking = cover.union(Memberships.from_labels(nearest, cover.k))
-        quotient = graph.quotient(linking, workers)
-        # A camp may have no positive edge.
-        quotient = replace(quotient, degree=np.maximum(quotient.degree, 1e-9))
-        borders = Borders.of_leaves(cover.k)
-        if region is not None and cover.counts.max() > 1:
-            home = of_groups(cover.clusters, region[cover.points], cover.k)
-            borders = find_borders(quotient, graph, leaves, home, rng, workers)
-        # Above the default communities, regions no longer matter.
-        merges = Dendrogram.of(quotient, quotient.degree, borders.community, rooted=rooted)
-        whole, scale = merges.region >= 0, _usual_height(merges)
-        # A merge of lower density opens sooner, and those that are whole by default only above 1.
-        ratio = merges.height / scale
-        opens = np.where(whole, 1 + ratio, ratio / (1 + ratio))
-        opens[: cover.k] = np.inf
-        size = merges.total(sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k))
-        size[: cover.k] = cover.sizes
-        return cls(
-            graph,
-            leaves,
-            nearest,
-            np.append(borders.patchwork, False)[nearest],
-            leaves.pairs.clusters,
-            merges.parent,
-            after_parents(opens, merges.parent),
-            merges.volume,
-            2 * merges.total(merges.links),
-            size,
-            scale,
-            np.arange(merges.n) >= cover.k,
-        )
+        levels = np.array([*nested, np.zeros(groups.n)], np.int32)
+        children, between, level, volume = link_groups(groups, levels)
+        links = np.concatenate([groups.loops / 2, between])
+        return cls(np.arange(groups.n, dtype=np.int32), children, level, links, volume, groups.sizes)
 
+    @classmethod
+    def of_parts(
+        cls, graph: Graph, component: Indices, rng: np.random.Generator, workers: Workers
+    ) -> Self:
+        """Merge small parts of a graph: within Louvain's communities first, then across them."""
+        part, coarse = nested_partitions(graph, component, rng, workers)
+        parts = graph.contract(part, int(part.max()) + 1, workers)
+        return replace(cls.agglomerate(parts, of_groups(part, coarse, parts.n)), tip=part)
 
-def _usual_height(merges: Dendrogram) -> Floats:
-    """Return for each branch the height halfway along its component's default communities."""
-    above, logs = merges.parent, np.log(np.maximum(merges.height, 1e-300))
-    chosen = np.flatnonzero((merges.region >= 0) & ((above < 0) | (merges.region[above] < 0)))
-    middle = (logs + np.where(above < 0, logs - REGION_PERSISTENCE, logs[above])) / 2
-    root = tops(above, np.zeros(merges.n, bool))
-    total = sum_by(root[chosen], (merges.volume * middle)[chosen], merges.n)
-    return np.asarray(np.exp(total / merges.volume)[root])
+    @property
+    def n(self) -> int:
+        """The number of branches."""
+        return len(self.volume)
 
+    @property
+    def tips(self) -> int:
+        """The number of branches that are no merge."""
+        return len(self.size)
 
-def after_parents(opens: Floats, parent: Indices) -> Floats:
-    """Put off each branch's opening until just after that of all above it."""
-    depth, above = (parent >= 0) * 1, np.where(parent >= 0, parent, np.arange(len(parent)))
-    while True:
-        opens = np.maximum(opens, opens[above])
-        if np.array_equal(above[above], above):
-            return np.asarray(opens * (1 + 1e-14 * depth))
-        depth, above = depth + depth[above], above[above]
+    @cached_property
+    def parent(self) -> Indices:
+        """By branch; −1 for a root."""
+        parent = np.full(self.n, -1, np.int32)
+        parent[self.children] = np.arange(self.tips, self.n)[:, None]
+        return parent
+
+    @cached_property
+    def density(self) -> Floats:
+        """By branch, its `links` over the product of the volumes that they join."""
+        left, right = self.volume[self.children].T
+        # Inside a tip, the pairs of a node with itself do not count.
+        inside = self.volume[: self.tips] ** 2 / 2 * (1 - 1 / np.maximum(self.size, 2))
+        return np.asarray(self.links / np.concatenate([inside, left * right]))
+
+    def total(self, values: Floats) -> Floats:
+        """Add up values from the tips to the roots. Merges may have values of their own."""
+        totals = np.zeros(self.n)
+        totals[: len(values)] = values
+        add_upwards(self.children, totals)
+        return totals
+
+    def highest(self, marked: Mask) -> Indices:
+        """Return for each branch the highest marked one above it, or else itself."""
+        return highest_marked(self.children, marked.view(np.uint8))
+
+    def partition(self, united: Mask) -> Indices:
+        """Label each node by the highest `united` branch that holds it, or else by its tip."""
+        return renumber(self.highest(united)[: self.tips])[0][self.tip]

@@ -12,8 +12,9 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import single_threaded_blas
 from nx_neo._core.typing import Floats, Indices
-from nx_neo._model import settings
 
+
+_MOST_VECTORS = 32  # more communities than that are small enough for Louvain's method to find
 _TOL = 1e-3  # of an eigenvalue, and also its margin over chance
 
 
@@ -37,6 +38,6 @@ def _informative_vectors(links: sp.csr_array, degree: Floats, rng: np.random.Gen
     while True:
         values, vectors = leading_eigenvectors(matrix, count, _TOL, rng)
         informative = values > 1 + _TOL
-        if informative.sum() < count or count >= min(settings.MOST_SPECTRAL, len(degree) // 4):
+        if informative.sum() < count or count >= min(_MOST_VECTORS, len(degree) // 4):
             return np.asarray(vectors[:, informative])
         count = max(2 * count, 8)  # in small steps, as those that are mere noise converge slowly

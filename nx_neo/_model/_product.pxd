@@ -1,31 +1,18 @@
-"""What the model's kernels share. objective.py defines the terms."""
+"""Products of any size, so that a sum of many logarithms costs only one call of `log`."""
 
 from libc.math cimport M_LN2, log
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 cdef enum:
-    INLINE = 5  # communities that fit in a node's half of a cache line
-    FACTORS = 8  # rates whose product cannot overflow
+    FACTORS = 8  # so many rates can be multiplied without overflow
 
 ctypedef fused Real:
     float
     double
 
 
-cdef struct Node:
-    float stubs, leak
-    int32_t count
-    int32_t row[INLINE]  # its communities or, if they are more, where they start in a pool
-
-
-cdef inline const int32_t* communities_of(const Node* node, const int32_t* pool) noexcept nogil:
-    if node.count <= INLINE:
-        return &node.row[0]
-    return pool + node.row[0]
-
-
 cdef struct Product:
-    # A product of any size, so that a sum of logarithms takes only one.
+    # The number mantissa · 2^exponent.
     double mantissa
     int64_t exponent
 
@@ -36,6 +23,7 @@ cdef union Bits:
 
 
 cdef inline void multiply(Product* product, double factor) noexcept nogil:
+    """Multiply by a positive factor. This is `frexp`, without the call."""
     cdef Bits bits
     bits.value = product.mantissa * factor
     product.exponent += <int64_t>(bits.word >> 52) - 1023

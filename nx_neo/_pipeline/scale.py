@@ -1,0 +1,96 @@
+"""The scale that `k` or `resolution` asks for, read from the trees above and below the default."""
+
+import numpy as np
+
+from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.soft_cover import SoftCover
+from nx_neo._cut.multilevel import multilevel
+from nx_neo._model.model import Model
+from nx_neo._model.plain import with_plain_members
+from nx_neo._model.search import sample
+from nx_neo._pipeline.default import Basis, Found
+from nx_neo._pipeline.features import divided_by_features
+from nx_neo._pipeline.job import Job
+from nx_neo._tree.scales import opened, parts_of, thin_places, tree_below
+from nx_neo._tree.tree import Tree
+
+# The Jaccard similarity between a community and what sampling makes of it, below which the model
+# does not bear it out. A half that grows back into its whole has 0.5.
+BORNE_OUT = 0.6
+POW = 1.0
+
+
+def at_resolution(job: Job, found: Found) -> SoftCover:
+    """Return about `resolution` times as many communities, as far as the graph has them."""
+    cover, resolution = found.cover.memberships, job.options.resolution
+    if resolution == 1 or not cover.k:
+        return found.cover
+    if resolution > 1:
+        tree = tree_below(job.backbone, cover, job.rng, job.workers)
+        thin = thin_places(tree, job.sizes.start)
+        divisible = np.count_nonzero(thin & (tree.parent < 0))
+        k = cover.k + round(divisible * min(resolution - 1, cover.n))
+        start = parts_of(cover, tree.partition(opened(tree, k, thin, _priority(job, cover, tree))))
+    else:
+        components = job.backbone.of_communities(cover, job.workers).components()[1]
+        start = _coarser(job, cover, components + round((cover.k - components) * resolution))
+    return found.cover if start.k == cover.k else _with_members(job, start, found.overlap_cost)
+
+
+def with_number(job: Job, found: Found, k: int) -> SoftCover:
+    """Return `k` communities, by uniting or dividing those that were `found`."""
+    cover = found.cover.memberships
+    if divided := divided_by_features(found.cover, job.features, k):
+        return divided
+    if job.graph.signed or not cover.k:
+        return SoftCover.certain(multilevel(job.graph, k, job.rng, job.workers))
+    if found.basis is Basis.NOTHING and k > 1:
+        start = multilevel(job.graph, k, job.rng, job.workers)
+    elif k < cover.k:
+        start = _coarser(job, cover, k)
+    else:
+        tree = tree_below(job.backbone, cover, job.rng, job.workers)
+        priority = _priority(job, cover, tree)
+        priority[~thin_places(tree, job.sizes.start)] += priority.max()
+        closed = opened(tree, k, np.arange(tree.n) >= tree.tips, priority)
+        start = parts_of(cover, tree.partition(closed))
+    return _with_members(job, start, found.overlap_cost)
+
+
+def _priority(job, cover, tree):
+    return tree.density * tree.volume ** (1 - POW)
+
+
+def _coarser(job: Job, cover: Memberships, k: int) -> Memberships:
+    """Unite communities. The tree's greedy merges are one start for the search of the lowest cut."""
+    if k == cover.k:
+        return cover
+    units = job.backbone.of_communities(cover, job.workers)
+    tree = Tree.agglomerate(units)
+    labels = tree.partition(opened(tree, k, np.arange(tree.n) >= tree.tips, tree.density))
+    nested = (tree.tip, labels) if labels.max() < k else None
+    unions = multilevel(units, k, job.rng, job.workers, nested)
+    return cover.relabelled(unions.labels(np.ones(unions.total))[cover.clusters], k)
+
+
+def _with_members(job: Job, start: Memberships, overlap_cost: float) -> SoftCover:
+    """Let the model say who is in these communities. Those that it would undo stay as they are."""
+    component, count = job.backbone.components()
+    active = np.bincount(component, start.counts, count)[component] > 0
+    active &= job.backbone.degree > 0
+    if not active.any():
+        return SoftCover.certain(start)
+    model = Model(job.backbone.among(active, job.workers), job.rng, job.workers)
+    model.restart(Memberships.from_matrix(start.matrix()[active]))
+    model.overlap_cost = overlap_cost
+    model.sweep(sampling=False)
+    model.refit()
+    found = with_plain_members(model.graph, sample(model)).at_points(active)
+    cover = found.mainly_connected(job.backbone, job.workers).memberships
+
+    shared = sum_by(start.clusters, cover.among(start), start.k)
+    undone = shared < BORNE_OUT * (start.sizes + cover.sizes - shared)
+    undone |= cover.sizes < np.minimum(start.sizes, job.sizes.start)
+    stays = start.subset(undone[start.clusters]).counts > 0
+    moved = cover.subset(~stays[cover.points] & ~undone[cover.clusters])
+    return found.choosing(moved.union(start.subset(stays[start.points])))

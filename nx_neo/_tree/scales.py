@@ -1,0 +1,60 @@
+"""Other scales than a cover's own: unions of its communities, and parts of them."""
+
+import heapq
+from dataclasses import replace
+
+import numpy as np
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._partition.parts import nested_partitions
+from nx_neo._tree.tree import Tree
+
+
+def tree_below(graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers) -> Tree:
+    """Grow a tree inside each community, as if it were a graph of its own, from single members.
+
+    The tips are the pairs of `cover`, in the order of `by_cluster`.
+    """
+    inside = graph.induced(cover, workers)
+    inside = replace(inside, degree=np.maximum(inside.degree, 1e-9))
+    owner = np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes)
+    return Tree.agglomerate(inside, *nested_partitions(inside, owner, rng, workers))
+
+
+def parts_of(cover: Memberships, labels: Indices) -> Memberships:
+    """Return the cover that a partition of the tips of `tree_below` stands for."""
+    return Memberships.from_pairs(pack(cover.by_cluster[1], labels), cover.n, int(labels.max()) + 1)
+
+
+def thin_places(tree: Tree, min_size: int) -> Mask:
+    """Mark the branches whose children have fewer links than chance would put between them.
+
+    Both children must have `min_size` nodes. No clique has such a place.
+    """
+    thin = tree.density * tree.volume**2 < 2 * tree.total(tree.links)
+    thin[: tree.tips] = False
+    thin[tree.tips :] &= tree.total(tree.size)[tree.children].min(axis=1) >= min_size
+    return thin
+
+
+def opened(tree: Tree, count: int, allowed: Mask, priority: Floats) -> Mask:
+    """Open `allowed` branches from the roots down, lowest `priority` first, until `count` remain.
+
+    Return the marks of the branches that stay closed.
+    """
+    closed, keys, children = np.ones(tree.n, bool), priority.tolist(), tree.children.tolist()
+    roots = np.flatnonzero(tree.parent < 0).tolist()
+    heap = [(keys[root], root) for root in roots if allowed[root]]
+    heapq.heapify(heap)
+    for _ in range(count - len(roots)):
+        if not heap:
+            break
+        _, branch = heapq.heappop(heap)
+        closed[branch] = False
+        for child in children[branch - tree.tips]:
+            if allowed[child]:
+                heapq.heappush(heap, (keys[child], child))
+    return closed
