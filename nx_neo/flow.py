@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from nx_neo._core.extras import require
 from nx_neo._input.arguments import whole_number
-from nx_neo._input.sequences import check_by_id, check_tracked, read_times
+from nx_neo._input.sequences import check_by_stream, check_tracked, read_times
 from nx_neo._plot.flow_layout import Flow, largest_streams, place_bars
 
 if TYPE_CHECKING:
@@ -29,8 +29,8 @@ def draw_flow(
     """Draw the alluvial diagram of a sequence of covers, or of the levels of a hierarchy.
 
     Each cover is a column, and each community a bar as tall as it has members. A ribbon is as wide
-    as the nodes that pass along it. The communities with one id form a stream, in one colour.
-    Needs the extra ``plot``.
+    as the nodes that pass along it. Each stream has one colour, and a dotted line carries it across
+    the covers that it skips. Needs the extra ``plot``.
 
     Parameters
     ----------
@@ -41,9 +41,10 @@ def draw_flow(
     times : list, optional
         A name for each cover, such as its year. By default its position.
     names : dict, optional
-        Names by id, in place of ``#id``. A key ``(t, j)`` names that one community.
+        Names by stream, in place of its number. A key ``(t, j)`` names that one community.
     colors : dict, optional
-        Matplotlib colours by id. Other ids keep the colours that they have in every drawing.
+        Matplotlib colours by stream. Other streams have the colours that their numbers give as `ids`
+        in every drawing.
     max_labels : int
         How many of the largest streams to label with their name and size, room permitting.
     max_streams : int
@@ -75,8 +76,8 @@ def draw_flow(
     check_tracked(tracked)
     if ax is not None and not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes or None, not {type(ax).__name__}")
-    check_by_id("names", names)
-    check_by_id("colors", colors)
+    check_by_stream("names", names)
+    check_by_stream("colors", colors)
     colors = colors or {}
     chosen = dict(zip(colors, palette(len(colors), list(colors.values())), strict=True))
     times = read_times(times, max((t + 1 for t, _ in tracked), default=0))
@@ -89,11 +90,12 @@ def draw_flow(
         ax.set_axis_off()
         return ax
     flow = Flow.of(tracked, set(streams[:max_streams]))
-    y, rgba = place_bars(flow), colors_of_ids(flow.ids)
+    y, rgba = place_bars(flow), colors_of_ids(flow.stream)
     for stream, color in chosen.items():
-        rgba[flow.ids == stream] = color
+        rgba[flow.stream == stream] = color
     labels = marks.choose_labels(flow, names or {}, max_labels)
     marks.draw_streams(ax, flow, y, rgba, marks.set_view(ax, flow, y, labels, times))
+    marks.draw_gaps(ax, flow, y, rgba)
     marks.draw_labels(ax, flow, y, labels)
     if len(streams) > max_streams:
         ax.set_xlabel(f"The largest {max_streams:,} of {len(streams):,} streams", fontsize="small")

@@ -71,7 +71,7 @@ SIGNATURES = {
     "Cover.to_pandas": "(self, *, confidence=False, row_labels=False)",
     "Cover": "(communities, nodes=None)",
     "community_graph": "(G, communities, *, weight='weight')",
-    "track_communities": "(covers, *, threshold=0.2)",
+    "track_communities": "(covers, *, threshold=0.2, gap=0)",
     "draw_flow": (
         "(tracked, ax=None, *, times=None, names=None, colors=None, max_labels=20, max_streams=50)"
     ),

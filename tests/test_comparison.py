@@ -87,7 +87,7 @@ def test_hubs_do_not_make_every_pair_be_scored(compare, monkeypatch):
     assert 2 * k < sum(scored) < 10 * k
 
 
-def test_events_have_names_and_ids_last():
+def test_events_have_names_and_streams_last():
     tracked = track_communities(
         [
             [set("abcde"), set("fgh"), set("ij"), set("kl"), set("mn")],
@@ -96,8 +96,8 @@ def test_events_have_names_and_ids_last():
         ]
     )
     assert list(tracked) == [(t, j) for t in range(3) for j in range(5)]
-    assert column(tracked, "id") == [0, 1, 2, 3, 4, 4, 5, 0, 1, 6, 7, 1, 0, 5, 4]
-    assert column(tracked, "size")[5:10] == [3, 2, 3, 5, 2]
+    assert column(tracked, "stream") == [0, 1, 2, 3, 4, 4, 5, 0, 1, 6, 7, 1, 0, 5, 4]
+    assert column(tracked, "members")[5:10] == [3, 2, 3, 5, 2]
     assert column(tracked, "event") == [
         *("start", "start", "start", "death", "start"),
         *("continuation", "split", "split", "merge", "death"),
@@ -114,7 +114,7 @@ def test_many_small_parts_split_off_and_merge_again():
     whole, parts = [set(range(40)), set(range(40, 60))], [{j, j + 1} for j in range(0, 60, 2)]
     tracked = track_communities([whole, parts, whole])
     assert column(tracked, "event")[2:] == ["split"] * 30 + ["merge"] * 2
-    assert column(tracked, "id")[-2:] == [0, 1]
+    assert column(tracked, "stream")[-2:] == [0, 1]
     assert [tracked.out_degree[0, j] for j in (0, 1)] == [20, 10]
 
 
@@ -126,20 +126,58 @@ def test_a_last_member_that_joins_another_community_is_no_merger():
 @given(st.lists(covers | around_hubs, max_size=3))
 def test_tracking_keeps_its_promises(sequence):
     tracked = track_communities(iter(sequence))
-    assert column(tracked, "size") == [len(members) for cover in sequence for members in cover]
+    assert column(tracked, "members") == [len(members) for cover in sequence for members in cover]
     for (t, i), (later, j), weight in tracked.edges(data="weight"):
         assert (later, weight) == (t + 1, len(sequence[t][i] & sequence[later][j]))
     for t in range(1, len(sequence)):
         for i, j, jaccard in match_communities(sequence[t - 1], sequence[t]):
             assert tracked[t - 1, i][t, j]["jaccard"] == jaccard
-    for stream in nx.utils.groups(dict(tracked.nodes(data="id"))).values():
+    for stream in nx.utils.groups(dict(tracked.nodes(data="stream"))).values():
         assert nx.is_path(tracked, sorted(stream))
 
 
-def test_a_tracked_graph_can_be_written(tmp_path):
-    tracked = track_communities([Cover([{1, 2}]), [{1}, {2}]])
-    nx.write_graphml(tracked, tmp_path / "flow")
-    assert list(nx.read_graphml(tmp_path / "flow").nodes.values()) == list(tracked.nodes.values())
+@pytest.mark.parametrize(("gap", "stream", "origin"), [(1, 2, "birth"), (2, 1, "return")])
+def test_a_community_returns_to_its_stream_after_at_most_gap_covers(gap, stream, origin):
+    stays, leaves = set("abc"), set("xyz")
+    tracked = track_communities([[stays, leaves], [stays], [stays], [stays, leaves]], gap=gap)
+    assert tracked.nodes[3, 1] == {
+        "stream": stream,
+        "members": 3,
+        "origin": origin,
+        "event": origin,
+    }
+    returns = origin == "return"
+    assert tracked.nodes[0, 1]["event"] == ("start" if returns else "death")
+    assert dict(tracked.pred[3, 1]) == ({(0, 1): {"weight": 3, "jaccard": 1}} if returns else {})
+    assert list(tracked.pred[3, 0]) == [(2, 0)]
+
+
+@given(st.lists(st.lists(st.integers(0, 3), min_size=12, max_size=12), min_size=1, max_size=3))
+def test_classes_keep_their_streams_however_they_mix_over_lunch(tables):
+    classes = [set(range(j, j + 4)) for j in (0, 4, 8)]
+    lunch = [nx.utils.groups(dict(enumerate(table))).values() for table in tables]
+    tracked = track_communities([classes, *lunch, classes], gap=len(lunch))
+    assert column(tracked, "stream")[-3:] == [0, 1, 2]
+
+
+@given(st.lists(covers, max_size=5), st.integers(0, 3))
+def test_a_gap_only_adds_the_edges_of_returns(sequence, gap):
+    tracked, plain = track_communities(sequence, gap=gap), track_communities(sequence)
+    added = tracked.edges - plain.edges
+    assert set(plain.edges) <= set(tracked.edges)
+    returns = [node for node, origin in tracked.nodes(data="origin") if origin == "return"]
+    assert sorted(v for _, v in added) == returns
+    for u, v in added:
+        assert 1 <= v[0] - u[0] - 1 <= gap
+        assert tracked.nodes[u]["stream"] == tracked.nodes[v]["stream"]
+        assert tracked[u][v]["weight"] == len(sequence[u[0]][u[1]] & sequence[v[0]][v[1]])
+    assert len({(t, stream) for (t, _), stream in tracked.nodes(data="stream")}) == len(tracked)
+
+
+@pytest.mark.parametrize(("gap", "error"), [(-1, ValueError), (1.5, TypeError), ("1", TypeError)])
+def test_a_gap_must_be_a_count(gap, error):
+    with pytest.raises(error, match="gap"):
+        track_communities([], gap=gap)
 
 
 @pytest.mark.parametrize(

@@ -44,16 +44,16 @@ def check_tracked(tracked: Any) -> None:
     for node, data in tracked.nodes(data=True):
         match node:
             case (int(t), int()) if t >= 0:
-                _check_count(data, "id", 0, node)
-                _check_count(data, "size", 0, node)
+                _check_count(data, "stream", 0, node)
+                _check_count(data, "members", 0, node)
             case _:
                 raise ValueError(
                     f"tracked has the node {brief(node)}, but its nodes must be the pairs (t, j) "
                     "that track_communities(covers) gives"
                 )
     for u, v, data in tracked.edges(data=True):
-        if v[0] != u[0] + 1:
-            raise ValueError(f"the edge {u, v} of tracked must lead from one cover to the next")
+        if v[0] <= u[0]:
+            raise ValueError(f"the edge {u, v} of tracked must lead from one cover to a later one")
         _check_count(data, "weight", 1, (u, v))
 
 
@@ -63,10 +63,10 @@ def _check_count(data: Mapping[str, object], key: str, least: int, owner: object
         whole_number(f"the {key} of {owner} in tracked", value, least)
 
 
-def check_by_id(argument: str, value: object) -> None:
+def check_by_stream(argument: str, value: object) -> None:
     """Check that `value` is None or a dict."""
     if not isinstance(value, Mapping | None):
-        raise TypeError(f"{argument} must be a dict by id, not {brief(value)}")
+        raise TypeError(f"{argument} must be a dict by stream, not {brief(value)}")
 
 
 def read_times(times: object, count: int) -> list[object]:

@@ -1,6 +1,7 @@
 """The marks of an alluvial diagram."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -33,11 +34,11 @@ def choose_labels(flow: Flow, names: Mapping[Any, object], most: int) -> dict[in
 
     A stream is labelled in the first and the last column, or if it is in neither, where largest.
     """
-    streams, stream = np.unique(flow.ids, return_inverse=True)
-    outer = np.isin(flow.time, flow.time[[0, -1]])
+    streams, stream = np.unique(flow.stream, return_inverse=True)
+    outer = np.isin(flow.time, flow.span)
     labels = {}
     for j in np.argsort(-np.bincount(stream, flow.size), kind="stable")[:most]:
-        bars = np.flatnonzero(stream == j)
+        bars = np.flatnonzero((stream == j) & (flow.size > 0))
         for bar in bars[outer[bars]].tolist() or [bars[flow.size[bars].argmax()]]:
             name = names.get(flow.nodes[bar], names.get(streams[j], f"#{streams[j]}"))
             labels[bar] = f"{short(name)} ({flow.size[bar]:,.0f})"
@@ -48,7 +49,7 @@ def set_view(
     ax: Axes, flow: Flow, y: Floats, labels: Mapping[int, str], times: Sequence[object]
 ) -> float:
     """Name the columns, leave room for labels beside them, and return half a bar's width in x."""
-    first, last = flow.time[[0, -1]]
+    first, last = flow.span
     width, span = size_in_points(ax)[0], max(last - first, 1)
     margins = np.full(2, 2 * _HALF_BAR)
     for bar, label in labels.items():
@@ -74,7 +75,7 @@ def draw_streams(ax: Axes, flow: Flow, y: Floats, colors: Floats, half: float) -
     source, target, width = flow.ribbons.row, flow.ribbons.col, flow.ribbons.data
     start, end = place_ribbons(flow, y)
     # A branch has the colour of the stream that it begins, or else of the one that it leaves.
-    begins = ~np.isin(target, target[flow.ids[source] == flow.ids[target]])
+    begins = ~np.isin(target, target[flow.stream[source] == flow.stream[target]])
     tint = colors[np.where(begins, target, source)]
     along = np.array([half / 2, 0.5, 0.5, 1 - half / 2])  # from under the bars, to leave no seam
     order = np.argsort(-width, kind="stable")
@@ -87,19 +88,35 @@ def draw_streams(ax: Axes, flow: Flow, y: Floats, colors: Floats, half: float) -
 
     xs = flow.time[:, None] + half * np.array([-1, 1, 1, -1])
     ys = y[:, None] + flow.size[:, None] * np.array([-0.5, -0.5, 0.5, 0.5])
-    ax.add_collection(PolyCollection(list(np.dstack([xs, ys])), fc=colors, lw=0), autolim=False)
+    bars = np.dstack([xs, ys])[: len(flow.nodes)]
+    ax.add_collection(PolyCollection(list(bars), fc=colors[: len(bars)], lw=0), autolim=False)
+
+
+def draw_gaps(ax: Axes, flow: Flow, y: Floats, colors: Floats) -> None:
+    """Draw a dotted line for each edge that skips covers. A ribbon would show members there."""
+    if not flow.paths:
+        return
+    lines = []
+    for path in flow.paths:
+        points = [(flow.time[path[0]], y[path[0]])]
+        for a, b in pairwise(path):
+            points += [(flow.time[a] + 0.5, y[a]), (flow.time[a] + 0.5, y[b]), (flow.time[b], y[b])]
+        lines.append(Path(points, [Path.MOVETO, *_CURVE * (len(path) - 1)]))
+    tint = colors[[path[-1] for path in flow.paths]]
+    dotted = PathCollection(lines, facecolors="none", edgecolors=tint, lw=1.5, linestyles=":")
+    ax.add_collection(dotted, autolim=False)
 
 
 def draw_labels(ax: Axes, flow: Flow, y: Floats, labels: Mapping[int, str]) -> None:
     """Write each label beside its bar, unless an earlier one is in the way."""
     xy = np.column_stack([flow.time, y])
     points = in_points(ax, xy)
-    spots = Spots(ax, points, np.zeros(len(y)))
+    spots, (first, last) = Spots(ax, points, np.zeros(len(y))), flow.span
     for bar, label in labels.items():
-        side = -1 if flow.time[bar] == flow.time[0] != flow.time[-1] else 1
+        side = -1 if flow.time[bar] == first != last else 1
         half, shift = half_extent(label, _FONT) * (1, 0.85), side * (_HALF_BAR + _PAD)
         if spots.take(np.add(points[[bar]], (shift + side * half[0], 0)), half) is not None:
-            inner = flow.time[0] < flow.time[bar] < flow.time[-1]
+            inner = first < flow.time[bar] < last
             ax.annotate(
                 label,
                 tuple(xy[bar]),

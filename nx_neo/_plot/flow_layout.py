@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import networkx as nx
@@ -21,32 +22,59 @@ _LOOSE = 1e-3  # how firmly a bar without ribbons keeps its place, in members
 
 
 def largest_streams(tracked: nx.DiGraph) -> list[int]:
-    """Return the ids that have members, by falling greatest size."""
+    """Return the streams that have members, by falling greatest size."""
     peak = Counter[int]()
     for _, data in tracked.nodes(data=True):
-        peak[data["id"]] = max(peak[data["id"]], data["size"])
+        peak[data["stream"]] = max(peak[data["stream"]], data["members"])
     return [stream for stream, size in peak.most_common() if size]
 
 
 @dataclass(frozen=True, eq=False)
 class Flow:
-    """A bar for each community shown, and a ribbon for each edge between two of them."""
+    """A bar for each community shown, and a ribbon for each edge to the next cover.
 
-    nodes: list[tuple[int, int]]
+    An edge that skips covers is a path instead. It has a waypoint in each of their columns, which
+    is placed like a bar of size 0, so that the path runs between the bars and not across them.
+    """
+
+    nodes: list[tuple[int, int]]  # of the bars, which come before the waypoints
     time: Offsets
-    ids: Offsets
+    stream: Offsets
     size: Floats
     ribbons: sparse.coo_array  # their widths, from the bar of the row to that of the column
+    paths: list[list[int]]
+    pull: sparse.coo_array  # the ribbons, and the steps of the paths
 
     @classmethod
     def of(cls, tracked: nx.DiGraph, streams: set[int]) -> Self:
-        """Take the communities with these ids."""
+        """Take the communities of these streams."""
         data = tracked.nodes
-        nodes = sorted(node for node, own in data.items() if own["id"] in streams and own["size"])
-        rows = [(node[0], data[node]["id"], data[node]["size"]) for node in nodes]
-        time, ids, size = np.array(rows, np.int64).T
-        ribbons = nx.to_scipy_sparse_array(tracked, nodes, np.float64, format="coo")
-        return cls(nodes, time, ids, size.astype(np.float64), ribbons)
+        nodes = sorted(v for v, own in data.items() if own["stream"] in streams and own["members"])
+        rows = [(node[0], data[node]["stream"], data[node]["members"]) for node in nodes]
+        bar = {node: i for i, node in enumerate(nodes)}
+        ribbons, steps, paths = [], list[tuple[int, int, int]](), []
+        for u, v, weight in tracked.edges(nodes, data="weight"):
+            if v not in bar:
+                continue
+            if skipped := range(u[0] + 1, v[0]):
+                paths.append([bar[u], *range(len(rows), len(rows) + len(skipped)), bar[v]])
+                rows += [(t, data[v]["stream"], 0) for t in skipped]
+                steps += [(a, b, weight) for a, b in pairwise(paths[-1])]
+            else:
+                ribbons.append((bar[u], bar[v], weight))
+        time, stream, size = np.array(rows, np.int64).T
+        widths, pull = _matrix(ribbons, len(rows)), _matrix(ribbons + steps, len(rows))
+        return cls(nodes, time, stream, size.astype(np.float64), widths, paths, pull)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first and the last column."""
+        return self.nodes[0][0], self.nodes[-1][0]
+
+
+def _matrix(entries: list[tuple[int, int, int]], n: int) -> sparse.coo_array:
+    row, column, value = np.array(entries, np.int64).reshape(-1, 3).T
+    return sparse.coo_array((value.astype(np.float64), (row, column)), shape=(n, n))
 
 
 def place_bars(flow: Flow) -> Floats:
@@ -64,9 +92,9 @@ def _sweep(flow: Flow, ties: Floats) -> Floats:
     room = flow.size + fullest * min(_GAPS / max(map(len, columns)), _WIDEST_GAP)
     height = max(room[bars].sum() for bars in columns)
     # Families, which no ribbon joins, are kept apart, with the largest on top.
-    family = connected_components(flow.ribbons, directed=False)[1]
+    family = connected_components(flow.pull, directed=False)[1]
     rank = np.argsort(np.argsort(-np.bincount(family, flow.size), kind="stable"))[family]
-    earlier, later = flow.ribbons.T.tocsr(), flow.ribbons.tocsr()
+    earlier, later = flow.pull.T.tocsr(), flow.pull.tocsr()
 
     y = np.full(len(room), height / 2)
     for sweep, pull in enumerate([earlier, later] * _ROUNDS + [earlier + later] * 2 * _ROUNDS):
@@ -81,9 +109,9 @@ def _sweep(flow: Flow, ties: Floats) -> Floats:
 
 def _tangle(flow: Flow, y: Floats) -> float:
     """Add up how far the ribbons' order changes from end to end, which is 0 if none cross."""
-    start, end, time = y[flow.ribbons.row], y[flow.ribbons.col], flow.time[flow.ribbons.row]
+    start, end, time = y[flow.pull.row], y[flow.pull.col], flow.time[flow.pull.row]
     shift = np.lexsort((end, start, time)).argsort() - np.lexsort((start, end, time)).argsort()
-    return float(np.abs(shift) @ flow.ribbons.data)
+    return float(np.abs(shift) @ flow.pull.data)
 
 
 def _stack(wish: Floats, weight: Floats, room: Floats, height: float) -> Floats:

@@ -1,6 +1,6 @@
 """Which communities of one cover lead to which of the next, and what that makes of each."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -75,21 +75,42 @@ def _holds_most(shared: Floats, size: Floats, other_size: Floats) -> Floats:
     return shared + _jaccard(shared, size, other_size)
 
 
-def pass_on_ids(links: Links, ids: list[int], k: int, unused: Iterator[int]) -> list[int]:
-    """Return the ids of k later communities. Each old id follows its closest link that is free."""
-    order = np.lexsort((-links.shared, -links.jaccard))
-    free, heirs = dict(enumerate(ids)), dict[int, int]()
-    for i, j in zip(links.before[order].tolist(), links.after[order].tolist(), strict=True):
-        if i in free and j not in heirs:
-            heirs[j] = free.pop(i)
-    return [heirs[j] if j in heirs else next(unused) for j in range(k)]
+class Heir(NamedTuple):
+    """The stream that a community goes on in, and the covers skipped since its last link to it."""
+
+    stream: int
+    skipped: int
 
 
-def name_origins(links: Links, k: int) -> list[str]:
-    """Say how each of k later communities came about."""
+def find_heirs(links: Sequence[Links], streams: Sequence[Sequence[int]]) -> dict[int, Heir]:
+    """Let each stream follow its closest link to a later community that has no stream yet.
+
+    `links` and `streams` have an item for each earlier cover, from the latest backwards. A stream
+    is known by all of those, or one cover in which communities mix could make them swap streams.
+    """
+    _, after, jaccard, shared = map(np.concatenate, zip(*links, strict=True))
+    offers = [
+        Heir(own[i], skipped)
+        for skipped, (found, own) in enumerate(zip(links, streams, strict=True))
+        for i in found.before.tolist()
+    ]
+    later, heirs, taken = after.tolist(), dict[int, Heir](), set[int]()
+    for link in np.lexsort((-shared, -jaccard)).tolist():
+        j, offer = later[link], offers[link]
+        if j not in heirs and offer.stream not in taken:
+            heirs[j] = offer
+            taken.add(offer.stream)
+        elif j in heirs and heirs[j].stream == offer.stream:
+            heirs[j] = min(heirs[j], offer)
+    return heirs
+
+
+def name_origins(links: Links, heirs: Mapping[int, Heir], k: int) -> list[str]:
+    """Say how each of k later communities came about, given its `links` to the cover before."""
     origins = np.empty(k, object)
     origins[:] = "birth"
     origins[links.after] = "continuation"
     origins[links.after[np.bincount(links.before)[links.before] > 1]] = "split"
     origins[np.bincount(links.after, minlength=k) > 1] = "merge"
+    origins[[j for j, heir in heirs.items() if heir.skipped]] = "return"
     return list(origins)

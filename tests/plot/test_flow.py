@@ -40,11 +40,11 @@ def ends(ax):
     return [(int(v[0, 0]), v[0, 1], v[7, 1], v[3, 1], v[4, 1]) for v in outlines]
 
 
-def test_bars_have_their_size_and_the_colour_of_their_id():
+def test_bars_have_their_size_and_the_colour_of_their_stream():
     ax = draw_flow(STORY, colors={1: "black"})
     for node, box in zip(sorted(STORY), boxes(ax), strict=True):
-        stream, middle = STORY.nodes[node]["id"], box.get_points().mean(axis=0)
-        assert (middle[0], box.height) == pytest.approx((node[0], STORY.nodes[node]["size"]))
+        stream, middle = STORY.nodes[node]["stream"], box.get_points().mean(axis=0)
+        assert (middle[0], box.height) == pytest.approx((node[0], STORY.nodes[node]["members"]))
         color = to_rgba("black") if stream == 1 else colors_of_ids([stream])[0]
         assert color_at(ax, middle) == pytest.approx(tuple(color[:3]), abs=0.01)
     assert not any(a.overlaps(b) for a, b in combinations(boxes(ax), 2))
@@ -62,6 +62,22 @@ def test_ribbons_of_overlapping_parts_stay_on_their_bar():
     ax = draw_flow(track_communities([[range(10)], [range(7), range(3, 10), range(4, 6)]]))
     whole, starts = boxes(ax)[0], np.array(ends(ax))[:, 1:3]
     assert (starts.min(), starts.max()) == pytest.approx((whole.y0, whole.y1))
+
+
+@pytest.mark.parametrize("between", [[], blocks(0, 30), [{*range(30), *range(50, 90)}]])
+def test_a_dotted_line_bridges_a_gap_and_passes_no_bar(between):
+    cover = blocks(0, 30, 50, 90)
+    tracked = track_communities([cover, between, between, cover], gap=2)
+    ax = draw_flow(tracked, colors={1: "black"})
+    bars, dotted = dict(zip(sorted(tracked), boxes(ax), strict=True)), ax.collections[2]
+    (black,) = np.flatnonzero((dotted.get_edgecolor() == to_rgba("black")).all(axis=1))
+    start, *waypoints, end = dotted.get_paths()[black].vertices[::3]
+    assert bars[0, 1].contains(*start)
+    assert bars[3, 1].contains(*end)
+    assert [x for x, _ in waypoints] == [1, 2]
+    assert not any(box.contains(*point) for box in bars.values() for point in waypoints)
+    assert len(ends(ax)) == sum(v[0] == u[0] + 1 for u, v in tracked.edges)
+    assert [text for text in texts(ax.texts) if text.startswith("#1")] == ["#1 (20)"] * 2
 
 
 def test_only_the_largest_streams_are_drawn_and_labelled():
@@ -117,13 +133,14 @@ def with_edge(u, v, **data):
     [
         ({"tracked": [[{1}]]}, TypeError, r"track_communities\(covers\) returns, not list"),
         ({"tracked": nx.DiGraph([(0, 1)])}, ValueError, "has the node 0"),
-        ({"tracked": with_edge((3, 0), (4, 0))}, TypeError, r"id of \(4, 0\)"),
-        ({"tracked": with_edge((0, 0), (2, 0))}, ValueError, "from one cover to the next"),
+        ({"tracked": with_edge((3, 0), (4, 0))}, TypeError, r"stream of \(4, 0\)"),
+        ({"tracked": with_edge((2, 0), (0, 0))}, ValueError, "from one cover to a later one"),
+        ({"tracked": with_edge((0, 0), (2, 0))}, TypeError, r"weight of \(\(0, 0\), \(2, 0"),
         ({"tracked": with_edge((0, 0), (1, 0), weight=0)}, ValueError, r"weight of \(\(0, 0\), "),
         ({"ax": "left"}, TypeError, "ax must be"),
         ({"times": [1, 2]}, ValueError, "times must have 4 items"),
         ({"times": "abcd"}, TypeError, "times must be a list"),
-        ({"names": ["a"]}, TypeError, "names must be a dict by id"),
+        ({"names": ["a"]}, TypeError, "names must be a dict by stream"),
         ({"colors": {0: "reddish"}}, ValueError, "'reddish'"),
         ({"max_streams": 0}, ValueError, "max_streams"),
     ],
