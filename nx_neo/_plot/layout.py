@@ -2,18 +2,18 @@
 
 The discs are packed so that linked communities are neighbours. Springs then order the nodes
 inside each disc, and shared nodes go to the side that faces their other communities. The unit of
-length is the room that one node needs. Only near nodes repel, so a step takes O(m + n log n).
+length is the room that one node needs. Only near nodes repel, so a step takes O(m + n).
 """
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
-from scipy.spatial import KDTree
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats
+from nx_neo._plot._springs import Springs
 from nx_neo._plot.edges import thin
 from nx_neo._plot.packing import pack
 from nx_neo._scores.links import inner_degree
@@ -21,7 +21,6 @@ from nx_neo._scores.links import inner_degree
 _AREA = 1.7  # of a disc, for each node in it
 _GAP = 1.6  # between two discs
 _HALO = 1.12  # large discs need a wider gap to look apart
-_REACH = 2.0  # of the repulsion between nodes
 
 
 def place_nodes(
@@ -61,22 +60,21 @@ def place_nodes(
 
     position: Floats = anchor + rng.normal(size=(n, 2)) * radius[home, None] / 3
     edges = thin(adjacency).tocoo()
-    degree = np.bincount(edges.row, minlength=n).astype(float)
-    stiffness = 0.5 / np.sqrt(degree[edges.row] * degree[edges.col])
+    degree = np.bincount(edges.row, minlength=n)
+    stiffness = 0.5 / np.sqrt(degree[edges.row]) / np.sqrt(degree[edges.col])
     # Edges that leave a disc only sort its nodes. All together they must not press them to the rim.
     leaves = home[edges.row] != home[edges.col]
     leaving = np.bincount(home[edges.row], leaves) / np.maximum(np.bincount(home[edges.row]), 1)
     stiffness[leaves] *= (1 - 0.9 * leaving[home[edges.row[leaves]]]) / 2
+    room[stray] = np.inf  # the band holds them instead
+    starts, ends = np.r_[0, degree.cumsum()].astype(np.int64), edges.col.astype(np.int32)
+    springs = Springs(starts, ends, stiffness, anchor, grip, center[home], room)
+    strays = np.flatnonzero(stray)
     # The more nodes, the less can be seen of where exactly each one lies.
-    for heat in np.linspace(1, 0, np.clip(400_000 // n, 25, 200)):
-        # A long edge pulls no harder than a short one, or it would drag its ends to the rims.
-        pull = _clip(_between(position, edges.row, edges.col), 3.0) * stiffness[:, None]
-        force = _sum_by(edges.row, pull, n) + grip[:, None] * (anchor - position)
-        # Springs rule at first, when nodes can pass each other, and repulsion at the end.
-        position += _clip(heat**2 * force + 1.5 * (1 - heat) * _repulsion(position), 0.1 + heat)
-        in_band = np.clip(position[stray], *band)
-        position = center[home] + _clip(position - center[home], room)
-        position[stray] = in_band
+    for heat in np.linspace(1, 0, np.clip(400_000 // n, 25, 200)).tolist():
+        springs.step(position, heat)
+        if len(strays):
+            position[strays] = np.clip(position[strays], *band)
     return position
 
 
@@ -118,28 +116,7 @@ def _place_discs(
     return np.where(radius[:, None] > 0, center, amid)
 
 
-def _repulsion(position: Floats) -> Floats:
-    """Return the push on each node from those within reach."""
-    i, j = KDTree(position, balanced_tree=False).query_pairs(_REACH, output_type="ndarray").T
-    delta = _between(position, j, i)
-    distance = _length(delta)
-    push = delta * ((1 - distance / _REACH) ** 2 / distance)[:, None]
-    return _sum_by(i, push, len(position)) - _sum_by(j, push, len(position))
-
-
-def _between(position: Floats, start: NDArray[np.intp], end: NDArray[np.intp]) -> Floats:
-    return position.take(end, axis=0) - position.take(start, axis=0)  # quicker than indexing
-
-
-def _length(vectors: Floats) -> Floats:
-    return np.sqrt(vectors[:, 0] ** 2 + vectors[:, 1] ** 2 + 1e-18)  # never 0, as it divides
-
-
-def _clip(vectors: Floats, length: Floats | float) -> Floats:
+def _clip(vectors: Floats, length: Floats) -> Floats:
     """Shorten the vectors that are longer than `length`."""
-    scale: Floats = np.minimum(1, length / _length(vectors))
+    scale: Floats = np.minimum(1, length / np.maximum(np.hypot(*vectors.T), 1e-9))
     return vectors * scale[:, None]
-
-
-def _sum_by(index: NDArray[np.intp], vectors: Floats, n: int) -> Floats:
-    return np.column_stack([np.bincount(index, column, n) for column in vectors.T]).astype(float)
