@@ -269,7 +269,8 @@ class Cover(Sequence[set[Any]]):
 
             For a graph, ``density`` is the share of its pairs that have a positive edge.
             ``conductance`` and ``significance`` are as in `nx_neo.quality`. ``top_members`` lists
-            up to five, by falling net edge weight into the community.
+            up to five, by falling net edge weight into the community. A shared node that has more
+            weight in another community comes after the others, so that no hub leads them all.
 
             For vectors, ``top_columns`` maps up to five columns, the most telling first, to how
             many standard deviations the cluster's mean lies above that of all rows but outliers.

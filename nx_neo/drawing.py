@@ -20,7 +20,7 @@ from nx_neo._plot import atlas
 from nx_neo._plot.edges import thin
 from nx_neo._plot.layout import place_nodes
 from nx_neo._plot.ties import Lines
-from nx_neo._scores.links import best_connected
+from nx_neo._scores.leaders import leading_members
 from nx_neo._scores.signs import negative, positive, unsigned
 
 if TYPE_CHECKING:
@@ -76,9 +76,10 @@ def draw_communities(
         The square of a node's diameter in points, as in `networkx.draw`: one for all, a dict by
         node, or a list in the order of `G`. "auto" fits the nodes to the room that they have.
     with_labels : bool or "auto"
-        Whether to write each node's name. "auto" does for up to 100 nodes, or else for up to 40
-        leading and shared ones, or the leading members of a focus. Where names would collide, it
-        keeps that of the more important node. Names are shortened to 28 letters.
+        Whether to write each node's name. "auto" does for up to 100 nodes, or else for up to 40:
+        the main hub, and leading and shared nodes, or else the best-connected members of a focus.
+        Where names would collide, it keeps that of the more important node. Names are shortened
+        to 28 letters.
     legend : bool
         Whether to list the first 20 communities shown, or as many as fit, with their sizes.
     seed : int, random state or None
@@ -222,7 +223,7 @@ def draw_overview(
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default the current axes, or a new figure if none is open.
     names : list of str, optional
-        A name for each community. By default, two of the ``top_members`` of `Cover.summary`.
+        A name for each community. By default, the first two ``top_members`` of `Cover.summary`.
     colors : list of colours, optional
         A matplotlib colour for each community. By default, those of `draw_communities` for the
         largest 20 or `max_labels`, and one pale colour for the rest.
@@ -288,8 +289,8 @@ def draw_overview(
         return ax
     labelled, rgba = ties[0].numbers[:max_labels], rgba[ties[0].numbers]
     if names is None:
-        members = levels[0].membership[:, labelled].T.tocsr().astype(float)
-        titles = overview.name_by_leaders(best_connected(adjacency, members, 5), nodes)
+        leaders = leading_members(adjacency, ties[0].members, 2)[:max_labels]
+        titles = [overview.join_names([nodes[i] for i in pair]) for pair in leaders]
     else:
         titles = [text.short(name) for name in np.fromiter(names, object)[labelled]]
     if colors is None and ids is None:

@@ -12,11 +12,14 @@ from scipy.sparse import csr_array
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.quotient import edges_between, shared_nodes
 from nx_neo._core.text import printable
+from nx_neo._core.typing import Floats
 from nx_neo._input.communities import Communities, indicator, member_rows
 from nx_neo._input.graphs import not_a_graph, read_graph, read_scaled_graph
 from nx_neo._input.memory import check_fits
 from nx_neo._scores import links, signs
+from nx_neo._scores.leaders import leading_members
 
+_TOP_MEMBERS = 5  # as in `Cover.summary`
 _LABEL_MEMBERS = 3
 _BYTES_PER_EDGE = 400  # of a networkx graph, with two attributes
 # `write_gexf` gives these node attributes a meaning of their own.
@@ -102,7 +105,7 @@ def set_community_attributes(
 def community_graph(
     G: Any, communities: Communities, *, weight: Hashable | None = "weight"
 ) -> nx.Graph:
-    """Return a graph with a node for each community, which GraphML and GEXF files can hold.
+    """Return a graph with a node for each community, which networkx's graph files can hold.
 
     Parameters
     ----------
@@ -117,10 +120,12 @@ def community_graph(
     -------
     networkx.Graph
         Node j is ``communities[j]``. It has the number of its ``members``, the number of those
-        that are ``shared`` with other communities, and a ``label`` that names the three best
-        connected. Two communities are joined if they share a node or an edge. The edge's ``shared``
-        counts the nodes in both, and its ``weight`` adds up the edges with an end in each. If there
-        is none, it takes the least of the other weights, or 1: Gephi deletes an edge of weight 0.
+        that are ``shared`` with other communities, and the ``top_members`` of `Cover.summary` as
+        text. Its ``label``, which viewers show, names the first three of those.
+
+        Two communities are joined if they share a node or an edge. The edge's ``shared`` counts
+        the nodes in both, and its ``weight`` adds up the edges with an end in each. If there is
+        none, it takes the least of the other weights, or 1: Gephi deletes an edge of weight 0.
 
         If `G` has negative weights, ``weight`` is the net sum, which may be 0 or less, and every
         edge also has ``negative``, the size of its negative part. Communities that only share
@@ -137,7 +142,7 @@ def community_graph(
     >>> import nx_neo
     >>> H = nx_neo.community_graph(nx.path_graph(6), [{0, 1, 2}, {2, 3}, {4, 5}])
     >>> H.nodes[0]
-    {'members': 3, 'shared': 1, 'label': '1, 0, 2'}
+    {'members': 3, 'shared': 1, 'top_members': '1, 0, 2', 'label': '1, 0, 2'}
     >>> list(H.edges(data=True))
     [(0, 1, {'weight': 2.0, 'shared': 1}), (1, 2, {'weight': 1.0, 'shared': 0})]
     """
@@ -152,41 +157,45 @@ def community_graph(
     )
     H = nx.Graph()
     sizes, shared = np.diff(members.indptr).tolist(), links.count_shared(members).tolist()
-    for j, top in enumerate(links.best_connected(A, members, _LABEL_MEMBERS)):
-        label = ", ".join(printable(nodes[i]) for i in top)
-        H.add_node(j, members=sizes[j], shared=shared[j], label=label)
-    for i, j, total in _entries(edges_between(signs.positive(A), membership)):
-        H.add_edge(i, j, weight=_unscaled(total, exponent), shared=0)
-    if graph.signed:
-        for i, j, total in _entries(edges_between(signs.negative(A), membership)):
-            size = _unscaled(total, exponent)
-            H.add_edge(i, j, weight=_weight(H, i, j, 0) - size, shared=0, negative=size)
-    lightest = min((total for _, _, total in H.edges(data="weight") if total > 0), default=1.0)
-    for i, j, count in _entries(shared_nodes(membership)):
-        H.add_edge(i, j, weight=_weight(H, i, j, lightest), shared=count)
-    if graph.signed:
-        for _, _, attributes in H.edges(data=True):
-            attributes.setdefault("negative", 0.0)
+    for j, top in enumerate(leading_members(A, members, _TOP_MEMBERS)):
+        names = [printable(nodes[i]) for i in top]
+        texts = {"top_members": ", ".join(names), "label": ", ".join(names[:_LABEL_MEMBERS])}
+        H.add_node(j, members=sizes[j], shared=shared[j], **texts)
+    H.add_edges_from(_edges(A, membership, exponent))
     return H
 
 
-def _weight(H: nx.Graph, i: int, j: int, default: float) -> float:
-    return float(H[i][j]["weight"]) if H.has_edge(i, j) else default
+def _edges(
+    A: csr_array, membership: csr_array, exponent: int
+) -> Iterator[tuple[int, int, dict[str, float]]]:
+    """Yield the edges between communities. The true weights are those of A times 2**`exponent`."""
+    k, signed = membership.shape[1], signs.is_signed(A)
+    common, pull = shared_nodes(membership), edges_between(signs.positive(A), membership)
+    push = edges_between(signs.negative(A), membership) if signed else csr_array((k, k))
+    joined = (common + pull + push).sorted_indices().tocoo()
+    if not joined.nnz:
+        return
+    shared, positive, negative = (part[joined.row, joined.col] for part in (common, pull, push))
+    positive, negative = _unscaled(positive, exponent), _unscaled(negative, exponent)
+    weight = positive - negative
+    weight[(positive == 0) & (negative == 0)] = weight[weight > 0].min() if weight.max() > 0 else 1
+    columns = joined.row, joined.col, weight, shared, negative
+    for i, j, total, both, against in zip(*(column.tolist() for column in columns), strict=True):
+        data = {"weight": total, "shared": both}
+        if signed:
+            data["negative"] = against
+        yield i, j, data
 
 
-def _unscaled(weight: float, exponent: int) -> float:
-    try:
-        return math.ldexp(weight, exponent)
-    except OverflowError:
+def _unscaled(weights: Floats, exponent: int) -> Floats:
+    with np.errstate(over="ignore"):
+        unscaled: Floats = np.ldexp(weights, exponent)
+    if np.isinf(unscaled).any():
         raise ValueError(
             "the weights between two communities add up to more than a float can hold: divide "
             "the weights of G by a constant, or pass weight=None"
-        ) from None
-
-
-def _entries(matrix: csr_array) -> Iterator[tuple[int, int, Any]]:
-    entries = matrix.sorted_indices().tocoo()
-    return zip(entries.row.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True)
+        )
+    return unscaled
 
 
 def _attribute_names(name: str) -> tuple[str, str, str]:

@@ -43,8 +43,8 @@ def draw_flow(
     names : dict, optional
         Names by stream, in place of its number. A key ``(t, j)`` names that one community.
     colors : dict, optional
-        Matplotlib colours by stream. Other streams have the colours that their numbers give as `ids`
-        in every drawing.
+        Matplotlib colours by stream. Other streams have the colours of their numbers as `ids` in
+        `draw_communities`.
     max_labels : int
         How many of the largest streams to label with their name and size, room permitting.
     max_streams : int

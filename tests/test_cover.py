@@ -299,4 +299,7 @@ def test_summary(weight):
         assert (row["size"], row["shared"]) == (len(inner), shared)
         assert row["density"] == pytest.approx(nx.density(inner))
         degree = dict(inner.degree(weight=weight))
-        assert [degree[node] for node in row["top_members"]] == sorted(degree.values())[:-6:-1]
+        own = [degree[node] for node in inner if len(cover.communities_of(node)) == 1]
+        top = [degree[node] for node in row["top_members"] if len(cover.communities_of(node)) == 1]
+        assert top == sorted(own, reverse=True)[: len(top)]
+        assert len(row["top_members"]) == min(len(inner), 5)

@@ -1,5 +1,7 @@
 import copy
+import json
 import re
+import warnings
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -8,7 +10,13 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from nx_neo import Cover, community_graph, planted_cover_graph, set_community_attributes
+from nx_neo import (
+    Cover,
+    community_graph,
+    planted_cover_graph,
+    set_community_attributes,
+    track_communities,
+)
 
 
 def column(G, key="community"):
@@ -210,6 +218,64 @@ def test_community_graph_survives_in_a_file(write, read, tmp_path):
     back = read(tmp_path / "graph", node_type=int)
     assert column(back, "label") == [r"\x00\ud800, <a & b>, (1, 'é')", "(1, 'é'), 7"]
     assert (back[0][1]["weight"], back[0][1]["shared"], column(back, "members")) == (2, 1, [3, 2])
+
+
+def through_file(write, read):
+    def round_trip(G, path):
+        write(G, path)
+        return read(path)
+
+    return round_trip
+
+
+def through_json(G, path):
+    # networkx 3.4 and 3.5 warn that a later version calls the edges by another key.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        return nx.node_link_graph(json.loads(json.dumps(nx.node_link_data(G))))
+
+
+FORMATS = {
+    "GEXF": through_file(nx.write_gexf, nx.read_gexf),
+    "GraphML": through_file(nx.write_graphml, nx.read_graphml),
+    "GML": through_file(nx.write_gml, nx.read_gml),
+    "JSON": through_json,
+}
+
+
+def returned_graphs():
+    """A graph of each kind that the library makes or writes to, with every attribute in use."""
+    G = nx.path_graph(["<a & b>", 'é "c"', "d", "e", "f", "g"])
+    G.edges["e", "f"]["weight"] = -0.5
+    sets = [list(G)[:4], ["e"], ["f", "g"]]
+    overview = community_graph(G, sets)
+    set_community_attributes(G, sets)
+    planted = planted_cover_graph(30, 2, seed=0)
+    set_community_attributes(planted, planted.graph.pop("communities"))
+    tracked = track_communities([sets, [list(G)[:2], list(G)[2:4]], sets], gap=1)
+    return {"overview": overview, "marked": G, "planted": planted, "tracked": tracked}
+
+
+@pytest.mark.parametrize("kind", ["overview", "marked", "planted", "tracked"])
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_graph_survives_every_format(form, kind, tmp_path):
+    G = returned_graphs()[kind]
+    back = FORMATS[form](G, tmp_path / "graph")
+    assert (len(back), back.size(), type(back)) == (len(G), G.size(), type(G))
+    twin = dict(zip(G, back, strict=True))  # files keep the order, but may make the nodes text
+    for node, data in G.nodes(data=True):
+        assert str(twin[node]).replace(" ", "") == str(node).replace(" ", "")
+        kept = dict(data)
+        if form == "GML" and "label" in kept:  # which GML fills with the node itself
+            assert back.nodes[twin[node]]["top_members"].startswith(kept.pop("label"))
+        assert kept.items() <= back.nodes[twin[node]].items()
+    for u, v, data in G.edges(data=True):
+        assert data.items() <= back[twin[u]][twin[v]].items()
+
+
+@pytest.mark.parametrize("form", ["GraphML", "GML", "JSON"])
+def test_a_planted_truth_is_refused_aloud(form, tmp_path):
+    with pytest.raises((nx.NetworkXError, TypeError), match=r"list|set|not a string"):
+        FORMATS[form](planted_cover_graph(30, 2, seed=0), tmp_path / "graph")
 
 
 def test_a_community_graph_too_dense_for_memory_is_refused():

@@ -85,7 +85,8 @@ def _label_beside(
 ) -> None:
     """Write the labels next to their discs. Earlier ones choose their side first.
 
-    Unless `keep_all`, one is left out if no side is free, or an earlier one covers its disc.
+    Unless `keep_all`, one is left out if no side is free, or a tag or an earlier label covers its
+    disc. The first is always written: it is the main hub's, which lies where the crowd is densest.
     """
     # Among many nodes without a label, only a line can say whose it is.
     pointed = len(labels) <= len(xy) / 2
@@ -100,11 +101,11 @@ def _label_beside(
     for rank, (i, label) in enumerate(labels.items()):
         half = half_extent(label, size)
         around = np.sign(SIDES) * half + SIDES * (radius[i] + lead)
-        side = None
-        if rank < _MOST_PLACED and (keep_all or spots.is_free(points[[i]], np.zeros(2))[0]):
+        side, kept = None, keep_all or rank == 0
+        if rank < _MOST_PLACED and (kept or spots.is_free(points[[i]], np.zeros(2))[0]):
             side = spots.take(points[i] + around, half)
             spots.reserve(points[i], np.full(2, 0.7 * radius[i]))
-        if side is not None or keep_all:
+        if side is not None or kept:
             shifts[i] = around[side or 0]
     for i, shift in sorted(shifts.items()):
         pointer = POINTER | {"shrinkB": radius[i]} if pointed else None

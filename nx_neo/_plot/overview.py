@@ -22,19 +22,10 @@ _LEADS = (1, 12, 28)  # points between a disc and its label
 _THINNEST = 0.6  # points
 
 
-def name_by_leaders(leaders: Sequence[Sequence[int]], nodes: Sequence[Hashable]) -> list[str]:
-    """Name each community after the first of its leaders, and one more.
-
-    That one has not been named yet, if possible, as a few hubs may lead many communities.
-    """
-    names: list[str] = []
-    named: set[int] = set()
-    for first, *rest in leaders:
-        chosen = [first, *sorted(rest, key=named.__contains__)[:1]]
-        named.update(chosen)
-        texts = [short(nodes[i], 20) for i in chosen]
-        names.append((", " if sum(map(len, texts)) <= 12 else "\n").join(texts))
-    return names
+def join_names(leaders: Sequence[Hashable]) -> str:
+    """Put the names on one line if they are short, and otherwise each on its own."""
+    texts = [short(node, 20) for node in leaders]
+    return (", " if sum(map(len, texts)) <= 12 else "\n").join(texts)
 
 
 def highlight(colors: Floats, count: int) -> Floats:

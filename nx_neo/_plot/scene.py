@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 from nx_neo._core.typing import Floats, Mask, Offsets
 from nx_neo._plot.colors import OTHER, pale, pale_apart
 from nx_neo._plot.ranking import largest
-from nx_neo._scores.links import best_connected
+from nx_neo._scores.leaders import leading_members
 
 _LEAST_SURROUNDINGS = 50  # nodes; a larger focus may have as many as it has members
 _NEIGHBOURS = 8  # communities beside the focus that get a colour
@@ -36,16 +36,18 @@ class Scene:
 
     def ranking(self, adjacency: csr_array) -> Offsets:
         """Order the nodes shown: the central ones first, and then by their edges to those."""
-        return np.lexsort([-(adjacency @ self.central), ~self.central])
+        return np.lexsort([-(abs(adjacency) @ self.central), ~self.central])
 
     def notable(self, adjacency: csr_array, count: int) -> Offsets:
-        """Return up to `count` nodes: by turns, two leaders of communities and a shared one."""
-        columns = self.membership[:, largest(self.membership.sum(axis=0), count)]
-        leaders = best_connected(adjacency, columns.T.tocsr().astype(float), count)
+        """Return up to `count` nodes: the main hub, then by turns two leaders and a shared node."""
+        degree = np.diff(adjacency.indptr)
+        leaders = leading_members(adjacency, self.membership.T.tocsr().astype(float), count)
+        leaders = [leaders[j] for j in largest(self.membership.sum(axis=0), count)]
         leading = [i for turn in zip_longest(*leaders) for i in turn if i is not None]
-        order = np.lexsort([-np.diff(adjacency.indptr), -self.counts])
+        order = np.lexsort([-degree, -self.counts])
         shared = order[self.counts[order] > 1]
-        turns = zip_longest(leading[::2], leading[1::2], shared[:count].tolist())
+        hub = largest(degree, 1).tolist()
+        turns = zip_longest(hub, leading[::2], leading[1::2], shared[:count].tolist())
         chosen = dict.fromkeys(i for turn in turns for i in turn if i is not None)
         return np.array(list(chosen)[:count], np.int64)
 

@@ -1,6 +1,5 @@
 """The edges inside and out of communities. `members` is a 0/1 matrix of communities by nodes."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -105,13 +104,6 @@ def count_shared(members: sparse.csr_array) -> Offsets:
     """Count each community's members that are in another one too."""
     shared: Offsets = (members @ (members.sum(axis=0) > 1)).astype(np.int64)
     return shared
-
-
-def best_connected(A: sparse.csr_array, members: sparse.csr_array, count: int) -> list[list[int]]:
-    """Return up to `count` members of each community, by falling net edge weight into it."""
-    owner = np.repeat(np.arange(members.shape[0], dtype=np.int32), np.diff(members.indptr))
-    ranked = members.indices[np.lexsort((-links(A, members)[0], owner))]
-    return [ranked[start:stop][:count].tolist() for start, stop in pairwise(members.indptr)]
 
 
 def ratio(part: Floats, whole: Floats, undefined: float = 1) -> Floats:

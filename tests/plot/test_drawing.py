@@ -357,3 +357,13 @@ def test_missing_matplotlib_says_what_to_install(draw, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(ImportError, match="pip install matplotlib"):
         draw()
+
+
+@pytest.mark.parametrize("role", ["outlier", "member", "shared"])
+@pytest.mark.parametrize(("k", "size"), [(4, 10), (12, 40), (60, 12)])
+def test_the_main_hub_is_labelled(role, k, size):
+    G, communities = caves(k, size)
+    G.add_edges_from(("hub", v) for v in range(k * size) if v % 2 or v >= (k - 1) * size)
+    for community in communities[k - {"outlier": 0, "member": 1, "shared": 3}[role] :]:
+        community.add("hub")
+    assert "hub" in texts(draw_communities(G, communities).texts)

@@ -89,7 +89,7 @@ def test_labels_name_the_members_with_most_weight_inside():
 
 def test_communities_of_the_same_hubs_get_different_labels():
     G = nx.complete_multipartite_graph(1, 1, 4)
-    assert words(draw_overview(G, [{0, 1, 2, 3}, {0, 1, 4, 5}])) == ["#0", "0", "1", "#1", "0", "4"]
+    assert words(draw_overview(G, [{0, 1, 2, 3}, {0, 1, 4, 5}])) == ["#0", "0", "1", "#1", "4", "5"]
 
 
 def test_only_the_largest_are_labelled_and_given_colours_all_count():
