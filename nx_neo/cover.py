@@ -271,6 +271,7 @@ class Cover(Sequence[set[Any]]):
             ``conductance`` and ``significance`` are as in `nx_neo.quality`. ``top_members`` lists
             up to five, by falling net edge weight into the community. A shared node that has more
             weight in another community comes after the others, so that no hub leads them all.
+            The main hub leads the community in which it has the most.
 
             For vectors, ``top_columns`` maps up to five columns, the most telling first, to how
             many standard deviations the cluster's mean lies above that of all rows but outliers.

@@ -33,5 +33,10 @@ def rank_members(members: csr_array, inside: Reals, count: int) -> list[list[int
     at_home, home_weight = np.zeros(len(nodes), bool), np.zeros(members.shape[1])
     at_home[homes], home_weight[nodes[homes]] = weight[homes] > 0, weight[homes]
     score = np.where(weight > 0, weight * ratio(weight, home_weight[nodes]), weight)
+    # The main hub spreads its weight so widely that it might otherwise lead nowhere.
+    total = np.bincount(nodes, weight)
+    hubs = np.flatnonzero(np.isclose(total, total.max(initial=0), atol=0))
+    if len(hubs) == 1:  # and not one of several that only rounding tells apart
+        score[at_home & (nodes == hubs[0])] = np.inf
     ranked = nodes[np.lexsort((-score, ~at_home, owner))]
     return [ranked[start:stop][:count].tolist() for start, stop in pairwise(members.indptr)]

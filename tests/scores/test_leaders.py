@@ -29,6 +29,13 @@ def test_shared_hubs_lead_only_the_community_that_holds_most_of_their_edges():
     assert [text.split(", ") for _, text in H.nodes(data="label")] == [names[:3] for names in top]
 
 
+def test_the_main_hub_leads_one_community_though_its_weight_is_spread():
+    G = nx.disjoint_union_all([nx.complete_graph(5)] * 3)
+    G.add_edges_from(("hub", v) for v in (0, 1, 5, 6, 7, 10, 11))
+    top = Cover([{"hub", *range(j, j + 5)} for j in (0, 5, 10)]).summary(G)["top_members"]
+    assert [names[0] for names in top] == [0, "hub", 10]
+
+
 def test_among_guests_a_hub_of_another_community_comes_last():
     G = nx.star_graph(["hub", *range(30)])
     G.add_edges_from([(0, 1), (0, 2), (1, 2), (0, 3), (1, 4), (2, 5)])
