@@ -56,6 +56,7 @@ def explore(
     communities: Levels,
     *,
     names: Sequence[str] | None = None,
+    label: Hashable | None = None,
     attributes: Iterable[Hashable] | None = None,
     title: str = "Communities",
     weight: Hashable | None = "weight",
@@ -71,12 +72,17 @@ def explore(
         Any graph. The directions of edges are ignored. Negative edges are dashed and red, and
         do not draw nodes together.
     communities : Cover, list of collections of nodes, or list of Cover
-        One cover as in `draw_communities`, or the levels of `neo_hierarchy`.
+        One cover as in `draw_communities`, or the levels of `neo_hierarchy`. If `G` is a subgraph
+        of their graph, the page shows the communities of which it has over half. A member of none
+        of those keeps the community of which `G` has the greatest share.
     names : list of str, optional
         A name for each community of the finest level. By default, its two leading members.
+    label : str, optional
+        The node attribute to show as a node's name. The search finds both it and the node. A node
+        without a value is shown as itself, and nodes with the same value as ``London (LHR)``.
     attributes : list, optional
-        The node attributes to put in the page, for anyone who gets it to read. By default, the
-        first 12 of each node. Each is cut to 80 letters.
+        The node attributes to put in the page, for anyone who gets it to read. By default there
+        are none. Each value is cut to 80 letters.
     title : str
         The heading of the overview, and the title of the browser's tab.
     weight : str or None
@@ -91,7 +97,8 @@ def explore(
     ------
     ValueError
         If `G` has over 200,000 nodes, or the levels have over a million memberships in all, or
-        none. If a level does not lie within the one before, or no node has one of `attributes`.
+        none. If a level does not lie within the one before, or no node has `label` or one of
+        `attributes`.
 
     See Also
     --------
@@ -99,9 +106,9 @@ def explore(
 
     Notes
     -----
-    The page leaves out the edges if there are over 500,000, and the attributes if they have over
-    five million letters. One view draws at most 3,000 nodes and 10,000 edges among them. The page
-    says when it does so. Around a node it draws the 24 strongest communities, and lists them all.
+    The page leaves out the edges if there are over 500,000. One view draws at most 3,000 nodes and
+    10,000 edges among them. The page says when it does so. Around a node it draws the 24 strongest
+    communities, and lists them all.
 
     Names are always text, never markup. Unprintable characters are escaped, and of two nodes that
     print alike, such as ``1`` and ``"1"``, the second is called ``1 (2)``.
@@ -111,12 +118,13 @@ def explore(
     >>> import networkx as nx
     >>> import nx_neo
     >>> G = nx.karate_club_graph()
-    >>> page = nx_neo.explore(G, nx_neo.neo_hierarchy(G, seed=0), title="The karate club")
+    >>> page = nx_neo.explore(G, nx_neo.neo_hierarchy(G, seed=0), attributes=["club"])
     >>> page.save("karate.html")
     """
     _require_libraries()
     from nx_neo._explorer import content, page
     from nx_neo._explorer.nodes import describe_nodes
+    from nx_neo._explorer.subgraph import held_communities
 
     nodes, graph, exponent = read_scaled_graph(G, weight, signed=True)
     _check_size("nodes", len(nodes), _MOST_NODES)
@@ -127,17 +135,29 @@ def explore(
     pictures.check_one_each("names", names, len(levels[-1].parents))
     if not isinstance(title, str):
         raise TypeError(f"title must be text, not {type(title).__name__}")
+    labels = None if label is None else pictures.read_attribute(G, label, "label is")
+    chosen = pictures.read_attributes(G, attributes)
 
-    adjacency = graph.matrix()
-    table, omitted = describe_nodes(nodes, pictures.read_attributes(G, attributes), adjacency)
-    ties = atlas.measure(adjacency, [(level.membership, level.parents) for level in levels])
+    adjacency, parents = graph.matrix(), [level.parents for level in levels]
+    table, omitted = describe_nodes(nodes, labels, chosen, adjacency)
+    ties = atlas.measure(adjacency, list(zip(held_communities(levels), parents, strict=True)))
+    touched = sum(len(set(level.membership.indices.tolist())) for level in levels)
+    if elsewhere := touched - sum(len(level.numbers) for level in ties):
+        omitted.append(
+            f"Communities that lie mostly outside this graph are left out: {elsewhere:,}."
+        )
+    tiers, sizes = atlas.arrange(ties, _ASPECT), [level.sizes for level in levels]
     confidence = [content.read_confidence(level.given, nodes) for level in levels]
+    finest = set(ties[-1].numbers.tolist() if len(ties) == len(levels) else [])
     data = {
-        **content.describe_tiers(adjacency, atlas.arrange(ties, _ASPECT), confidence, exponent),
+        **content.describe_tiers(adjacency, tiers, sizes, confidence, exponent),
         "nodes": table,
         "omitted": omitted,
         "levels": len(levels),
-        "names": [] if names is None else list(map(printable, names)),
+        "names": [
+            printable(name) if j in finest else None
+            for j, name in enumerate([] if names is None else names)
+        ],
         "heading": printable(title),
         **content.STYLE,
     }

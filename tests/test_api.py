@@ -33,7 +33,8 @@ SIGNATURES = {
         "weight='weight', focus=None, ids=None)"
     ),
     "explore": (
-        "(G, communities, *, names=None, attributes=None, title='Communities', weight='weight')"
+        "(G, communities, *, names=None, label=None, attributes=None, title='Communities', "
+        "weight='weight')"
     ),
     "community_layout": "(G, communities, *, seed=0, weight='weight')",
     "estimate_alpha_beta": (

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.colors import to_hex
 from scipy.sparse import csr_array, triu, vstack
 
-from nx_neo._core.typing import Floats
+from nx_neo._core.typing import Floats, Offsets
 from nx_neo._plot import colors
 from nx_neo._plot.atlas import Tier
 from nx_neo._plot.edges import common_communities, thin
@@ -19,8 +19,11 @@ from nx_neo._plot.layout import place_nodes
 from nx_neo._plot.packing import MOST_AT_ONCE
 from nx_neo._plot.ties import Lines
 from nx_neo._scores import links, signs
+from nx_neo._scores.leaders import leading_members
 
 Columns: TypeAlias = dict[str, Any]
+
+_LEADERS = 5  # as in `Cover.summary`
 
 STYLE = {  # as in the figures
     "islandsPast": MOST_AT_ONCE,
@@ -38,12 +41,16 @@ STYLE = {  # as in the figures
 def describe_tiers(
     adjacency: csr_array,
     tiers: Sequence[Tier],
+    sizes: Sequence[Offsets],
     confidence: Sequence[csr_array | None],
     exponent: int,
 ) -> dict[str, Columns]:
-    """Return the tables of communities, of their members, leaders first, and of their lines."""
+    """Return the tables of communities, of their members and leaders, and of their lines.
+
+    `sizes` has each level's sizes in the whole graph, of which the page may show a subgraph.
+    """
     starts = np.cumsum([0, *(len(tier.xy) for tier in tiers)])
-    communities, members, lines = [], [], []
+    communities, members, leaders, lines = [], [], [], []
     for t, tier in enumerate(tiers):
         communities.append(
             {
@@ -51,6 +58,7 @@ def describe_tiers(
                 "number": tier.ties.numbers,
                 "parent": tier.parent + (starts[t - 1] if t else -1),
                 "size": tier.ties.sizes,
+                "whole": sizes[t][tier.ties.numbers],
                 "conductance": links.conductances(adjacency, tier.ties.members),
                 "x": tier.xy[:, 0],
                 "y": tier.xy[:, 1],
@@ -58,15 +66,19 @@ def describe_tiers(
             }
         )
         members.append(_members(adjacency, tier, confidence[t]))
+        top = leading_members(adjacency, tier.ties.members, _LEADERS)
+        leaders.append({"node": np.concatenate(top), "count": np.array(list(map(len, top)))})
         lines.append(_lines(adjacency, tier, starts[t], exponent))
     return {
         "communities": _joined(communities),
         "members": _joined(members),
+        "leaders": _joined(leaders),
         "lines": _joined(lines),
     }
 
 
 def _members(adjacency: csr_array, tier: Tier, confidence: csr_array | None) -> Columns:
+    """List each community's members by falling net edge weight into it."""
     members = tier.ties.members
     owner = np.repeat(np.arange(members.shape[0]), tier.ties.sizes)
     backing, against = links.support(adjacency, members)

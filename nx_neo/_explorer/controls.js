@@ -1,14 +1,19 @@
 // Puts the views of views.js into the Bokeh models of page.py, and answers every event.
 
-const MOST_LABELS = 80;
-const FEW_LABELS = 24;
-const LETTER = 6.8; // pixels: the width of a typical one
-const LINE = 16;
-
 // Rows become the columns that the source already has.
 function fill(source, rows) {
   const column = (field) => [field, rows.map((row) => (field in row ? row[field] : NaN))];
   source.data = Object.fromEntries(Object.keys(source.data).map(column));
+}
+
+// What the search finds. Where two things have one name, a node as it is shown wins.
+function placesByName(study) {
+  const { communities, nodes } = study;
+  return new Map([
+    ...range(0, communities.size.length).map((c) => [study.tag(c), { community: c }]),
+    ...nodes.key.map((text, node) => [text, { node }]),
+    ...nodes.name.map((text, node) => [text, { node }]),
+  ]);
 }
 
 class Explorer {
@@ -17,10 +22,9 @@ class Explorer {
   constructor(models) {
     Object.assign(this, models);
     this.study = new Study(models.data);
-    const { name } = this.study.nodes;
-    this.nodeNamed = new Map(name.map((text, v) => [text, v]));
+    this.places = placesByName(this.study);
     // Short names come first, so that a name typed in full leads those that contain it.
-    this.search.completions = [...name].sort((a, b) => a.length - b.length);
+    this.search.completions = [...this.places.keys()].sort((a, b) => a.length - b.length);
     this.open({ community: -1 });
   }
 
@@ -62,44 +66,22 @@ class Explorer {
     this.label();
   }
 
-  // Write the labels that are in sight and touch no earlier one, so that zooming in shows more.
+  // Write the labels that have room, so that zooming in shows more.
   label() {
-    const { x_range, y_range, inner_width, inner_height } = this.plot;
-    const scale = inner_width / (x_range.end - x_range.start);
+    const { x_range, y_range, inner_width: width, inner_height: height } = this.plot;
+    const scale = width / (x_range.end - x_range.start);
+    const inPixels = (shape) => ({
+      ...shape,
+      left: (shape.x - x_range.start) * scale,
+      top: (y_range.end - shape.y) * scale,
+      radius: shape.radius * scale,
+    });
     const inSight = this.view.labels
-      .map((label) => ({
-        ...label,
-        left: (label.x - x_range.start) * scale,
-        top: (y_range.end - label.y) * scale,
-        radius: label.radius * scale,
-      }))
-      .filter(({ left, top }) => left > 0 && left < inner_width && top > 0 && top < inner_height);
-    // Boxes that a label keeps off: the most important discs, and then the earlier labels.
-    const taken = inSight
-      .slice(0, FEW_LABELS)
-      .filter(({ radius }) => radius < LINE)
-      .map(({ left, top, radius }) => ({ left, top, wide: radius / 2, high: radius / 2 }));
-    const written = [];
-    for (const label of inSight) {
-      const { left, top, radius, bold } = label;
-      const [wide, high] = [(LETTER * (bold ? 1.15 : 1) * label.text.length) / 2 + 3, LINE / 2];
-      const inside = label.inside && wide < 1.1 * radius;
-      // Names of small discs would hide the picture, and nobody could tell whose they are.
-      if ((label.inside ? !inside : radius < 9) && written.length >= FEW_LABELS) continue;
-      const isFree = (shift) =>
-        taken.every(
-          (box) =>
-            Math.abs(box.left - left) > box.wide + wide ||
-            Math.abs(box.top - top - shift) > box.high + high,
-        );
-      const y_offset = (inside ? [0] : [1, -1].map((side) => side * (radius + high + 1))).find(
-        isFree,
-      );
-      if (y_offset === undefined) continue;
-      taken.push({ left, top: top + y_offset, wide, high });
-      written.push({ ...label, y_offset, text_font_style: bold ? "bold" : "normal" });
-      if (written.length === MOST_LABELS) break;
-    }
+      .map(inPixels)
+      .filter(({ left, top }) => left > 0 && left < width && top > 0 && top < height);
+    const written = this.view.isMap
+      ? labelCommunities(inSight, this.view.discs.map(inPixels), { width, height }, this.font)
+      : labelNodes(inSight, this.font);
     fill(this.layers.labels, written);
   }
 
@@ -111,9 +93,10 @@ class Explorer {
 
   find(text) {
     if (!text) return;
-    const node = this.nodeNamed.get(text);
-    if (node === undefined) this.caption.text = `No node is called “${text}”.`;
-    else this.open({ node });
+    const place = this.places.get(text) ?? this.places.get(text.trim());
+    if (place) this.open(place);
+    else if (!/^#[\d.]+$/.test(text)) this.caption.text = `No node is called “${text}”.`;
+    else this.caption.text = `No community here is “${text}”. The first is ${this.study.tag(0)}.`;
     this.search.value = ""; // or the same name could not be searched for twice
   }
 

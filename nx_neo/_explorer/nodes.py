@@ -1,8 +1,7 @@
-"""The nodes of a page: their names, attributes and edges, as far as they fit."""
+"""The nodes of a page: their names, the chosen attributes, and their edges if those fit."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,35 +13,52 @@ from nx_neo._scores.links import edges_from
 from nx_neo._scores.signs import is_signed
 
 _MOST_EDGES = 500_000
-_MOST_ATTRIBUTE_LETTERS = 5_000_000
-_ATTRIBUTES_A_NODE = 12
-_LONGEST_TEXT = 80  # letters
+_LONGEST_VALUE = 80  # letters, which fill two lines of a tooltip
 
 
 def describe_nodes(
-    nodes: Sequence[Hashable], attributes: Sequence[Mapping[Any, object]], adjacency: csr_array
+    nodes: Sequence[Hashable],
+    labels: Sequence[object] | None,
+    attributes: Mapping[Hashable, Sequence[object]],
+    adjacency: csr_array,
 ) -> tuple[Columns, list[str]]:
-    """Return the table of nodes, and a sentence for each kind of detail that it leaves out."""
-    omitted, edges, notes = [], edges_from(adjacency, -np.inf), list(map(_note, attributes))
+    """Return the table of nodes, and a sentence for each kind of detail that it leaves out.
+
+    A node is shown by its `name`. With `labels` that is its label, and `key` is the node itself.
+    """
+    omitted, edges = [], edges_from(adjacency, -np.inf)
     degree = compact(np.diff(edges.indptr))
     if edges.nnz > 2 * _MOST_EDGES:
         omitted.append(f"Edges are left out, as there are over {_MOST_EDGES:,}.")
         edges = csr_array(edges.shape)
-    if sum(map(len, notes)) > _MOST_ATTRIBUTE_LETTERS:
-        omitted.append(
-            f"Node attributes are left out, as they have over {_MOST_ATTRIBUTE_LETTERS:,} letters."
-        )
-        notes = []
-    columns = {"start": compact(edges.indptr), "neighbour": compact(edges.indices)}
-    columns["negative"] = compact(edges.data < 0) if is_signed(edges) else []
-    return {"name": _distinct_names(nodes), "note": notes, "degree": degree, **columns}, omitted
+    keys = _distinct(map(printable, nodes))
+    return {
+        "name": keys if labels is None else _labelled(keys, labels),
+        "key": [] if labels is None else keys,
+        "note": [_note(attributes, row) for row in zip(*attributes.values(), strict=True)],
+        "degree": degree,
+        "start": compact(edges.indptr),
+        "neighbour": compact(edges.indices),
+        "negative": compact(edges.data < 0) if is_signed(edges) else [],
+    }, omitted
 
 
-def _distinct_names(nodes: Sequence[Hashable]) -> list[str]:
-    """Name the nodes so that a search can tell 1 from "1"."""
+def _labelled(keys: Sequence[str], labels: Sequence[object]) -> list[str]:
+    """Name each node by its label, by its key if it has none, and by both if others share it."""
+    texts = ["" if label is None else printable(label).strip() for label in labels]
+    texts = [text or key for text, key in zip(texts, keys, strict=True)]
+    uses = Counter(texts)
+    return _distinct(
+        text if uses[text] == 1 or text == key else f"{text} ({key})"
+        for text, key in zip(texts, keys, strict=True)
+    )
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    """Add a number to each repeat, so that a search can tell 1 from "1"."""
     names: dict[str, None] = {}
     repeats = Counter[str]()
-    for text in map(printable, nodes):
+    for text in texts:
         name = text
         while name in names:
             repeats[text] += 1
@@ -51,8 +67,9 @@ def _distinct_names(nodes: Sequence[Hashable]) -> list[str]:
     return list(names)
 
 
-def _note(attributes: Mapping[Any, object]) -> str:
-    shown = list(attributes.items())[:_ATTRIBUTES_A_NODE]
-    rows = [short(printable(f"{key}: {value}"), _LONGEST_TEXT) for key, value in shown]
-    more = len(attributes) - len(shown)
-    return "\n".join([*rows, f"and {more:,} more attributes"] if more else rows)
+def _note(attributes: Iterable[Hashable], values: Iterable[object]) -> str:
+    return "\n".join(
+        f"{printable(attribute)}: {short(printable(value), _LONGEST_VALUE)}"
+        for attribute, value in zip(attributes, values, strict=True)
+        if value is not None
+    )

@@ -11,6 +11,7 @@ from bokeh.models import widgets
 from bokeh.plotting import figure
 from bokeh.resources import Resources
 
+_SCRIPTS = "views.js", "labels.js", "controls.js"
 _FONT = "system-ui, sans-serif"
 _TIP = '<div style="white-space: pre-line; max-width: 28em; font-size: 12px">@tip</div>'
 _TEMPLATE = """
@@ -29,7 +30,7 @@ def write_page(data: dict[str, Any], title: str) -> str:
         "back": widgets.Button(label="← Back", disabled=True),
         "home": widgets.Button(label="Overview"),
         "search": widgets.AutocompleteInput(
-            placeholder="Find a node",
+            placeholder="Find a node, or a community by its #",
             search_strategy="includes",
             case_sensitive=False,
             min_characters=1,
@@ -43,10 +44,9 @@ def write_page(data: dict[str, Any], title: str) -> str:
     }
     for name, model in (parts | layers).items():
         model.name = name
-    code = "\n".join(
-        files(__package__).joinpath(name).read_text("utf-8") for name in ("views.js", "controls.js")
-    )
+    code = "\n".join(files(__package__).joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     args = {**parts, "layers": layers, "columns": list(parts["table"].columns), "data": data}
+    args["font"] = _FONT
     script = models.CustomJS(args=args, code=code, module=True)
 
     plot.js_on_event(events.Tap, script)
@@ -102,13 +102,12 @@ def _plot() -> tuple[figure, dict[str, models.ColumnDataSource]]:
     disc = "x y radius fill_color line_color"
     layer("regions", plot.circle, disc)
     layer("lines", plot.quadratic, "x0 y0 x1 y1 cx cy line_color line_width line_alpha line_dash")
-    discs = layer("discs", plot.circle, disc, line_width=1.5)
-    layer("contents", plot.circle, disc, line_width=0.5)
+    discs = layer("discs", plot.circle, f"{disc} line_width")
     layer("slices", plot.wedge, "x y radius start_angle end_angle fill_color", line_color=None)
     layer(
         "labels",
         plot.text,
-        "x y text y_offset text_font_style",
+        "x y text x_offset y_offset text_font_style border_line_color",
         text_align="center",
         text_baseline="middle",
         text_font=value(_FONT),
@@ -116,11 +115,16 @@ def _plot() -> tuple[figure, dict[str, models.ColumnDataSource]]:
         text_color="#111",
         background_fill_color="white",
         background_fill_alpha=0.8,
+        text_line_height=1.1,
         padding=1,
         border_radius=3,
     )
     layers["discs"].data["tip"] = []
-    plot.add_tools(models.HoverTool(renderers=[discs], tooltips=_TIP, point_policy="follow_mouse"))
+    # Of a disc and the rings around it, the tooltip is that of the smallest, which a click opens.
+    hover = models.HoverTool(
+        renderers=[discs], tooltips=_TIP, point_policy="follow_mouse", sort_by="radius", limit=1
+    )
+    plot.add_tools(hover)
     return plot, layers
 
 

@@ -11,8 +11,12 @@ const NODE = 0.3; // radius; neighbouring nodes are about 1.5 apart
 
 const range = (start, stop) => Array.from({ length: stop - start }, (_, i) => start + i);
 const count = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
-const short = (text, most = 22) =>
-  [...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text;
+// Long names often differ at their ends, so it is the middle that goes.
+function short(text, most = 22) {
+  const [letters, tail] = [[...text], Math.floor(most / 3)];
+  if (letters.length <= most) return text;
+  return `${letters.slice(0, most - tail - 1).join("")}…${letters.slice(-tail).join("")}`;
+}
 const pale = (color, alpha) =>
   `rgb(${[1, 3, 5].map((i) => Math.round(255 - alpha * (255 - parseInt(color.slice(i, i + 2), 16))))})`;
 
@@ -26,9 +30,11 @@ class Study {
     this.owner = []; // each membership's community
     this.start = []; // each community's first membership
     this.rank = []; // by size, among its siblings
+    this.firstLeader = [0]; // each community's place in `leaders`
     for (const [c, size] of communities.size.entries()) {
       this.rank.push(this.children.get(communities.parent[c]).push(c) - 1);
       this.start.push(this.owner.length);
+      this.firstLeader.push(this.firstLeader[c] + this.leaders.count[c]);
       for (let i = 0; i < size; i++) {
         this.held[members.node[this.owner.length]].push(this.owner.length);
         this.owner.push(c);
@@ -43,8 +49,10 @@ class Study {
   edges = (v) => range(this.nodes.start[v], this.nodes.start[v + 1]);
   memberships = (c, most = Infinity) =>
     range(this.start[c], this.start[c] + Math.min(this.communities.size[c], most));
-  leaders = (c, most) =>
-    this.memberships(c, most).map((m) => short(this.nodes.name[this.members.node[m]]));
+  leaderNames = (c) =>
+    range(this.firstLeader[c], this.firstLeader[c + 1]).map((i) =>
+      short(this.nodes.name[this.leaders.node[i]]),
+    );
 
   // The overview starts with the colours of the figures. Further down, siblings take turns.
   color(c) {
@@ -57,11 +65,14 @@ class Study {
     return this.levels > 1 ? `#${level[c]}.${number[c]}` : `#${number[c]}`;
   }
 
-  name(c) {
+  // The name that the caller gave, or else those of two leaders.
+  nameParts(c) {
     const { level, number } = this.communities;
-    const given = level[c] === this.levels - 1 ? this.names[number[c]] : undefined;
-    return given ?? this.leaders(c, 2).join(", ");
+    const given = level[c] === this.levels - 1 ? this.names[number[c]] : null;
+    return typeof given === "string" ? [given] : this.leaderNames(c).slice(0, 2);
   }
+
+  name = (c) => this.nameParts(c).join(", ");
 
   title = (c) => `${this.tag(c)}: ${this.name(c)}`;
 
@@ -70,13 +81,24 @@ class Study {
     return parent < 0 ? "" : `${this.path(parent)}${this.tag(parent)} › `;
   }
 
+  size(c) {
+    const [here, whole] = [this.communities.size[c], this.communities.whole[c]];
+    return (here < whole ? `${here.toLocaleString("en")} of ` : "") + count(whole, "member");
+  }
+
+  // The node as the graph has it, if its label hides that.
+  key(v) {
+    const [name, key] = [this.nodes.name[v], this.nodes.key[v]];
+    return key === undefined || key === name || name.endsWith(`(${key})`) ? "" : short(key, 200);
+  }
+
   communityTip(c) {
     const parts = this.children.get(c).length;
     return [
       this.title(c),
-      count(this.communities.size[c], "member") + (parts ? `, in ${count(parts, "part")}` : ""),
+      this.size(c) + (parts ? `, in ${count(parts, "part")}` : ""),
       `conductance ${this.communities.conductance[c].toFixed(2)}`,
-      `leading members: ${this.leaders(c, 5).join(", ")}`,
+      `leading members: ${this.leaderNames(c).join(", ")}`,
     ].join("\n");
   }
 
@@ -89,20 +111,21 @@ class Study {
     });
     if (held.length > MOST_LISTED) rows.push(`and ${held.length - MOST_LISTED} more`);
     const name = `${short(this.nodes.name[v], 200)} (${count(this.nodes.degree[v], "neighbour")})`;
-    return [name, this.nodes.note[v], ...rows].filter(Boolean).join("\n");
+    return [name, this.key(v), this.nodes.note[v], ...rows].filter(Boolean).join("\n");
   }
 }
 
-// A view while it is put together. A label goes beside a disc of its radius, the lowest rank first.
+// A view while it is put together. A label belongs to the disc with its x, y and radius, and the
+// lowest rank is placed first. A disc comes after the rings that it lies in.
 class View {
   regions = [];
   lines = [];
   discs = [];
-  contents = [];
   slices = [];
   labels = [];
   rows = [];
   notes = [];
+  isMap = false; // whether the discs are communities, and not nodes
   closest = 75; // pixels for a unit of length, at most
 
   constructor(study, heading, columns) {
@@ -117,7 +140,8 @@ class View {
     if (colors.length < own.length) colors.push(study.colors.other);
     const line_color = own.length > 1 ? "#262626" : "white";
     const fill_color = colors[0] ?? study.colors.outlier;
-    const disc = { x, y, radius, fill_color, line_color, tip: study.nodeTip(v), to: { node: v } };
+    const style = { fill_color, line_color, line_width: 1.5 };
+    const disc = { x, y, radius, ...style, tip: study.nodeTip(v), to: { node: v } };
     this.discs.push(disc);
     const angle = (i) => Math.PI / 2 + (2 * Math.PI * i) / colors.length;
     for (const [i, fill_color] of colors.length > 1 ? colors.entries() : []) {
@@ -147,7 +171,7 @@ class View {
     return { line_color: this.study.colors.negative, line_dash: "dashed" };
   }
 
-  // `drawn` maps nodes to their discs, leaders first, so it is their edges that are kept.
+  // `drawn` maps nodes to their discs, the best connected first, so it is their edges that are kept.
   addEdges(drawn, line_color, opacity = 1) {
     const { neighbour, negative } = this.study.nodes;
     const pairs = [...drawn.keys()].flatMap((v) =>
@@ -188,22 +212,29 @@ function mapView(study, parent) {
   const { communities, lines } = study;
   const heading = parent < 0 ? study.heading : study.path(parent) + study.title(parent);
   const view = new View(study, heading, ["community", "size", "conductance"]);
+  view.isMap = true;
   const children = study.children.get(parent);
   const at = (c) => ({ x: communities.x[c], y: communities.y[c], radius: communities.radius[c] });
-  const disc = (c, color, leaf, ring) =>
-    study.isLeaf(c)
-      ? { ...at(c), fill_color: pale(color, leaf), line_color: null }
-      : { ...at(c), fill_color: pale(color, ring), line_color: color };
+  const disc = (c, color, leaf, ring, line_width) => ({
+    ...at(c),
+    fill_color: pale(color, study.isLeaf(c) ? leaf : ring),
+    line_color: study.isLeaf(c) ? null : color,
+    line_width,
+    tip: study.communityTip(c),
+    to: { community: c },
+  });
   for (const c of children) {
     const [color, to] = [study.color(c), { community: c }];
     const tint = study.rank[c] < study.colors.distinct.length ? 1 : 0.4; // the largest stand out
-    view.discs.push({ ...disc(c, color, tint, 0.13), tip: study.communityTip(c), to });
-    for (const d of study.descendants(c)) view.contents.push(disc(d, color, tint, 0.28));
+    view.discs.push(disc(c, color, tint, 0.13, 1.5));
+    for (const d of study.descendants(c)) view.discs.push(disc(d, color, tint, 0.28, 0.5));
+    const parts = study.nameParts(c).map((part) => short(part, 30));
     view.labels.push({
       ...at(c),
       rank: study.rank[c],
-      text: short(study.name(c), 30),
-      inside: true,
+      forms: [...new Set([parts.join(", "), parts.join("\n"), parts[0], study.tag(c)])],
+      color,
+      isRing: !study.isLeaf(c),
     });
     const [size, conductance] = [communities.size[c], communities.conductance[c]];
     view.rows.push({ community: study.title(c), size, conductance, to });
@@ -298,13 +329,14 @@ function membersView(study, c) {
       ...at,
       fill_color: named.get(d),
       line_color: null,
+      line_width: 0,
       tip,
       to: { community: d },
     });
     view.labels.push({ ...at, rank: -1, text: short(study.name(d), 22), bold: true });
   }
   view.notes.unshift(
-    `${count(communities.size[c], "member")}, conductance ${communities.conductance[c].toFixed(2)}.`,
+    `${study.size(c)}, conductance ${communities.conductance[c].toFixed(2)}.`,
     "Click a node to see all its communities.",
     others.length ? "A pie is shared with the communities on the right." : "",
     shared.size > others.length ? `Beige stands for ${shared.size - others.length} more.` : "",
@@ -376,7 +408,7 @@ function nodeView(study, v) {
     `In ${own.length ? count(own.length, "community", "communities") : "no community"}${finest},`,
     `with ${count(study.nodes.degree[v], "neighbour")}.`,
     own.length > MOST_AROUND ? `The strongest ${MOST_AROUND} are drawn; the table has all.` : "",
-    study.nodes.note[v]?.replaceAll("\n", "; "),
+    [study.key(v), study.nodes.note[v]].filter(Boolean).join("\n").replaceAll("\n", "; "),
   );
   return view;
 }

@@ -23,6 +23,7 @@ class Level:
     given: Any
     membership: csr_array
     parents: Offsets
+    sizes: Offsets  # with the members that a subgraph lacks
 
 
 def read_levels(communities: Levels, G: object, nodes: Sequence[Hashable]) -> list[Level]:
@@ -31,11 +32,11 @@ def read_levels(communities: Levels, G: object, nodes: Sequence[Hashable]) -> li
     nested = isinstance(given, Sequence) and given and all(map(is_cover, given))
     levels: list[Level] = []
     for cover in given if nested else [given]:
-        membership = read_cover(cover, G, nodes)[0]
+        membership, sizes = read_cover(cover, G, nodes)
         parents = np.full(membership.shape[1], -1, np.int64)
         if levels:
             parents = _parents(cover, membership, levels[-1].membership, len(levels))
-        levels.append(Level(cover, membership, parents))
+        levels.append(Level(cover, membership, parents, sizes))
     return levels
 
 

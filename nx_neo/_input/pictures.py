@@ -171,18 +171,31 @@ def read_sides(G: object, n: int) -> tuple[Sequence[object], Offsets]:
     return sides, np.array([-1 if side is None else sides.index(side) for side in values], np.int64)
 
 
-def read_attributes(G: object, chosen: Any) -> list[Mapping[Any, object]]:
-    """Return each node's attributes: all, or the `chosen` ones. A matrix has none."""
-    found = [data for _, data in G.nodes(data=True)] if isinstance(G, nx.Graph) else []
+def read_attributes(G: object, chosen: Any) -> dict[Hashable, list[object]]:
+    """Return each node's value of each `chosen` attribute, as `read_attribute` does."""
     if chosen is None:
-        return found
+        return {}
     if isinstance(chosen, str | bytes) or not isinstance(chosen, Iterable):
         raise TypeError(f"attributes must be a list of attribute names, not {brief(chosen)}")
-    keys = list(chosen)
-    for key in keys:
-        if not any(key in data for data in found):
-            raise ValueError(f"attributes holds {key!r}, which no node of G has")
-    return [{key: data[key] for key in keys if key in data} for data in found]
+    columns = [(key, read_attribute(G, key, "attributes holds")) for key in chosen]
+    return dict(columns)
+
+
+def read_attribute(G: object, key: object, source: str) -> list[object]:
+    """Return each node's value, or None for a missing one. Errors begin with `source`."""
+    if not isinstance(key, Hashable):
+        raise TypeError(f"{source} {brief(key)}, which is not the name of a node attribute")
+    found = [data for _, data in G.nodes(data=True)] if isinstance(G, nx.Graph) else []
+    if not any(key in data for data in found):
+        raise ValueError(f"{source} {key!r}, which no node of G has")
+    return [None if _is_missing(data.get(key)) else data[key] for data in found]
+
+
+def _is_missing(value: object) -> bool:
+    """Tell None, and the NaN, NaT and NA that tables have for an empty cell."""
+    if isinstance(value, float | np.floating):
+        return math.isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def read_arcs(G: Any) -> csr_array | None:

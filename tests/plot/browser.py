@@ -1,5 +1,9 @@
 """A reader of a page, who clicks, points and types in Chromium."""
 
+import re
+
+import numpy as np
+
 MODEL = "Bokeh.documents[0].get_model_by_name"
 # Where a point of the data lies in the window.
 PIXEL = f"""([x, y]) => {{
@@ -10,6 +14,18 @@ PIXEL = f"""([x, y]) => {{
 CELLS = """rows => rows.sort((a, b) => a.offsetTop - b.offsetTop).map(
     row => [...row.children].sort((a, b) => a.offsetLeft - b.offsetLeft).map(c => c.textContent)
 )"""
+# The left, top, right and bottom of each label, as Bokeh has laid it out.
+LABELS = f"""() => {{
+    const plot = Bokeh.index.find_one({MODEL}("plot"));
+    const {{left, top}} = plot.el.getBoundingClientRect();
+    const renderer = plot.model.renderers.find(r => r.data_source.name === "labels");
+    const {{glyph}} = Bokeh.index.find_one(renderer);
+    return glyph.labels.map((_, i) => {{
+        const x = left + glyph.sx[i] + glyph.x_offset.get(i) - glyph.swidth[i] / 2;
+        const y = top + glyph.sy[i] + glyph.y_offset.get(i) - glyph.sheight[i] / 2;
+        return [x, y, x + glyph.swidth[i], y + glyph.sheight[i]];
+    }});
+}}"""
 SETTLED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -30,9 +46,16 @@ class Reader:
         return self.frame.locator(".slick-row").evaluate_all(CELLS)
 
     def point_at(self, start):
-        """Move the mouse to the disc whose tooltip starts so."""
-        i = [tip.startswith(start) for tip in self.column("discs", "tip")].index(True)
-        at = self.frame.evaluate(PIXEL, [self.column("discs", axis)[i] for axis in "xy"])
+        """Move the mouse to the disc whose tooltip starts so, or just inside the rim of a ring."""
+        tips = self.column("discs", "tip")
+        i = [tip.startswith(start) for tip in tips].index(True)
+        x, y, radius = (np.array(self.column("discs", field)) for field in ("x", "y", "radius"))
+        spot = x[i] + 1j * y[i]
+        if re.search(r"members?, in \d+ parts?", tips[i]):
+            rim = spot + 0.97 * radius[i] * np.exp(1j * np.arange(0, 6.3, 0.1))
+            free = abs(rim[:, None] - (x + 1j * y)[radius < radius[i]]) - radius[radius < radius[i]]
+            spot = rim[free.min(axis=1).argmax()]
+        at = self.frame.evaluate(PIXEL, [spot.real, spot.imag])
         if self.frame.parent_frame:
             box = self.frame.frame_element().bounding_box()
             at = at[0] + box["x"], at[1] + box["y"]

@@ -19,13 +19,34 @@ def test_the_input_is_not_changed():
     assert communities == before[1]
 
 
-def test_only_the_chosen_attributes_get_into_the_file(tmp_path):
+def written(page, tmp_path):
+    page.save(tmp_path / "page.html")
+    return (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("options", [{}, {"attributes": ["town"]}, {"label": "town"}])
+def test_only_the_named_attributes_get_into_the_file(options, tmp_path):
     G = nx.path_graph(3)
     G.add_node(0, town="Digne", salary="confidential")
-    explore(G, [G], attributes=["town"]).save(tmp_path / "page.html")
-    written = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert "town: Digne" in written
-    assert "confidential" not in written
+    G.edges[0, 1]["letter"] = G.graph["owner"] = "confidential"
+    text = written(explore(G, [G], **options), tmp_path)
+    assert ("Digne" in text) == bool(options)
+    assert "confidential" not in text
+
+
+def test_all_named_attributes_get_into_the_file(tmp_path):
+    G, keys = nx.path_graph(3), [f"{'a long question ' * 6}{i}" for i in range(14)]
+    G.add_node(0, **dict.fromkeys(keys, 0))
+    text = written(explore(G, [G], attributes=keys), tmp_path)
+    assert all(f"{key}: 0" in text for key in keys)
+
+
+def test_the_page_of_a_subgraph_lacks_the_names_of_other_communities(tmp_path):
+    page = explore(
+        nx.path_graph(6).subgraph(range(3)), [range(3), range(2, 6)], names=["Ours", "Theirs"]
+    )
+    assert "Ours" in written(page, tmp_path)
+    assert "Theirs" not in written(page, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -37,6 +58,9 @@ def test_only_the_chosen_attributes_get_into_the_file(tmp_path):
         ({"names": ["a", "b"]}, ValueError, "names must have 1 items"),
         ({"attributes": "town"}, TypeError, "attributes must be a list"),
         ({"attributes": ["town"]}, ValueError, "attributes holds 'town', which no node"),
+        ({"attributes": [["town"]]}, TypeError, r"holds \['town'\], which is not the name of"),
+        ({"label": "town"}, ValueError, "label is 'town', which no node"),
+        ({"label": {0: "Digne"}}, TypeError, "label is .* not the name of a node attribute"),
         ({"title": None}, TypeError, "title must be text"),
     ],
 )
