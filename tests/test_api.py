@@ -33,7 +33,8 @@ SIGNATURES = {
         "weight='weight', focus=None, ids=None)"
     ),
     "explore": (
-        "(G, communities, *, names=None, attributes=None, title='Communities', weight='weight')"
+        "(G, communities, *, names=None, label=None, attributes=None, title='Communities', "
+        "weight='weight')"
     ),
     "community_layout": "(G, communities, *, seed=0, weight='weight')",
     "estimate_alpha_beta": (
@@ -71,7 +72,7 @@ SIGNATURES = {
     "Cover.to_pandas": "(self, *, confidence=False, row_labels=False)",
     "Cover": "(communities, nodes=None)",
     "community_graph": "(G, communities, *, weight='weight')",
-    "track_communities": "(covers, *, threshold=0.2)",
+    "track_communities": "(covers, *, threshold=0.2, gap=0)",
     "draw_flow": (
         "(tracked, ax=None, *, times=None, names=None, colors=None, max_labels=20, max_streams=50)"
     ),
