@@ -6,36 +6,22 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from nx_neo._scores import significance as internals
+from nx_neo._scores.rewiring import log_chance
 from nx_neo.quality import significance
 
 
-def pairings(ends):
-    if not ends:
-        yield []
-    for j in range(1, len(ends)):
-        for rest in pairings(ends[1:j] + ends[j + 1 :]):
-            yield [(ends[0], ends[j]), *rest]
-
-
 @pytest.mark.parametrize("degree", [[3, 2, 2, 1, 2, 2], [2, 2, 2, 2, 2, 2], [4, 3, 2, 1, 1, 1]])
-def test_both_tails_bound_the_exact_chance_and_meet_it_at_the_end(degree):
-    graphs = list(pairings([node for node, d in enumerate(degree) for _ in range(d)]))
-    inner = [[edge for edge in edges if max(edge) < 3] for edges in graphs]
-    counts = np.array(list(map(len, inner)))
-    inside = np.arange(counts.min(), counts.max() + 1.0)
-    bound = np.exp(internals._log_tail(inside, np.full(len(inside), sum(degree[:3])), 6))
-    exact = (counts[:, None] >= inside).mean(axis=0)
-    assert (bound >= exact - 1e-12).all()
-    assert bound[-1] == pytest.approx(exact[-1])
-
-    distinct = np.array([len({(u, v) for u, v in edges if u != v}) for edges in inner])
-    members, degree = sparse.csr_array([[1.0, 1, 1, 0, 0, 0]] * 2), np.array(degree, float)
-    bound = np.exp(internals._log_dense_tail(np.array([2.0, 3]), members, degree))
-    bound /= np.exp(internals._log_simple_penalty(members, degree))
-    assert bound[0] >= (distinct >= 2).mean()
-    triangles = [prod(map(edges.count, combinations(range(3), 2))) for edges in inner]
-    assert bound[1] == pytest.approx(np.mean(triangles))
+def test_the_chance_is_near_that_from_a_count_of_all_graphs(degree):
+    pairs = np.array(list(combinations(range(6), 2)))
+    graphs = np.array(list(product([0, 1], repeat=len(pairs))))
+    graphs = graphs[(graphs @ np.eye(6)[pairs].sum(axis=1) == degree).all(axis=1)]
+    for members in np.array([[1.0, 1, 1, 0, 0, 0], [1, 0, 0, 1, 1, 0], [0, 1, 1, 0, 0, 0]]):
+        counts = graphs @ members[pairs].prod(axis=1)
+        inside = np.unique(counts)
+        sets = sparse.csr_array(np.tile(members, (len(inside), 1)))
+        exact = (counts[:, None] >= inside).mean(axis=0)
+        ratio = np.exp(log_chance(sets, inside, np.array(degree, float))) / exact
+        assert 1 / 2 < ratio.min() <= ratio.max() < 3  # too high a chance only costs power
 
 
 def rewired(G, seed):
@@ -85,6 +71,39 @@ def test_what_other_methods_find_in_a_random_graph_is_not_significant(G):
     assert significance(G, found).min() > 0.05
 
 
+@pytest.mark.parametrize("G", [nx.karate_club_graph(), nx.les_miserables_graph()], ids=len)
+def test_a_search_finds_nothing_once_a_graph_with_hubs_is_rewired(G):
+    for seed in range(10):
+        null = rewired(G, seed)
+        found = [nx.community.louvain_communities(null, resolution=r, seed=0) for r in (0.5, 1, 2)]
+        assert significance(null, [c for cover in found for c in cover]).min() > 0.05
+
+
+def test_weights_that_only_follow_their_ends_make_no_community():
+    pull = np.sort(np.random.default_rng(0).lognormal(size=300))
+    sets = [range(start, start + size) for size in (40, 100) for start in range(0, 201, 25)]
+    assert significance(np.outer(pull, pull), sets).min() > 0.05
+
+
+@pytest.mark.parametrize("weight", ["weight", None])
+def test_communities_around_hubs_are_significant(weight):
+    G = nx.karate_club_graph()
+    factions = nx.utils.groups(dict(G.nodes(data="club"))).values()
+    assert significance(G, factions, weight=weight).max() < 0.01
+    G = nx.les_miserables_graph()
+    bishop = {"Myriel", *G["Myriel"]} - {"Valjean"}
+    assert significance(G, [bishop], weight=weight) < 0.01
+
+
+def test_a_fringe_does_not_hide_a_community():
+    G = nx.planted_partition_graph(2, 60, 0.25, 0.04, seed=0)
+    rng = np.random.default_rng(0)
+    G.add_edges_from((leaf, int(rng.integers(120))) for leaf in range(120, 720))
+    with_fringe, across = significance(G, [[*range(60), *range(120, 420)], range(0, 720, 2)])
+    assert with_fringe < 1e-6
+    assert across == 1
+
+
 def test_small_cliques_are_significant():
     G = nx.gnm_random_graph(1000, 5000, seed=0)
     G.add_edges_from(combinations(range(5), 2))
@@ -103,9 +122,12 @@ def test_a_large_sparse_community_is_significant():
 def test_the_value_for_a_lone_clique():
     rivals = log(1365 * 12)  # the sets of 4 among 15 nodes, which get 1/12 of the error rate
     G = nx.disjoint_union(nx.complete_graph(4), nx.cycle_graph(11))
-    chance = 6**4 / (33 * 31 * 29 * 27 * 25 * 23)
-    penalty = 24 / 34 * (1 + 46 / 34) / 2
-    assert np.log(significance(G, [range(4)])) == pytest.approx(log(chance) + rivals + penalty)
+    # The graphs with these degrees are counted by Bender and Canfield's formula, and those of
+    # eleven nodes of degree 2 exactly.
+    half_wedges = 46 / 34 / 2
+    graphs = log(prod(range(1, 34, 2)) / 6**4 / 2**11) - half_wedges - half_wedges**2
+    expected = log(3_438_045) - graphs + rivals + log(2)  # the whole graph gets half of the rate
+    assert np.log(significance(G, [range(4)])) == pytest.approx(expected, abs=log(2))
 
 
 @pytest.mark.parametrize("noise", [0, 0.2])
@@ -120,10 +142,10 @@ def test_weights_alone_can_make_a_community(noise):
     assert significance(A, sets, weight=None).tolist() == [1, 1]
 
 
-def test_weights_that_are_noise_cost_little():
+def test_weights_that_are_noise_cost_nothing():
     G = nx.ring_of_cliques(8, 6)
     plain = significance(G, [range(6)])
-    assert significance(with_noise(G, 0), [range(6)]) == pytest.approx(2 * plain, rel=1e-9, abs=0)
+    assert significance(with_noise(G, 0), [range(6)]) == pytest.approx(plain, rel=1e-9, abs=0)
 
 
 def test_loops_and_isolated_nodes_change_nothing():
