@@ -3,6 +3,7 @@
 networkx reads .graphml, .gexf and .gml. pandas reads an edge a row from any other UTF-8 file, which
 may be compressed. Cells are apart by commas in .csv, by tabs in .tsv, and otherwise by white space.
 A first row that names the columns source and target is a header. Without one, they come first.
+For a header with other names, pass them as --columns.
 """
 
 import argparse
@@ -22,11 +23,12 @@ SEPARATORS = {".csv": ",", ".tsv": "\t"}
 WHITE_SPACE = r"\s+"
 AS_TEXT = {"header": None, "dtype": str, "na_filter": False}  # so that 007 and NA stay names
 COMMENT = r"\s*[#%]+(?:\s|$)"  # which #DIV/0! and #python are not
+TWO_MODE = r"%\s*bip\b|%%MatrixMarket"  # headers of files that number their two sides apart
 # What a spreadsheet would run, after any apostrophes. A signed number is harmless.
 FORMULA = re.compile(r"'*(?![+-][0-9.]+\Z)\s*[=+@-]")
 
 
-def read_graph(path: Path, separator: str | None, weighted: bool) -> nx.Graph:
+def read_graph(path: Path, separator: str | None, names: list[str], weighted: bool) -> nx.Graph:
     """Read the format that the suffix names, or the one before a suffix such as .gz."""
     suffixes = [suffix.lower() for suffix in reversed(path.suffixes[-2:])]
     suffix = next((s for s in suffixes if s in READERS | SEPARATORS), "")
@@ -34,11 +36,21 @@ def read_graph(path: Path, separator: str | None, weighted: bool) -> nx.Graph:
         return READERS[suffix](path)
     source = path if suffix == ".csv" else without_comments(path)
     separator = separator or SEPARATORS.get(suffix, WHITE_SPACE)
-    table = pd.read_csv(source, sep=separator, skipinitialspace=True, **AS_TEXT).map(str.strip)
+    try:
+        table = pd.read_csv(source, sep=separator, skipinitialspace=True, **AS_TEXT).map(str.strip)
+    except pd.errors.ParserError as error:
+        raise ValueError(
+            f"{str(error).rpartition(': ')[2].strip()}. No row may have more cells than the first: "
+            "remove a title line or a comment, and put a name with the separator in paired quotes"
+        ) from None
     if separator == WHITE_SPACE and 2 in table:
-        is_name = table[2].str.match(r"(?!weight$)[^-+.\d{#%]", case=False)
+        is_name = table[2].str.match(r"[^-+.\d{#%]") & ~is_header(table, names)
         refuse(table, is_name, "its third word is no number: use .tsv for names with spaces")
-    edges = edge_columns(table, ["source", "target", "weight"][: 2 + weighted])
+    edges = edge_columns(table, names, ["source", "target", "weight"][: 2 + weighted])
+    if suffix != ".csv":
+        cut_short = r"[\d.]+\s*[#%]" + r"|.+#." * (separator == WHITE_SPACE)
+        commented = edges.apply(lambda cells: cells.str.match(cut_short)).any(axis=1)
+        refuse(edges, commented, "put a comment on a line of its own, or use .csv for such a name")
     if weighted:
         weights = pd.to_numeric(edges["weight"], errors="coerce")
         refuse(edges, weights.isna(), "write a weight like 1234.5")
@@ -52,21 +64,35 @@ def without_comments(path: Path) -> io.StringIO:
     """Blank the comment lines. The `comment` of pandas would also cut the name C# short."""
     whole = {"sep": "\0", "quoting": csv.QUOTE_NONE, "skip_blank_lines": False, "names": ["line"]}
     lines = pd.read_csv(path, **whole, **AS_TEXT)["line"]
+    remedy = "rows and columns may be numbered apart: give them different names, in a .csv"
+    refuse(lines.to_frame(), lines.str.match(TWO_MODE), remedy)
     return io.StringIO("\n".join(lines.mask(lines.str.match(COMMENT), "")))
 
 
-def edge_columns(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+def is_header(table: pd.DataFrame, names: list[str]) -> pd.Series:
+    """Mark the rows that name the source and the target. Joined files repeat their header."""
+    cells = table.map(str.lower)
+    return (cells == names[0]).any(axis=1) & (cells == names[1]).any(axis=1)
+
+
+def edge_columns(table: pd.DataFrame, names: list[str], columns: list[str]) -> pd.DataFrame:
     """Return the `columns`, by the header or else by position, from the rows that are not empty."""
     table = table[(table != "").any(axis=1)]
-    first = table[:1].to_numpy().ravel().tolist()
-    if {"source", "target"} <= set(header := [cell.lower() for cell in first]):
-        table = table[1:].set_axis(header, axis=1)
+    first, headers = table[:1].to_numpy().ravel().tolist(), is_header(table, names)
+    refuse(table, headers & (table != first).any(axis=1), "a header must be the first row")
+    if headers.any():
+        table = table[~headers].set_axis([cell.lower() for cell in first], axis=1)
+        wanted = names[: len(columns)]
     else:
-        print(f"No header names source and target, so {first} is an edge", file=sys.stderr)
-        table = table.rename(columns=dict(enumerate(columns)))
-    edges = table.loc[:, table.columns.isin(columns)].reindex(columns=columns, fill_value="")
-    refuse(table, (edges == "").any(axis=1), f"each edge needs {columns}: see also --separator")
-    return edges
+        wanted = list(range(len(columns)))
+        numbers = table.iloc[:, :3].apply(pd.to_numeric, errors="coerce").notna()
+        if len(table) > 1 and not numbers.iloc[0].any() and numbers[1:].all().any():
+            raise ValueError(f"{first} looks like a header or a title: see --columns, or remove it")
+        print(f"No header names {names[0]} and {names[1]}, so {first} is an edge", file=sys.stderr)
+    edges = table.loc[:, table.columns.isin(wanted)].reindex(columns=wanted, fill_value="")
+    remedy = f"each edge needs {names[: len(columns)]}: see also --separator and --columns"
+    refuse(table, (edges == "").any(axis=1), remedy)
+    return edges.set_axis(columns, axis=1)
 
 
 def refuse(table: pd.DataFrame, bad: pd.Series, remedy: str) -> None:
@@ -91,11 +117,19 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
     parser.add_argument("--weighted", action="store_true", help="read edge weights")
     parser.add_argument("--separator", help="between cells (default: by the suffix)")
+    parser.add_argument(
+        "--columns",
+        type=lambda text: text.lower().split(","),
+        default="source,target,weight",
+        help="the header's names for these, in this order (default: %(default)s)",
+    )
     args = parser.parse_args()
+    if len(args.columns) < 2 + args.weighted:
+        parser.error("--columns must name the source, the target and any weight, with commas")
     given = {name: x for name in ("k", "alpha", "beta") if (x := getattr(args, name)) is not None}
 
     try:
-        G = read_graph(args.edges, args.separator, args.weighted)
+        G = read_graph(args.edges, args.separator, args.columns, args.weighted)
         weight = "weight" if args.weighted else None
         cover = nx_neo.neo_cover(G, **given, weight=weight, seed=args.seed)
     except Exception as error:  # each format and each compression has errors of its own
