@@ -10,17 +10,44 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from nx_neo._core.typing import Floats
-from nx_neo._scores.links import edges_from, inner_edges
+from nx_neo._scores.links import edges_from, inner_edges, links, ratio, totals
 from nx_neo._scores.rewiring import log_chance
 
 
 def p_values(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
-    """Test each community on the whole graph, on its heavier edges, and among its busier nodes.
+    """Test each community and its core. As the test holds for all sets, the second one is free."""
+    A = edges_from(A, 0)
+    # The first round takes out the hubs, and the second the members that only they held.
+    cores = _without_weak_members(A, _without_weak_members(A, members))
+    size, core_size = (sets @ (np.diff(A.indptr) > 0) for sets in (members, cores))
+    # A core speaks for its community only if it is most of it.
+    cored = np.flatnonzero((core_size < size) & (2 * core_size > size))
+    tested = _least_log_p(A, sparse.vstack([members, cores[cored]], "csr"))
+    log_p = tested[: len(size)]
+    log_p[cored] = np.minimum(log_p[cored], tested[len(size) :])
+    return np.exp(np.minimum(log_p, 0))
+
+
+def _without_weak_members(A: sparse.csr_array, members: sparse.csr_array) -> sparse.csr_array:
+    """Drop the members whose share of inner edges is nearer to chance than to their community's.
+
+    A hub that many communities share is one, and its other edges would hide each of them.
+    """
+    degree, inner = np.diff(A.indptr).astype(np.float64), links(A.sign(), members)[0]
+    volume = members @ degree
+    midway = (ratio(totals(members, inner), volume) + volume / max(A.nnz, 1)) / 2
+    kept = members.copy()
+    kept.data[inner < np.repeat(midway, np.diff(members.indptr)) * degree[members.indices]] = 0
+    kept.eliminate_zeros()
+    return kept
+
+
+def _least_log_p(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
+    """Test each set on the whole graph, on its heavier edges, and among its busier nodes.
 
     A node with few edges adds more to the number of sets than it can tell, so a fringe of them
     would hide a community. The edges among the nodes above some degree are a rewired graph too.
     """
-    A = edges_from(A, 0)
     degree = np.diff(A.indptr).astype(np.float64)
     lesser_degree = A.copy()
     lesser_degree.data = np.minimum(np.repeat(degree, np.diff(A.indptr)), degree[A.indices])
@@ -31,7 +58,7 @@ def p_values(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
         for least in thresholds:
             ranked = edges_from(ranked, least)
             best = np.minimum(best, _log_p(ranked, members) + np.log(4 * len(thresholds)))
-    return np.exp(np.minimum(best, 0))
+    return best
 
 
 def _halvings(values: Floats) -> list[float]:

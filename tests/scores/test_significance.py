@@ -95,6 +95,17 @@ def test_communities_around_hubs_are_significant(weight):
     assert significance(G, [bishop], weight=weight) < 0.01
 
 
+def test_a_shared_hub_does_not_hide_a_community():
+    G = nx.gnm_random_graph(300, 600, seed=0)
+    G.add_edges_from(combinations([*range(300, 306), 0], 2))
+    G.add_edges_from((0, node) for node in range(1, 300, 2))
+    alone, with_hub, among_strangers = significance(
+        G, [range(300, 306), [0, *range(300, 306)], range(280, 306)]
+    )
+    assert with_hub <= alone < 1e-6
+    assert among_strangers > 0.05
+
+
 def test_a_fringe_does_not_hide_a_community():
     G = nx.planted_partition_graph(2, 60, 0.25, 0.04, seed=0)
     rng = np.random.default_rng(0)
