@@ -15,6 +15,7 @@ from nx_neo._louvain.level import louvain
 
 _LINKS = 12  # that a node without edges draws: enough to outvote a few that stray
 _SMOOTHING = 2  # steps, as in simple graph convolution (Wu et al. 2019)
+_AMPLE = 0.5  # features that explain this much of the communities tell more than they blur
 _LEAST_SPREAD = 0.01  # so that equal points still draw one another at random
 
 
@@ -28,20 +29,29 @@ def with_features(
 ) -> Graph:
     """Link the `known` nodes to others like them. Features that are noise add nothing."""
     edges = graph.keeping(graph.tails != graph.indices)
-    factors, correlation = find_factors(edges.matrix(), rows, known, rng)
-    if not len(correlation):
+    factors = find_factors(edges.matrix(), rows, known, rng)
+    if factors is None:
         return graph
+    values, signal, fidelity = factors
     friends = edges.keeping(edges.edge_weight > 0)
-    # A factor counts by its ratio of signal to noise.
-    scale = correlation / (1 - correlation)
-    points = _smoothed(friends, factors * scale)
-    # Among foes alone nothing is smoothed, and a factor's noise is what its correlation leaves.
-    spread = _spread(friends, points) if friends.degree.any() else scale * np.sqrt(1 - correlation)
+    # Each factor is scaled so that its variance is its ratio of signal to noise.
+    scale = np.sqrt(signal / (1 - signal))
+    points = _smoothed(friends, values * scale)
+    # Among foes alone nothing is smoothed, and the noise is that of the factors.
+    spread = scale * np.sqrt(1 - signal)
+    if friends.degree.any():
+        # Only the part of an edge's length that is noise may blur the links, or they would stray
+        # as much as the edges do.
+        spread = _spread(friends, points) * np.sqrt((1 - signal) / (1 - fidelity * signal))
     tails = np.flatnonzero(known)
     draws = _draws(points[tails], spread, rng, workers)
     drawn = [next(draws)]
     reliability = _reliability(friends, tails, tails[drawn[0][0]], k, rng, workers)
-    counts = _link_counts(np.diff(friends.indptr)[tails], reliability, rng)
+    # What a link tells grows with the square of its fidelity (Kesten and Stigum 1966). So weak
+    # features draw few links, and edges that stray more than the features do count as fewer.
+    reliability = min(reliability, (_explained(signal, k) / _AMPLE) ** 2)
+    worth = min(fidelity / signal.max(), 1) ** 2
+    counts = _link_counts(worth * np.diff(friends.indptr)[tails], reliability, rng)
     drawn += [next(draws) for _ in range(counts.max() - 1)]
     heads, cosines = map(np.array, zip(*drawn, strict=True))
     # A cell may hold nothing like a node, so each keeps its closest draws.
@@ -111,8 +121,16 @@ def _reliability(
     return float(np.clip((of_links - chance) / (needed - chance), 0, 1)) if needed > chance else 1.0
 
 
-def _link_counts(degree: Offsets, reliability: float, rng: np.random.Generator) -> Offsets:
-    """Return how many links each node draws: the more edges it has, the fewer it needs."""
+def _explained(signal: Floats, k: int | None) -> float:
+    """Return at most how much of the differences between the communities the factors explain.
+
+    k communities differ in k − 1 directions, so one sharp feature says little about many of them.
+    """
+    return float(signal.sum() / (k - 1) if k and k > 1 else signal.max())
+
+
+def _link_counts(degree: Floats, reliability: float, rng: np.random.Generator) -> Offsets:
+    """Return how many links each node draws: the more its edges tell, the fewer it needs."""
     # A node without edges has nothing better to go by, however blunt the features are.
     expected = np.where(degree > 0, reliability, 1) * _LINKS**2 / (_LINKS + degree)
     return np.asarray(expected + rng.random(len(degree))).astype(np.int64)
