@@ -21,6 +21,8 @@ from nx_neo.relaxation import Relaxation, solve_lrsdp, solve_sdp
 if TYPE_CHECKING:
     from nx_neo.estimator import NEOKMeans as NEOKMeans
 
+__version__ = "0.3.0"
+
 # NEOKMeans is left out, so that `from nx_neo import *` needs no scikit-learn.
 __all__ = [
     "Cover",

@@ -12,5 +12,6 @@ Indices: TypeAlias = NDArray[np.int32]
 Offsets: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
 Seed: TypeAlias = (
-    "int | np.integer[Any] | random.Random | np.random.RandomState | np.random.Generator | None"
+    "int | np.integer[Any] | random.Random | np.random.RandomState | np.random.Generator"
+    " | np.random.SeedSequence | None"
 )

@@ -1,4 +1,4 @@
-"""One random generator from any seed that networkx accepts."""
+"""One random generator from any seed that networkx accepts, or from a SeedSequence."""
 
 import random
 from numbers import Integral
@@ -19,11 +19,14 @@ def generator(seed: Seed) -> np.random.Generator:
         entropy = source.getrandbits(64)
     elif source is np.random or isinstance(source, np.random.RandomState | np.random.Generator):
         entropy = int.from_bytes(source.bytes(8))
+    elif isinstance(source, np.random.SeedSequence):
+        # A generator made straight from it would change it by spawning children.
+        entropy = int(source.generate_state(1, np.uint64)[0])
     elif isinstance(source, PythonRandomInterface):  # what py_random_state makes of a RandomState
         entropy = int(source.random() * 2**53)
     else:
         raise TypeError(
-            "seed must be None, an integer, a random.Random, or a NumPy RandomState or "
-            f"Generator, not {seed!r}"
+            "seed must be None, an integer, a random.Random, or a NumPy RandomState, Generator "
+            f"or SeedSequence, not {seed!r}"
         )
     return np.random.default_rng(entropy)

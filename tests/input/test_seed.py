@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from nx_neo import neo_cover
 from nx_neo._input.seed import generator
 
 
@@ -16,3 +17,11 @@ def test_what_networkx_makes_of_a_seed_is_a_seed(make):
     first, again, other = (two_draws(make(seed)) for seed in (1, 1, 2))
     assert first == again
     assert len({*first, *other}) == 4
+
+
+def test_a_seed_sequence_is_a_seed_and_is_not_changed():
+    first, second = np.random.SeedSequence(0).spawn(2)
+    G, before = nx.karate_club_graph(), repr(first)
+    assert neo_cover(G, seed=first) == neo_cover(G, seed=first)
+    assert generator(first).random() == generator(first).random() != generator(second).random()
+    assert repr(first) == before
