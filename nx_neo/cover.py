@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, SupportsIndex, TypeAlias,
 import numpy as np
 import scipy.sparse as sp
 
-from nx_neo._core.typing import Reals
-from nx_neo._input.communities import Communities, read_cover
+from nx_neo._core.typing import Offsets, Reals
+from nx_neo._input.communities import Communities, read_cover, read_subset
 from nx_neo._result import display, file, tables
 from nx_neo._result.record import Record
 
@@ -61,9 +61,7 @@ class Cover(Sequence[set[Any]]):
         if isinstance(communities, Record):  # how the package itself makes one
             vars(self)["_record"] = communities
             return
-        nodes, pairs = read_cover(communities, nodes)
-        n, outliers = max(pairs.n, 1), int(np.count_nonzero(pairs.counts == 0))
-        vars(self)["_record"] = Record(nodes, pairs, (pairs.total - pairs.n) / n, outliers / n)
+        vars(self)["_record"] = Record.counted(*read_cover(communities, nodes))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"a Cover is read-only, so {name} cannot be set")
@@ -117,6 +115,22 @@ class Cover(Sequence[set[Any]]):
         return list(self._record.nodes)
 
     @property
+    def labels(self) -> Offsets:
+        """An array of each node's strongest community, or −1, in the order of `nodes`.
+
+        Of equally strong ones it names the first, as it does in a cover built from sets.
+
+        Examples
+        --------
+        >>> import nx_neo
+        >>> nx_neo.Cover([{0, 1}, {1, 2}], nodes=range(4)).labels.tolist()
+        [0, 0, 1, -1]
+        """
+        pairs, strength = self._record.memberships, self._record.strength
+        values = np.ones(pairs.total) if strength is None else strength.astype(np.float64)
+        return pairs.labels(values).astype(np.int64)
+
+    @property
     def row_labels(self) -> "pd.Index | None":
         """The index of the DataFrame whose rows were clustered; None for any other input."""
         labels = self._record.row_labels
@@ -142,7 +156,11 @@ class Cover(Sequence[set[Any]]):
 
     @property
     def confidence(self) -> sp.csr_array | None:
-        """Each membership's probability, in its pattern; None if the cut drew most of them."""
+        """Each membership's probability, in the pattern of `membership`, from a guided call.
+
+        It is None for an unguided call, for the levels of a hierarchy other than `neo_cover`'s, for
+        vectors, and for a cover built from sets.
+        """
         confidence = self._record.confidence
         return None if confidence is None else self._record.matrix(confidence)
 
@@ -215,6 +233,37 @@ class Cover(Sequence[set[Any]]):
         if row is None:
             raise KeyError(f"{node!r} is not a node of this cover")
         return list(map(int, pairs.clusters[pairs.indptr[row] : pairs.indptr[row + 1]]))
+
+    def among(self, nodes: Iterable[Hashable]) -> Self:
+        """Return the cover of some of the nodes alone.
+
+        Parameters
+        ----------
+        nodes : iterable of nodes
+            Such as a subgraph, or one side of a two-mode graph.
+
+        Returns
+        -------
+        Cover
+            Nodes and communities keep their order. A community with none of these nodes is left
+            out, so the later ones move up. `strength`, `confidence`, `centers` and `row_labels`
+            keep their values, and `alpha` and `beta` are counted anew. `parents`, `objective` and
+            the other facts of the search are None.
+
+        Raises
+        ------
+        ValueError
+            If one of `nodes` is not a node of this cover.
+
+        Examples
+        --------
+        >>> import nx_neo
+        >>> cover = nx_neo.Cover([{0, 1, 2}, {3, 4}, {2, 5}], nodes=range(7))
+        >>> part = cover.among([1, 2, 5, 6])
+        >>> part.communities, part.outliers
+        ([{1, 2}, {2, 5}], {6})
+        """
+        return type(self)(self._record.among(read_subset(nodes, self._record.nodes)))
 
     def to_pandas(self, *, confidence: bool = False, row_labels: bool = False) -> "pd.DataFrame":
         """Return a table with a row for each membership, and one for each outlier.

@@ -8,7 +8,6 @@ A negative weight means that two nodes belong apart.
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
-import networkx as nx
 import numpy as np
 from scipy import sparse
 
@@ -17,6 +16,7 @@ from nx_neo._core.typing import Floats
 from nx_neo._input.arguments import real_number
 from nx_neo._input.communities import Communities, indicator, member_rows, node_set, node_sets
 from nx_neo._input.graphs import read_graph
+from nx_neo._input.tags import read_tags, read_values
 from nx_neo._scores import agreement, links, signs
 from nx_neo._scores.significance import p_values
 
@@ -203,7 +203,7 @@ def overlapping_modularity(
 def significance(G: Any, communities: Communities, *, weight: Hashable | None = "weight") -> Floats:
     """Return a p-value for each community that allows for the search that found it.
 
-    It bounds the chance that a random graph with the same degrees has any set of nodes that
+    It is a cautious estimate of the chance that a rewired graph has any set of nodes that
     stands out as much by its inner edges. So it holds whichever method found the communities,
     and needs no further correction for their number.
 
@@ -225,16 +225,18 @@ def significance(G: Any, communities: Communities, *, weight: Hashable | None = 
 
     Notes
     -----
-    The bound is cautious. A high value says that a search could have found as much by chance,
+    A high value says that a search could have found as much by chance,
     not that the community is false; a low one does not vouch for every member. Self-loops are
     ignored, and parallel edges count as one heavier edge. Negative edges are ignored too, as the
     test counts the edges that hold a set together; `conductance` shows those that divide it.
 
-    The test pairs edge ends at random. A set's chance of so many inner edges is multiplied by the
-    number of sets of its size s, or of the rest's if smaller, and by s(s − 1) for the choice of
-    size. With over half of its pairs linked, a sharper bound counts only distinct pairs. Weights
-    that are noise at most double a p-value. The bound is proved for multigraphs, and tested on
-    small simple graphs.
+    A rewired graph is a random one with the same degrees, and with no loops or parallel edges. A
+    set's chance of so many inner edges in it is found by maximum entropy. That is multiplied by
+    the number of sets of its size s, or of the rest's if smaller, and by s(s − 1) for the choice
+    of size. The test is repeated among the half, quarter and so on of the nodes with most edges,
+    and it allows for these repeats. A community also counts as its core, if that is most of it:
+    the members that do not link mainly elsewhere, as a shared hub does. Weights that are noise
+    never raise a p-value.
 
     Examples
     --------
@@ -247,7 +249,7 @@ def significance(G: Any, communities: Communities, *, weight: Hashable | None = 
     return p_values(*_read(G, communities, weight))
 
 
-def enrichment(G: nx.Graph, communities: Communities, attribute: Hashable) -> "pd.DataFrame":
+def enrichment(G: Any, communities: Communities, attribute: Any) -> "pd.DataFrame":
     """Return the values of a node attribute that mark each community. Needs pandas.
 
     A value marks a community if more members have it than a random draw of as many nodes would:
@@ -255,14 +257,18 @@ def enrichment(G: nx.Graph, communities: Communities, attribute: Hashable) -> "p
 
     Parameters
     ----------
-    G : networkx.Graph
-        Its edges are not used.
+    G : networkx graph or matrix
+        What was clustered: a graph, an adjacency matrix, or the `X` of `nx_neo.neo_kmeans`. Only
+        its nodes or rows are used.
     communities : list of sets of nodes
         They may overlap, and need not cover `G`.
-    attribute : hashable
-        The name of a node attribute. Each text or number is a category, so put measurements into
-        bins first. A collection is a set of tags. Nodes that lack the attribute, or have None or
-        NaN, are left out of every count.
+    attribute : hashable, Series, dict or array
+        The name of a node attribute, or the values themselves. A dict or a pandas Series is
+        matched to the nodes by label, and an array or list by position. So is a Series with a
+        value for each row of a NumPy or SciPy matrix, which has no labels.
+
+        Each text or number is a category, so put measurements into bins first. A collection is a
+        set of tags. Nodes that lack a value, or have None or NaN, are left out of every count.
 
     Returns
     -------
@@ -285,13 +291,17 @@ def enrichment(G: nx.Graph, communities: Communities, attribute: Hashable) -> "p
     0          0   Mr. Hi      9       4.5   0.0009
     1          1  Officer     13       7.0   0.0001
     2          1   Mr. Hi      1       7.0   1.0000
+    >>> A = nx.to_scipy_sparse_array(nx.barbell_graph(4, 0))
+    >>> quality.enrichment(A, [range(4)], ["T cell"] * 4 + ["B cell"] * 4).round(4)
+       community   value  count  expected  p_value
+    0          0  T cell      4       2.0   0.0286
     """
     require("pandas", "pandas", "quality.enrichment")
-    from nx_neo._input.tags import read_tags
     from nx_neo._scores.enrichment import enrichment_table  # scipy.stats is slow to import
 
-    known, values, tags = read_tags(G, attribute)
-    return enrichment_table(indicator(communities, G)[known], tags, values)
+    nodes, given = read_values(G, attribute)
+    known, values, tags = read_tags(nodes, given)
+    return enrichment_table(indicator(communities, nodes)[known], tags, values)
 
 
 def average_f1(

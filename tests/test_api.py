@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import re
 import shutil
 import subprocess
 import sys
@@ -64,6 +65,7 @@ SIGNATURES = {
     "NEOKMeans.fit": "(self, X, y=None, sample_weight=None)",
     "NEOKMeans.predict": "(self, X)",
     "NEOKMeans.transform": "(self, X)",
+    "Cover.among": "(self, nodes)",
     "Cover.communities_of": "(self, node)",
     "Cover.load": "(path)",
     "Cover.save": "(self, path)",
@@ -88,9 +90,9 @@ SIGNATURES = {
     "quality.overlapping_nmi": "(truth, found, *, nodes=None, method='mcdaid')",
 }
 ATTRIBUTES = {
-    "Cover": "alpha beta centers communities communities_of confidence converged count history "
-    "index load membership n_iter nodes objective outliers parents row_labels save strength "
-    "summary to_pandas",
+    "Cover": "alpha among beta centers communities communities_of confidence converged count "
+    "history index labels load membership n_iter nodes objective outliers parents row_labels save "
+    "strength summary to_pandas",
     "Relaxation": "Y Z f g infeasibility objective round",
 }
 
@@ -118,6 +120,10 @@ def test_signature(name):
 def test_attributes(name):
     public = [attribute for attribute in dir(getattr(nx_neo, name)) if attribute[0] != "_"]
     assert public == ATTRIBUTES[name].split()
+
+
+def test_the_version_has_three_numbers():
+    assert re.fullmatch(r"\d+\.\d+\.\d+", nx_neo.__version__)
 
 
 def test_the_main_job_loads_no_extra():

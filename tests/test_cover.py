@@ -300,3 +300,59 @@ def test_summary(weight):
         assert row["density"] == pytest.approx(nx.density(inner))
         degree = dict(inner.degree(weight=weight))
         assert [degree[node] for node in row["top_members"]] == sorted(degree.values())[:-6:-1]
+
+
+def test_the_message_about_confidence_names_each_cover_that_has_none():
+    cases = {"unguided call": bow_tie(), "vectors": of_vectors(), "from sets": Cover([{0}])}
+    for case, cover in cases.items():
+        with pytest.raises(ValueError, match=f"none for.*{case}"):
+            cover.to_pandas(confidence=True)
+
+
+def test_a_label_is_the_strongest_community():
+    strength = sp.csr_array([[1, 0], [0.25, 0.5], [0, 0], [0.5, 0.5], [1, 0]])
+    cover = Cover(Record.build("edcba", strength, history=1, converged=True, alpha=0.2, beta=0.2))
+    assert cover.labels.tolist() == [0, 1, -1, 0, 0]
+    assert Cover(cover).labels.tolist() == [0, 0, -1, 0, 0]
+    assert Cover([], nodes=["a", "b"]).labels.tolist() == [-1, -1]
+    assert Cover([]).labels.tolist() == []
+
+
+def test_among_keeps_what_is_known_of_those_nodes(tmp_path):
+    part = labelled(pd.Index(["x", "y", "z"])).among(iter([2, 1]))
+    assert (part.nodes, part.communities, part.outliers) == ([1, 2], [{1}, {1}], {2})
+    assert part.strength.toarray().tolist() == [[0.5, 0.25], [0, 0]]
+    assert part.confidence.toarray().tolist() == [[0.8, 0.7], [0, 0]]
+    assert part.row_labels.tolist() == ["y", "z"]
+    assert (part.alpha, part.beta, part.objective, part.converged) == (0, 0.5, None, None)
+    part.save(tmp_path / "part.json")
+    assert contents(Cover.load(tmp_path / "part.json")) == contents(part)
+
+
+@pytest.mark.parametrize(("rows", "sets", "centers"), [([3, 5], [{3}], [[10.5]]), ([], [], None)])
+def test_among_leaves_out_the_communities_that_it_empties(rows, sets, centers, tmp_path):
+    part = of_vectors().among(rows)
+    assert (part.communities, np.asarray(part.centers).tolist()) == (sets, centers)
+    part.save(tmp_path / "part.json")
+    assert Cover.load(tmp_path / "part.json") == part
+
+
+def test_among_a_subgraph_can_be_measured_on_it():
+    G = nx.ring_of_cliques(3, 4)
+    H = G.subgraph(range(6, 12))
+    part = Cover([range(4), range(4, 8), range(8, 12)]).among(H)
+    assert part.summary(H)["size"].tolist() == [2, 4]
+    assert part.labels.tolist() == [0, 0, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("nodes", "error", "message"),
+    [
+        ([0, "x"], ValueError, "'x', which is not a node"),
+        (np.array([True, False, True]), TypeError, "not mark them"),
+        (1, TypeError, "set or list of nodes"),
+    ],
+)
+def test_among_refuses_what_are_not_its_nodes(nodes, error, message):
+    with pytest.raises(error, match=message):
+        Cover([{0, 1, 2}]).among(nodes)

@@ -1,6 +1,10 @@
 """Node features: how they are read, when they count, and what they must leave alone."""
 
 import copy
+import tracemalloc
+import warnings
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from decimal import Decimal
 
 import networkx as nx
 import numpy as np
@@ -8,7 +12,7 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 
-from nx_neo import neo_communities, neo_cover, neo_hierarchy
+from nx_neo import NEOWarning, neo_communities, neo_cover, neo_hierarchy
 from nx_neo._core.threads import Workers
 from nx_neo._features.factors import find_factors
 from nx_neo._features.neighbours import near_neighbours
@@ -105,7 +109,7 @@ def test_noise_changes_nothing(name):
 def test_noise_passes_for_a_factor_in_under_two_runs_of_a_hundred(columns):
     adjacency, rng = nx.to_scipy_sparse_array(planted(), dtype=float), np.random.default_rng(0)
     passed = [
-        len(find_factors(adjacency, rng.normal(size=(N, columns)), np.ones(N, bool), rng)[1]) > 0
+        find_factors(adjacency, rng.normal(size=(N, columns)), np.ones(N, bool), rng) is not None
         for _ in range(200)
     ]
     assert np.mean(passed) < 0.02
@@ -192,6 +196,129 @@ def test_values_are_read_by_their_kind():
     assert absent == 0 < common < rare < alone == 1
 
 
+DAYS = [date(2024, 2, 28), None, date(2024, 2, 29), date(2024, 3, 3)]
+QUANTITIES = {
+    "decimals": [Decimal("0.5"), Decimal("NaN"), Decimal("1.5"), 4.5],
+    "dates": DAYS,
+    "dates of any type": [
+        DAYS[0],
+        np.datetime64("NaT", "s"),
+        datetime(2024, 2, 29),
+        np.datetime64(DAYS[3]),
+    ],
+    "zones": [
+        datetime(2024, 1, 1, 0, tzinfo=UTC),
+        None,
+        datetime(2024, 1, 1, 9, tzinfo=timezone(timedelta(hours=8))),
+        datetime(2024, 1, 1, 4, tzinfo=UTC),
+    ],
+    "times": [time(8), None, time(9), time(12)],
+    "durations": [timedelta(0), pd.NaT, np.timedelta64(1, "h"), np.timedelta64(240, "m")],
+    "embeddings": [[Decimal(0)], None, [Decimal(1)], [Decimal(4)]],
+}
+TABLES = {
+    "pandas dates": pd.Series(pd.to_datetime(DAYS)),
+    "pandas zoned dates": pd.Series(pd.to_datetime(DAYS, utc=True)),
+    "pandas periods": pd.Series(pd.to_datetime(DAYS).to_period("D")),
+    "pandas durations": pd.Series(pd.to_timedelta([0, None, 1, 4], unit="s")),
+    "pandas nullable": pd.Series([0, None, 1, 4], dtype="Int64"),
+    "array of dates": np.array(DAYS, "M8[ns]"),
+    "array of decimals": np.array(QUANTITIES["decimals"]),
+}
+
+
+@pytest.mark.parametrize("name", [*QUANTITIES, *TABLES])
+def test_decimals_dates_and_durations_are_numbers(name):
+    found = (
+        read(QUANTITIES[name])
+        if name in QUANTITIES
+        else read_features(None, TABLES[name], range(4), None)[0]
+    )
+    np.testing.assert_allclose(found, read([0, None, 1, 4]), atol=1e-6)
+
+
+def test_dates_mend_faint_edges():
+    side, scores = GROUP // 2, []
+    for seed in range(4):
+        days = np.random.default_rng(seed).integers(100, size=N) + 200 * side
+        joined = pd.Series([date(2020, 1, 1) + timedelta(day) for day in days.tolist()])
+        scores.append(
+            f1(neo_communities(planted(2, seed=seed), 2, features=joined, seed=seed), side)
+        )
+    assert np.mean(scores) > 0.95
+
+
+@pytest.mark.parametrize(
+    "values", [[f"post {i} about cats" for i in range(20)], [*np.linspace(0, 1, 19), "n/a"]]
+)
+def test_values_that_no_two_nodes_share_get_a_warning(values):
+    with pytest.warns(
+        NEOWarning, match=r"'x' has values such as '[pn].*20 of its 20.*list of words"
+    ):
+        read(values)
+
+
+def test_categories_and_words_get_no_warning():
+    with warnings.catch_warnings(action="error"):
+        assert read(list("abcde" * 4)).shape == (20, 5)
+        assert read([f"post {i} about cats".split() for i in range(20)]).shape == (20, 23)
+
+
+def test_pandas_columns_may_share_a_name():
+    frame = pd.DataFrame([[1, 5], [3, 2]], columns=["x", "x"])
+    np.testing.assert_allclose(read_features(None, frame, range(2), None)[0], [[-1, 1], [1, -1]])
+
+
+@pytest.mark.parametrize(
+    ("form", "width"), [(sp.csr_array, 1 << 20), (sp.coo_array.toarray, 1 << 15)]
+)
+def test_empty_columns_change_nothing_and_take_no_memory(form, width):
+    G, covers, peaks = planted(), [], []
+    for columns in 4, width:
+        entries = np.ones(N), (np.arange(N), GROUP * (columns // 4))
+        features = form(sp.coo_array(entries, (N, columns)))
+        tracemalloc.start()
+        covers.append(neo_cover(G, features=features, seed=0, n_jobs=1))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert covers[0] == covers[1]
+    assert peaks[1] < 1.5 * peaks[0]
+
+
+def tags(rng):
+    """Each group uses its own hundred tags eight times as often as the others."""
+    own = GROUP[:, None] == np.arange(400) % 4
+    return sp.csr_array(rng.random(own.shape) < np.where(own, 0.08, 0.01), dtype=float)
+
+
+@pytest.mark.parametrize("make", [tags, embedding])
+def test_telling_features_outvote_many_edges_that_say_little(make):
+    scores = []
+    for seed in range(4):
+        G, features = planted(4, 11, 20, seed), make(np.random.default_rng(seed))
+        scores.append(f1(neo_communities(G, 4, features=features, seed=seed)))
+    assert np.mean(scores) > 0.9
+
+
+def test_weak_features_do_not_drown_edges_that_tell_more():
+    label, losses = np.arange(1200) // 200, []
+    for seed in range(4):
+        G = nx.planted_partition_graph(6, 200, 0.04, 0.007, seed=seed)
+        weak = 0.8 * np.eye(6)[label] + np.random.default_rng(seed).normal(size=(1200, 6))
+        found = neo_communities(G, 6, features=weak, seed=seed)
+        losses.append(f1(neo_communities(G, 6, seed=seed), label) - f1(found, label))
+    assert np.mean(losses) < 0.02
+
+
+@pytest.mark.parametrize(("inside", "outside", "noise"), [(20, 0, 1), (12, 12, 0.5), (12, 12, 1)])
+def test_stray_edges_are_told_from_noisy_features(inside, outside, noise):
+    rng, G = np.random.default_rng(0), planted(2, inside + outside, outside)
+    rows = (2 * (GROUP // 2) - 1 + noise * rng.normal(size=N))[:, None]
+    found = find_factors(nx.to_scipy_sparse_array(G, dtype=float), rows, np.ones(N, bool), rng)
+    assert found.fidelity == pytest.approx(inside / (inside + 2 * outside), abs=0.08)
+    assert found.signal == pytest.approx([1 / (1 + noise**2)], abs=0.1)
+
+
 def test_a_frame_may_lack_nodes_and_have_others():
     frame = pd.DataFrame({"x": [3, 1, 99], "c": pd.Categorical([5, 6, 7])}, index=[2, 0, "other"])
     numbers, categories = read_features(None, frame, range(3), None)
@@ -213,6 +340,7 @@ def test_a_frame_may_lack_nodes_and_have_others():
         (np.array(list("abc")), TypeError, "real numbers"),
         (np.array([0, np.inf, 1]), ValueError, "infinite value for the node 1"),
         (sp.csr_array([[0], [0], [np.inf]]), ValueError, "infinite value for the node 2"),
+        (pd.Series(map(Decimal, ["0", "inf", "1"])), ValueError, "infinite value for the node 1"),
         (pd.Series([1, 2], [0, 0]), ValueError, "two rows labelled 0"),
         (pd.Series([1, 2], ["0", "1"]), ValueError, "indexed by node"),
     ],

@@ -11,8 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats, Mask
+from nx_neo._core.typing import Floats, Mask, Offsets
 from nx_neo._core.zero_weight import set_aside
+from nx_neo._input.node_order import sorted_positions
 
 
 class CoverLike(Protocol):
@@ -114,10 +115,28 @@ def read_cover(
 
 def _sorted(nodes: Set[Any]) -> list[Hashable]:
     """Order nodes of any types, since a set's own order differs from one process to the next."""
-    try:
-        return sorted(nodes)
-    except TypeError:
-        return sorted(nodes, key=repr)
+    listed = list(nodes)
+    order = sorted_positions(listed)
+    return sorted(listed, key=repr) if order is None else [listed[i] for i in order]
+
+
+def read_subset(nodes: Iterable[Hashable], known: Sequence[Hashable]) -> Offsets:
+    """Return the positions in `known` of the given nodes, in rising order."""
+    chosen = node_set(nodes, "nodes")
+    rows = [row for row, node in enumerate(known) if node in chosen]
+    # True and False are equal to 1 and 0, so a mask would pass for those two nodes.
+    if _has_bool(chosen) and not _has_bool(known):
+        raise TypeError(
+            "nodes must list the nodes, not mark them: pass np.array(cover.nodes)[mask]"
+        )
+    if len(rows) < len(chosen):
+        unknown = _sorted(chosen.difference(known))[0]
+        raise ValueError(f"nodes holds {unknown!r}, which is not a node of this cover")
+    return np.array(rows, np.int64)
+
+
+def _has_bool(nodes: Iterable[Hashable]) -> bool:
+    return any(isinstance(node, bool | np.bool_) for node in nodes)
 
 
 def read_start(

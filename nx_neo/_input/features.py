@@ -1,21 +1,24 @@
 """Node features, in any accepted form, as matrices with a row for each node."""
 
-import sys
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from decimal import Decimal
 from numbers import Integral, Real
 from reprlib import repr as brief
 from typing import Any
 
+import narwhals as nw
 import networkx as nx
 import numpy as np
 import scipy.sparse as sp
 
 from nx_neo._core.typing import Floats, Mask, Offsets
+from nx_neo._core.warnings import warn
+from nx_neo._input import tables
+from nx_neo._input.values import as_numbers, is_missing
 
-_FORMS = (
-    "a list of node attribute names, a DataFrame indexed by node, or a matrix with a row for each "
-    "node"
-)
+_FORMS = "a list of node attribute names, a DataFrame, or a matrix with a row for each node"
+# A column is no category if this share of its values are distinct, among enough of them to tell.
+_DISTINCT, _ENOUGH = 0.9, 10
 
 
 def read_features(
@@ -25,9 +28,8 @@ def read_features(
 
     Numbers are standardised and tags are weighted by TF-IDF. What is missing is 0.
     """
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(features, pandas.DataFrame | pandas.Series):
-        return _read_frame(pandas.DataFrame(features), nodes)
+    if tables.is_table(features) or tables.is_column(features):
+        return _read_table(tables.columns_of(features), nodes, places)
     if isinstance(features, str):
         raise TypeError(f"features must be {_FORMS}: pass [{features!r}]")
     if isinstance(features, list | tuple) and all(isinstance(x, Hashable) for x in features):
@@ -51,30 +53,36 @@ def _attribute(G: Any, name: Hashable, nodes: Sequence[Hashable]) -> list[Any]:
     return [values[node].get(name) for node in nodes]
 
 
-def _read_frame(frame: Any, nodes: Sequence[Hashable]) -> list[Floats | sp.csr_array]:
-    labels = frame.index.tolist()
-    position = {label: i for i, label in enumerate(labels)}
-    if len(position) < len(labels):
-        twice = next(label for i, label in enumerate(labels) if position[label] != i)
-        raise ValueError(f"features has two rows labelled {twice!r}, but each node needs its own")
-    rows = [position.get(node, -1) for node in nodes]
-    if max(rows, default=0) < 0:
-        raise ValueError(
-            f"features must be indexed by node, but its labels are {brief(labels)} and the nodes "
-            f"of G are {brief(list(nodes))}"
-        )
-    blocks: list[Floats | sp.csr_array] = []
-    numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes], bool)
-    if numeric.any():
-        numbers = frame.iloc[:, numeric].to_numpy(np.float64, na_value=np.nan)[rows]
-        numbers[np.less(rows, 0)] = np.nan
-        blocks.append(_standardised(numbers, nodes))
-    for name, column in frame.iloc[:, ~numeric].items():
-        values = [*column.tolist(), None]
-        category = column.dtype.name == "category"
-        read = _read_tags if category else _read_column
-        blocks.append(read(name, [values[row] for row in rows], nodes))
-    return blocks
+def _read_table(
+    columns: list[nw.Series[Any]], nodes: Sequence[Hashable], places: Offsets | None
+) -> list[Floats | sp.csr_array]:
+    """Match the rows to the nodes by the index, or by position where the library has none."""
+    if not columns:
+        return []
+    if (labels := tables.index_of(columns[0])) is None:
+        rows = _rows_by_position(len(columns[0]), nodes, places)
+    else:
+        rows = tables.rows_by_label(labels, nodes, "features")
+    numeric, blocks = [], []
+    for column in columns:
+        category = column.dtype in (nw.Categorical, nw.Enum)
+        if not category and (array := column.to_numpy()).ndim == 1 and array.dtype.kind in "biuf":
+            numeric.append(array[rows])
+        else:
+            values = [*column.to_list(), None]
+            read = _read_tags if category else _read_column
+            blocks.append(read(column.name, [values[row] for row in rows], nodes))
+    if not numeric:
+        return blocks
+    numbers = np.column_stack(numeric).astype(np.float64, copy=False)
+    numbers[rows < 0] = np.nan
+    return [_standardised(numbers[:, numbers.any(axis=0)], nodes), *blocks]
+
+
+def _rows_by_position(count: int, nodes: Sequence[Hashable], places: Offsets | None) -> Offsets:
+    if count != len(nodes):
+        raise ValueError(f"features has {count:,} rows, but G has {len(nodes):,} nodes")
+    return np.arange(count, dtype=np.int64) if places is None else np.argsort(places)
 
 
 def _read_matrix(
@@ -87,17 +95,14 @@ def _read_matrix(
     if matrix.ndim not in (1, 2):
         found = f"an array of shape {matrix.shape}" if matrix.ndim else type(features).__name__
         raise TypeError(f"features must be {_FORMS}, not {found}")
-    if matrix.dtype.kind not in "biuf":
-        raise TypeError(
-            f"a matrix of features must hold real numbers, not {matrix.dtype}: pass text and "
-            "tags in a DataFrame"
-        )
-    if matrix.shape[0] != len(nodes):
-        raise ValueError(f"features has {matrix.shape[0]:,} rows, but G has {len(nodes):,} nodes")
-    order = np.arange(len(nodes)) if places is None else np.argsort(places)
+    order = _rows_by_position(matrix.shape[0], nodes, places)
     matrix = matrix if matrix.ndim == 2 else matrix.reshape(-1, 1)
+    if matrix.dtype.kind not in "biuf":
+        matrix = _as_floats(matrix)
+    # Empty columns, of which hashed words leave a million, are dropped before they cost anything.
     if not sp.issparse(matrix):
-        numbers = np.ma.filled(matrix[order].astype(np.float64, copy=False), np.nan)
+        used = matrix[np.ix_(order, np.flatnonzero(np.asarray(matrix).any(axis=0)))]
+        numbers = np.ma.filled(used.astype(np.float64, copy=False), np.nan)
         return _standardised(np.asarray(numbers), nodes)
     counts = sp.csr_array(matrix, dtype=np.float64)[order]
     counts.sum_duplicates()
@@ -106,16 +111,34 @@ def _read_matrix(
     )
     counts.data[np.isnan(counts.data)] = 0
     counts.eliminate_zeros()
-    return _tf_idf(counts)
+    used, columns = np.unique(counts.indices, return_inverse=True)
+    return _tf_idf(sp.csr_array((counts.data, columns, counts.indptr), (len(nodes), len(used))))
+
+
+def _as_floats(matrix: Any) -> Floats:
+    """Convert a matrix of decimals, dates or durations."""
+    floats = np.full(matrix.shape, np.nan)
+    for j, column in enumerate(matrix.T):
+        known = [i for i, value in enumerate(column) if not is_missing(value)]
+        if (numbers := as_numbers([column[i] for i in known])) is None:
+            raise TypeError(
+                f"a matrix of features must hold real numbers, not {matrix.dtype}: pass text and "
+                "tags in a DataFrame"
+            )
+        floats[known, j] = numbers
+    return floats
 
 
 def _read_column(
     name: Hashable, values: list[Any], nodes: Sequence[Hashable]
 ) -> Floats | sp.csr_array:
-    """Read numbers, embeddings, or else tags."""
-    known = [i for i, value in enumerate(values) if not _is_missing(value)]
+    """Read quantities, embeddings, or else tags."""
+    known = [i for i, value in enumerate(values) if not is_missing(value)]
     given = [values[i] for i in known]
-    if not (all(isinstance(value, Real) for value in given) or _are_embeddings(given)):
+    if (quantities := as_numbers(given)) is not None:
+        given = quantities
+    elif not _are_embeddings(given):
+        _warn_if_distinct(name, given)
         return _read_tags(name, values, nodes)
     lengths = [np.size(value) for value in given] or [1]
     for i, length in zip(known, lengths, strict=False):
@@ -137,7 +160,7 @@ def _are_embeddings(values: list[Any]) -> bool:
             fractions |= value.dtype.kind in "bf"
         elif isinstance(value, list | tuple):
             kinds = set(map(type, value)) - {type(None)}
-            if not all(issubclass(kind, Real) for kind in kinds):
+            if not all(issubclass(kind, Real | Decimal) for kind in kinds):
                 return False
             fractions |= not all(issubclass(kind, Integral) for kind in kinds)
         else:
@@ -148,12 +171,27 @@ def _are_embeddings(values: list[Any]) -> bool:
     )
 
 
+def _warn_if_distinct(name: Hashable, values: list[Any]) -> None:
+    """Warn of free text, names, or numbers that are written as text: no two nodes share those."""
+    texts = [value for value in values if isinstance(value, str | bytes)]
+    single = [v for v in values if isinstance(v, str | bytes) or not isinstance(v, Collection)]
+    distinct = len({value for value in single if isinstance(value, Hashable)})
+    if len(values) >= _ENOUGH and distinct >= _DISTINCT * len(values):
+        warn(
+            f"the feature {name!r} has values such as {brief((texts or single)[0])}, so each value "
+            f"is a category. But {distinct:,} of its {len(values):,} values are distinct, so it "
+            "says almost nothing. Pass free text as a list of words for each node, as "
+            "text.lower().split() gives, and convert numbers or dates to one type, with None for "
+            "what is missing"
+        )
+
+
 def _read_tags(name: Hashable, values: list[Any], nodes: Sequence[Hashable]) -> sp.csr_array:
     tags = []
     for node, value in zip(nodes, values, strict=True):
         several = isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping)
         try:
-            tags.append({tag for tag in (value if several else [value]) if not _is_missing(tag)})
+            tags.append({tag for tag in (value if several else [value]) if not is_missing(tag)})
         except TypeError:
             raise TypeError(
                 f"the feature {name!r} is {brief(value)} for the node {node!r}, but it must be a "
@@ -165,13 +203,6 @@ def _read_tags(name: Hashable, values: list[Any], nodes: Sequence[Hashable]) -> 
     starts = np.cumsum([0, *map(len, tags)], dtype=np.int64)
     matrix = sp.csr_array((np.ones(len(entries)), entries, starts), (len(nodes), len(column)))
     return _tf_idf(matrix.sorted_indices())
-
-
-def _is_missing(value: object) -> bool:
-    if isinstance(value, float | np.floating):
-        return bool(value != value)
-    pandas = sys.modules.get("pandas")
-    return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
 
 
 def _standardised(numbers: Floats, nodes: Sequence[Hashable]) -> Floats:

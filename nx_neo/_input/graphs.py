@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence, Set, ValuesView
 from typing import Any
 
 import networkx as nx
@@ -16,7 +16,9 @@ from nx_neo._core.warnings import warn
 from nx_neo._input._convert import read_edges
 from nx_neo._input.frames import IF_BIPARTITE, read_frame
 from nx_neo._input.matrices import canonical_csr, from_entries
+from nx_neo._input.node_order import sorted_positions
 from nx_neo._input.symmetry import symmetrized
+from nx_neo._input.tables import is_table
 
 # Scaled weights are raised to this, so that even the fourth power of a degree has a finite
 # inverse. Dropping lighter edges instead would change which nodes are connected.
@@ -66,11 +68,8 @@ def read_sorted_graph(
 def _sorted(nodes: Sequence[Any]) -> tuple[Sequence[Hashable], Offsets | None]:
     if isinstance(nodes, range):
         return nodes, None
-    try:
-        order = sorted(range(len(nodes)), key=nodes.__getitem__)
-    except TypeError:
-        return nodes, None
-    if order == list(range(len(nodes))):
+    order = sorted_positions(nodes)
+    if order is None or order == list(range(len(nodes))):
         return nodes, None
     places = np.empty(len(nodes), np.int64)
     places[order] = np.arange(len(nodes))
@@ -136,10 +135,27 @@ def _as_matrix(G: Any) -> tuple[Sequence[Hashable], Any]:
     if _is_a(G, "pandas", "DataFrame"):
         return read_frame(G)
     raise not_a_graph(
-        G,
-        "a networkx graph, or a SciPy, NumPy or pandas adjacency matrix",
-        "nx.Graph(edges) makes a graph from a list of edges",
+        G, "a networkx graph, or a SciPy, NumPy or pandas adjacency matrix", _remedy(G)
     )
+
+
+def _remedy(G: object) -> str:
+    """Return the call that makes a graph of what `G` seems to be."""
+    if is_table(G):
+        return (
+            "if each row is an edge, pass `nx.from_edgelist(np.asarray(G)[:, :2].tolist())`. If it "
+            "is an adjacency matrix, pass `np.asarray(G)`"
+        )
+    if isinstance(G, Sequence | Set | ValuesView) and any(
+        isinstance(item, Collection) and not isinstance(item, str) and len(item) != 2 for item in G
+    ):
+        return (
+            "if each item is a hyperedge, link its members with "
+            "`nx.MultiGraph(pair for nodes in G for pair in itertools.combinations(nodes, 2))`. If "
+            "it is a weighted edge, pass `nx.Graph((u, v, {'weight': w}) for u, v, w in G)`. "
+            "If it is a row of an adjacency matrix, pass `np.array(G)`"
+        )
+    return "nx.Graph(edges) makes a graph from a list of edges"
 
 
 def not_a_graph(G: object, wanted: str, remedy: str) -> TypeError:

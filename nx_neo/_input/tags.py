@@ -1,31 +1,98 @@
-"""A node attribute as a matrix of which node has which value."""
+"""A value for each node, as a matrix of which node has which value."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Mapping, Sequence, Set
 from reprlib import repr as brief
 from typing import Any
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from nx_neo._core.typing import Mask
+from nx_neo._input import tables
 from nx_neo._input.graphs import not_a_graph
+from nx_neo._input.values import is_missing
+
+_FORMS = "the name of one node attribute, or a Series, dict or array with a value for each node"
 
 
-def read_tags(G: nx.Graph, attribute: Hashable) -> tuple[Mask, list[Hashable], sparse.csr_array]:
-    """Return which nodes have the attribute, its values, and a matrix of those nodes by values."""
+def read_values(G: Any, attribute: Any) -> tuple[Sequence[Hashable], list[Any]]:
+    """Return the nodes of a graph or the rows of a matrix, and the value of each, or None."""
+    nodes, names = _nodes_and_names(G)
+    labels = None
+    if tables.is_column(attribute):
+        (column,) = tables.columns_of(attribute)
+        labels, values = tables.index_of(column), column.to_list()
+        if names is None and labels is not None:
+            labels = _row_numbers(labels, len(nodes))
+    elif isinstance(attribute, Hashable):
+        return nodes, _named_values(G, attribute)
+    elif isinstance(attribute, Mapping):
+        labels, values = list(attribute), list(attribute.values())
+    elif isinstance(attribute, Set) or tables.is_table(attribute) or sparse.issparse(attribute):
+        raise TypeError(f"attribute must be {_FORMS}, not {type(attribute).__name__}")
+    else:
+        values = attribute.tolist() if hasattr(attribute, "tolist") else list(attribute)
+    if labels is not None and labels != names:
+        rows = tables.rows_by_label(labels, names or nodes, "attribute")
+        return nodes, [values[row] if row >= 0 else None for row in rows]
+    if len(values) != len(nodes):
+        raise TypeError(
+            f"attribute must be {_FORMS}, but its length is {len(values):,} and G has "
+            f"{len(nodes):,} nodes"
+        )
+    return nodes, values
+
+
+def _nodes_and_names(G: Any) -> tuple[Sequence[Hashable], list[Hashable] | None]:
+    """Return what the communities call the nodes, and what an index would, if they have names."""
+    if isinstance(G, nx.Graph):
+        return list(G), list(G)
+    if len(getattr(G, "shape", ())) != 2:
+        raise not_a_graph(G, "a networkx graph or a matrix", "pass the data that was clustered")
+    if not hasattr(G, "iloc"):
+        return range(G.shape[0]), None
+    # The nodes of an adjacency matrix are its labels, but the rows of vectors go by number.
+    names = G.index.tolist()
+    is_adjacency = sorted(map(str, names)) == sorted(map(str, G.columns))
+    return names if is_adjacency else range(len(names)), names
+
+
+def _row_numbers(labels: list[Hashable], n: int) -> list[Hashable] | None:
+    """Return the index of a Series if it numbers some rows of a matrix, or None to go by order."""
+    if len(labels) != n:
+        return labels if set(labels) <= set(range(n)) else None
+    if labels != list(range(n)) and set(labels) == set(range(n)):
+        raise ValueError(
+            "the index of attribute has the row numbers of G in another order. Pass its "
+            ".to_numpy() to match the rows by position, or its .sort_index() to match them by label"
+        )
+    return None
+
+
+def _named_values(G: Any, name: Hashable) -> list[Any]:
     if not isinstance(G, nx.Graph):
-        raise not_a_graph(G, "a networkx graph", "only that has node attributes")
-    if not isinstance(attribute, Hashable):
-        raise TypeError(f"attribute must be the name of one node attribute, not {brief(attribute)}")
-    tags = [_tags(node, data.get(attribute)) for node, data in G.nodes(data=True)]
+        raise TypeError(
+            f"G must be a networkx graph to have the node attribute {name!r}: with a matrix, pass "
+            "a Series or array of the values"
+        )
+    values = [data.get(name) for data in G.nodes.values()]
+    if all(map(is_missing, values)):
+        names = sorted({key for data in G.nodes.values() for key in data}, key=repr)
+        raise ValueError(
+            f"no node of G has a value for {name!r}. Its node attributes are {brief(names)}"
+        )
+    return values
+
+
+def read_tags(
+    nodes: Sequence[Hashable], given: list[Any]
+) -> tuple[Mask, list[Hashable], sparse.csr_array]:
+    """Return which nodes have a value, the distinct values, and a matrix of those by these."""
+    tags = list(map(_tags, nodes, given))
     known = [own for own in tags if own is not None]
     if not known:
-        names = sorted({name for data in G.nodes.values() for name in data}, key=repr)
-        raise ValueError(
-            f"no node of G has a value for {attribute!r}. Its node attributes are {brief(names)}"
-        )
+        raise ValueError("every value of attribute is missing")
     values = sorted(set().union(*known), key=repr)  # a set's order differs between processes
     column = {value: j for j, value in enumerate(values)}
     entries = np.array([column[value] for own in known for value in own], np.int64)
@@ -35,17 +102,13 @@ def read_tags(G: nx.Graph, attribute: Hashable) -> tuple[Mask, list[Hashable], s
 
 
 def _tags(node: Hashable, value: Any) -> set[Hashable] | None:
-    if _is_missing(value):
+    if is_missing(value):
         return None
     several = isinstance(value, Collection) and not isinstance(value, str | bytes)
     try:
-        return {tag for tag in (value if several else [value]) if not _is_missing(tag)}
+        return {tag for tag in (value if several else [value]) if not is_missing(tag)}
     except TypeError:
         raise TypeError(
             f"the node {node!r} has the value {brief(value)}, but it must be a text, a number or "
             "a flat collection of them"
         ) from None
-
-
-def _is_missing(value: object) -> bool:
-    return bool(pd.api.types.is_scalar(value) and pd.isna(value))

@@ -13,6 +13,7 @@ from nx_neo._core.typing import Floats, Reals
 from nx_neo._input.matrices import canonical_csr
 from nx_neo._input.memory import check_fits
 from nx_neo._input.symmetry import require_symmetric
+from nx_neo._input.tables import column_names
 
 _BLOCK_CELLS = 1 << 20  # read at a time, which bounds scratch memory and the wait for Ctrl-C
 
@@ -24,7 +25,7 @@ def read_vectors(X: Any, name: str) -> Reals | sp.csr_array:
         return canonical_csr(X, name, np.float32 if X.dtype == np.float32 else np.float64)
     array = _as_array(X, name)
     _check_shape(array.shape, name)
-    return _finite(array, name, getattr(X, "columns", None))
+    return _finite(array, name, column_names(X))
 
 
 def read_kernel(K: Any, name: str) -> Floats | sp.csr_array:
@@ -42,7 +43,7 @@ def read_kernel(K: Any, name: str) -> Floats | sp.csr_array:
         )
     if array.dtype != np.float64 or not array.flags.forc:
         check_kernel_fits(len(array))
-    array = _finite(array, name, getattr(K, "columns", None))
+    array = _finite(array, name, column_names(K))
     require_symmetric(array, name, array.dtype)
     return np.require(array.T if array.flags.f_contiguous else array, np.float64, ["C", "A"])
 

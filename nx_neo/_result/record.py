@@ -87,6 +87,25 @@ class Record:
             degree=None if self.degree is None else self.degree[rows],
         )
 
+    @classmethod
+    def counted(cls, nodes: Sequence[Hashable], pairs: Memberships) -> Self:
+        """Build from the memberships alone, with the overlap and the outliers that they have."""
+        n, outliers = max(pairs.n, 1), int(np.count_nonzero(pairs.counts == 0))
+        return cls(nodes, pairs, (pairs.total - pairs.n) / n, outliers / n)
+
+    def among(self, rows: Offsets) -> Self:
+        """Return the part in the given rows, without the communities that have no member there."""
+        part = self.in_order(rows)
+        kept = part.memberships.sizes > 0
+        return replace(
+            self.counted(part.nodes, part.memberships.keeping(kept)),
+            strength=part.strength,
+            confidence=part.confidence,
+            degree=part.degree,
+            centers=self.centers[kept] if self.centers is not None and kept.any() else None,
+            row_labels=None if self.row_labels is None else self.row_labels[rows],
+        )
+
     @cached_property
     def rows(self) -> dict[Hashable, int]:
         """The position of each node."""

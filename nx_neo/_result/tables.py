@@ -11,6 +11,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Reals
 from nx_neo._input.communities import member_rows
 from nx_neo._input.graphs import read_graph
+from nx_neo._input.tables import column_names
 from nx_neo._input.vectors import read_vectors
 from nx_neo._neo.euclidean import SparseEuclidean, euclidean
 from nx_neo._result.record import Record
@@ -46,7 +47,11 @@ def membership_table(record: Record, confidence: bool, row_labels: bool) -> "pd.
     )
     if confidence:
         if record.confidence is None:
-            raise ValueError("this cover has no confidence: only a guided neo_cover gives one")
+            raise ValueError(
+                "this cover has no confidence, which a guided neo_cover gives. There is none for "
+                "an unguided call, for the levels of a hierarchy other than neo_cover's, for "
+                "vectors, or for a Cover made from sets: leave out confidence=True"
+            )
         table["confidence"] = column(record.confidence, np.nan)
     if row_labels:
         if record.row_labels is None:
@@ -94,7 +99,7 @@ def cluster_table(record: Record, X: Any) -> "pd.DataFrame":
         )
     if hasattr(X, "iloc") and not (record.row_labels is None or record.row_labels.equals(X.index)):
         raise ValueError("X must have the index that was clustered: pass X.loc[cover.row_labels]")
-    names = X.columns.tolist() if hasattr(X, "iloc") else range(vectors.shape[1])
+    names = column_names(X) or range(vectors.shape[1])
     top = [
         {names[column]: round(score, 2) for column, score in telling}
         for telling in _telling_columns(vectors, pairs)

@@ -1,6 +1,7 @@
 """DataFrames, rectangles and other libraries' graphs. Each remedy in a message is tried."""
 
 import io
+import itertools
 import re
 
 import networkx as nx
@@ -97,6 +98,18 @@ def test_a_rectangle_gets_the_call_for_a_bipartite_graph(kind):
 def test_a_square_table_of_two_sides_gets_that_call_too():
     B = pd.crosstab(["ann", "ann", "bob"], ["x", "y", "y"])
     assert sorted(apply(remedies(B, ValueError)[-1], B).edges) == [(0, 2), (0, 3), (1, 3)]
+
+
+@pytest.mark.parametrize("kind", [set, list, tuple])
+def test_a_list_of_hyperedges_gets_a_remedy(kind):
+    hyperedges = [kind("abc"), kind("bc"), kind("cde")]
+    G = apply(remedies(hyperedges, TypeError)[0], hyperedges, itertools=itertools)
+    assert dict(G.degree) == {"a": 2, "b": 3, "c": 5, "d": 2, "e": 2}
+
+
+def test_a_list_of_weighted_edges_gets_a_remedy():
+    triples = [("a", "b", 2.5)]
+    assert list(apply(remedies(triples, TypeError)[1], triples).edges(data="weight")) == triples
 
 
 def test_an_array_of_edges_gets_a_remedy():

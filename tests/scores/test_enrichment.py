@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 
 from nx_neo import Cover, quality
 
@@ -33,6 +33,36 @@ def test_it_is_fishers_test_corrected_for_every_pair():
     expected = expected[expected["count"] > 0].reset_index(drop=True)
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
     assert found.query("p_value < 0.05")["value"].tolist() == list("abc")
+
+
+TYPES, CELLS = [*"TTTBB", None], list("uvwxyz")
+
+
+@pytest.mark.parametrize(
+    ("G", "values"),
+    [
+        (sparse.csr_array((6, 6)), pd.Series(TYPES, CELLS, "category")),
+        (sparse.csr_matrix((6, 6)), pd.Categorical(TYPES)),
+        (np.ones((6, 2)), np.array(TYPES)),
+        (np.ones((6, 2)), pd.Series(TYPES[:5])[::-1]),
+        (pd.DataFrame({"x": range(6)}, CELLS), pd.Series(TYPES, CELLS)[::-1]),
+        (pd.DataFrame({"x": range(6)}, [0] * 6), pd.Series(TYPES, [0] * 6)),
+        (nx.empty_graph(range(5, -1, -1)), pd.Series(TYPES)),
+        (nx.empty_graph(range(5, -1, -1)), TYPES[::-1]),
+        (nx.empty_graph(6), dict(enumerate(TYPES[:5]))),
+    ],
+)
+def test_values_may_be_given_apart_from_a_graph_or_matrix(G, values):
+    sets = [{0, 1, 2}, {2, 3, 4, 5}]
+    expected = quality.enrichment(graph(TYPES), sets, "tag")
+    assert expected["count"].tolist() == [3, 2, 1]
+    pd.testing.assert_frame_equal(quality.enrichment(G, sets, values), expected)
+
+
+def test_the_nodes_of_an_adjacency_frame_are_its_labels():
+    G, values = pd.DataFrame(np.eye(6), CELLS, CELLS), pd.Series(TYPES, CELLS)[::-1]
+    found = quality.enrichment(G, [set("uvw")], values)
+    assert found.to_numpy().tolist() == [[0, "T", 3, 1.8, pytest.approx(2 / 10)]]
 
 
 def test_a_missing_value_says_nothing():
@@ -64,6 +94,12 @@ def test_nothing_to_count_gives_an_empty_table(values, sets):
         ({"attribute": ["tag"]}, TypeError, "name of one node attribute"),
         ({"G": np.eye(2)}, TypeError, "G must be a networkx graph"),
         ({"G": graph(["a", [["b"]]])}, TypeError, r"node 1 has the value \[\['b'\]\]"),
+        ({"attribute": [None, np.nan]}, ValueError, "every value of attribute is missing"),
+        ({"attribute": pd.Series([1, 2], ["x", "y"])}, ValueError, "must be indexed by node"),
+        ({"attribute": pd.DataFrame({"x": [1, 2]})}, TypeError, "not DataFrame"),
+        ({"G": np.eye(2), "attribute": np.arange(3)}, TypeError, "length is 3 and G has 2"),
+        ({"G": np.eye(2), "attribute": pd.Series([1, 2], [1, 0])}, ValueError, "another order"),
+        ({"G": [(0, 1)], "attribute": [1, 2]}, TypeError, "graph or a matrix, not list"),
         ({"communities": [{7}]}, ValueError, r"communities\[0\] holds 7"),
     ],
 )
