@@ -8,9 +8,9 @@ from nx_neo._input.arguments import is_auto
 from nx_neo._input.communities import Communities
 from nx_neo._input.graphs import has_no_nodes
 from nx_neo._input.options import MAX_ITER, TOL, Options
-from nx_neo._pipeline.draft import agglomerate, draw, finest_communities
+from nx_neo._pipeline.draft import as_requested, find_communities
 from nx_neo._pipeline.job import Job
-from nx_neo._pipeline.settle import record, refine
+from nx_neo._pipeline.finish import record, refine
 from nx_neo.cover import Cover
 
 
@@ -253,8 +253,7 @@ def neo_cover(
     with Job.of(G, weight, k, alpha, beta, options, seed, features) as job:
         draft = None  # with everything given, the papers' method makes its own start
         if job.needs_draft:
-            leaves = finest_communities(job)  # the model's, or the bottlenecks where it sees none
-            tree = agglomerate(job, leaves, rooted=job.sets_scale)
-            draft = draw(job, leaves, tree)  # the branches with a border, or as many as asked for
+            found = find_communities(job)  # a partition, its tree, and the model's memberships
+            draft = as_requested(job, found)  # at the scale and within the sizes asked for
         outcome = refine(job, draft)  # NEO-K-Means, LRSDP, and NEO-K-Means again
         return Cover(record(job, outcome))

@@ -6,10 +6,10 @@ from typing import Any
 from nx_neo._core.typing import Seed
 from nx_neo._input.graphs import has_no_nodes
 from nx_neo._input.options import Options
-from nx_neo._pipeline.draft import agglomerate, draw, finest_communities
+from nx_neo._pipeline.draft import as_requested, find_communities
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.nesting import nest
-from nx_neo._pipeline.settle import record, refine
+from nx_neo._pipeline.finish import record, refine
 from nx_neo.cover import Cover
 
 
@@ -64,6 +64,5 @@ def neo_hierarchy(
     with Job.of(G, weight, "auto", "auto", "auto", options, seed, features) as job:
         if not job.needs_draft:
             return [Cover(record(job, refine(job, None)))]
-        leaves = finest_communities(job)
-        tree = agglomerate(job, leaves, rooted=True)
-        return list(map(Cover, nest(job, tree, draw(job, leaves, tree))))
+        outcome = refine(job, as_requested(job, find_communities(job)))
+        return list(map(Cover, nest(job, outcome)))

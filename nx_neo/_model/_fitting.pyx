@@ -212,6 +212,7 @@ def one_community_gain(State state):
     explains the edges just as the background does.
     """
     cdef double gain = 0, nodes
+    cdef Py_ssize_t row
     for row, nodes in enumerate(np.bincount(state.degree_class)):
         gain += lgamma(state.class_counts[row, 0] - nodes) - lgamma(state.class_counts[row, 0])
         gain += lgamma(state.class_counts[row, 1] + nodes) - lgamma(state.class_counts[row, 1])

@@ -6,6 +6,7 @@ from nx_neo._core.budget import Budget
 from nx_neo._core.warnings import warn
 from nx_neo._cut.diagnostics import warn_of_degeneracy, warn_of_placed_isolates
 from nx_neo._neo.sparse import SparseClustering
+from nx_neo._pipeline.default import Basis
 from nx_neo._pipeline.draft import Draft
 from nx_neo._pipeline.job import Job
 
@@ -14,7 +15,7 @@ def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budg
     """Warn of the gravest doubt about the communities, and of limits that were not kept."""
     warn_of_placed_isolates(state, budget)
     linked = budget.without(budget.n - job.graph.n)
-    if draft and job.request.k is None and (doubt := _chance(job, draft, budget.k)):
+    if draft and job.request.k is None and (doubt := _chance(draft, budget.k)):
         warn(doubt)
     elif draft and (lost := _left_out(job, draft, state)):
         warn(
@@ -31,37 +32,30 @@ def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budg
 
 
 def _left_out(job: Job, draft: Draft, state: SparseClustering) -> int:
-    """Count the members of leaves that a given k has made outliers, if that is most of them."""
-    placed = draft.leaves.cover.memberships.counts > 0
+    """Count the members of communities that a given k has made outliers, if that is most of them."""
+    placed = draft.default.cover.memberships.counts > 0
     if draft.as_found or job.request.beta is not None:
         return 0
     lost = int(np.count_nonzero(placed & (draft.cover.memberships.counts == 0)))
     return lost if 2 * lost > placed.sum() and state.memberships.total < placed.sum() / 2 else 0
 
 
-def _chance(job: Job, draft: Draft, k: int) -> str | None:
+def _chance(draft: Draft, k: int) -> str | None:
     """Say so if chance could have made most of what was found."""
-    leaves, graph = draft.leaves, job.graph
-    degree = np.diff(graph.indptr) - (graph.loops > 0)
-    if 2 * degree[leaves.by_chance].sum() > degree.sum():
+    default = draft.default
+    if default.basis is Basis.BOTTLENECKS:
         return (
             "G is so sparse that chance would make bottlenecks like these: its communities are "
             "well separated, but no evidence of groups"
         )
-    if leaves.cover.k < 2:
-        shape = "one community" if k == 1 else f"the {k} that the arguments call for"
-        if not leaves.modelled.any():
-            return _NOTHING.format(f"it is returned as {shape}")
-    elif 2 * degree[leaves.modelled].sum() < degree.sum():
-        component, _ = graph.components()
-        size, region = np.bincount(component)[component], leaves.region
-        # A clique is plainly a community.
-        undivided = ~leaves.modelled & (np.bincount(region)[region] == size) & (degree < size - 1)
-        if 2 * degree[undivided & ~leaves.by_chance].sum() > degree.sum():
-            return _NOTHING.format("each component is returned as one community")
-    return None
-
-
-_NOTHING = (
-    "found no communities in G that chance does not explain, so {}: give k to divide it anyway"
-)
+    if default.basis is not Basis.NOTHING:
+        return None
+    outcome = f"it is returned as the {k} that the arguments call for"
+    if k == 1:
+        outcome = "it is returned as one community"
+    elif k == default.cover.k:
+        outcome = "each component is returned as one community"
+    return (
+        f"found no communities in G that chance does not explain, so {outcome}: "
+        "give k to divide it anyway"
+    )

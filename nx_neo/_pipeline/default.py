@@ -13,7 +13,7 @@ from nx_neo._core.typing import Indices, Mask
 from nx_neo._model.model import Model
 from nx_neo._model.plain import assortativity, edge_density, with_plain_members
 from nx_neo._model.search import sample, search
-from nx_neo._partition.spectral import spectral_partition
+from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
 from nx_neo._pipeline.overlap import overlap_stands, search_overlap
 from nx_neo._tree.default import typical_partition
 from nx_neo._tree.evidence import saving
@@ -59,7 +59,11 @@ class Found:
 def default_communities(
     graph: Graph, min_size: int, rng: np.random.Generator, workers: Workers
 ) -> Found:
-    """Partition a backbone without isolated nodes, and let the model say who is shared or out."""
+    """Partition a backbone, and let the model say who is shared and who is out."""
+    if not (linked := graph.degree > 0).any():
+        nobody = Memberships.from_labels(np.full(graph.n, -1), 0)
+        return Found(SoftCover.certain(nobody), Basis.NOTHING)
+    graph = graph.without_isolated()
     component, count = graph.components()
     tree, label = typical_partition(graph, component, rng, workers)
     partition = Memberships.from_labels(label, int(label.max()) + 1)
@@ -85,7 +89,7 @@ def default_communities(
     basis = max(votes, key=votes.__getitem__)
     if basis is Basis.NOTHING and cover.k > np.count_nonzero(components.sizes >= min_size):
         basis = Basis.PARTITION
-    return Found(cover, basis)
+    return Found(cover.at_points(linked), basis)
 
 
 def _groups(labels: Indices) -> Memberships:
@@ -136,7 +140,7 @@ def _find_faint(model: Model, partition: Memberships, evidence: float) -> bool:
     """Leave the model with faint communities, or return False if chance explains the graph."""
     graph = model.graph
     powers = [0] if graph.unweighted else [0, 6]
-    spectra = [spectral_partition(graph, power, model.rng) for power in powers] if graph.n > 40 else []
+    spectra = [spectral_partition(graph, power, model.rng) for power in powers] if graph.n > LEAST_NODES else []
     starts = [Memberships.from_labels(*found) for found in spectra if found[1] > 1]
     if not starts:
         return evidence > 0

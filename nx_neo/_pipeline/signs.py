@@ -9,25 +9,24 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices
 from nx_neo._cut.multilevel import multilevel
-from nx_neo._model import settings
-from nx_neo._model.leaves import Leaves
-from nx_neo._model.spectral import spectral_partition
+from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
+from nx_neo._pipeline.default import Basis, Found
 from nx_neo._partition.louvain import louvain
-from nx_neo._pipeline.job import Job
+from nx_neo._pipeline.job import MIN_SIZE, Job
 
 TENSE = 0.1  # of the weight inside a community; less that is negative may be noise
 
 
-def without_enmity(job: Job, leaves: Leaves) -> Leaves:
+def with_signed_splits(job: Job, default: Found) -> Found:
     """Part each leaf into camps, if that keeps more foes apart than it does friends.
 
     Elsewhere, a member that is repelled more than it is attracted leaves.
     """
-    graph, found = job.graph.keeping(job.graph.tails != job.graph.indices), leaves.cover
+    graph, found = job.graph.keeping(job.graph.tails != job.graph.indices), default.cover
     # Nodes with only foes are in no leaf, but may still be in a camp.
     loose = Memberships.from_labels((found.memberships.counts == 0) - 1, 1)
     cover = found.memberships.beside(loose)
-    if as_one := found.k < 2 or not leaves.modelled.any():
+    if as_one := found.k < 2 or default.basis in (Basis.NOTHING, Basis.BOTTLENECKS):
         cover = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
     inside = graph.induced(cover, job.workers)
     offsets, members = cover.by_cluster
@@ -52,19 +51,13 @@ def without_enmity(job: Job, leaves: Leaves) -> Leaves:
     found = found.keeping(~np.resize(parted, found.k))
     for camp in camps:
         found = found.beside(SoftCover.certain(camp))
-    found = found.keeping(found.memberships.sizes >= min(job.sizes.start, settings.MIN_SIZE))
-    in_camp = sum_by(cover.points, parted[cover.clusters], graph.n) > 0
-    return replace(
-        leaves,
-        cover=found,
-        modelled=leaves.modelled | in_camp,
-        by_chance=leaves.by_chance & ~in_camp,
-    )
+    found = found.keeping(found.memberships.sizes >= min(job.sizes.start, MIN_SIZE))
+    return Found(found, Basis.PARTITION if camps and as_one else default.basis)
 
 
 def _camps(graph: Graph, job: Job) -> tuple[Indices, int]:
     """Return a partition that cuts more negative than positive weight, or else one group."""
-    if graph.n <= settings.LEAST_FAINT:
+    if graph.n <= LEAST_NODES:
         labels, count = louvain(graph, np.zeros(graph.n), job.rng, job.workers)
     else:
         labels, count = spectral_partition(graph, 0, job.rng)
