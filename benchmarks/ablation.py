@@ -42,7 +42,7 @@ PARTS: dict[str, tuple[str, object]] = {
     "size cap": ("limits.size_cap", lambda budget: budget.n),
     "majority exception": ("limits.MAJORITY", 1),
     "cohesion guard": ("moves.disconnected", lambda _, cover, *__: np.zeros(cover.k, bool)),
-    "duplicate guard": ("guards.near_duplicates", lambda cover, _: np.full(cover.k, -1)),
+    "duplicate guard": ("guards.near_duplicates", lambda cover, *_: np.full(cover.k, -1)),
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nx_neo._core._prefetch cimport prefetch_row
 
-cdef int32_t UNSEEN = 0, MEMBER = -1
+cdef int32_t UNSEEN = 0, MEMBER = -1, BARRED = -2
 
 
 @cython.final
@@ -19,15 +19,16 @@ cdef class _Frontier:
     cdef const double[::1] weights, degrees
     cdef double[::1] keys
     cdef int32_t[::1] heap  # from position 1
-    cdef int32_t[::1] positions  # in the heap, or UNSEEN or MEMBER
+    cdef int32_t[::1] positions  # in the heap, or UNSEEN, or a sum of MEMBER and BARRED
     cdef int32_t count
     cdef double association
 
-    def __init__(self, graph):
+    def __init__(self, graph, barred):
         self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
         self.degrees = graph.degree
         self.keys = np.empty(graph.n)
-        self.heap, self.positions = np.empty(graph.n + 1, np.int32), np.zeros(graph.n, np.int32)
+        self.heap = np.empty(graph.n + 1, np.int32)
+        self.positions = np.where(barred, BARRED, UNSEEN).astype(np.int32)
 
     cdef inline void place(self, int32_t node, int64_t position) noexcept nogil:
         self.heap[position], self.positions[node] = node, <int32_t>position
@@ -40,7 +41,7 @@ cdef class _Frontier:
         for entry in range(start, stop):
             node = self.indices[entry]
             position = self.positions[node]
-            if position == MEMBER:
+            if position < UNSEEN:
                 continue
             if position == UNSEEN:
                 self.count += 1
@@ -93,6 +94,7 @@ cdef void isotonic(double* gains, int64_t* starts, int64_t count) noexcept nogil
 def grow_communities(
     graph,
     state,
+    barred,
     const int64_t[::1] slots,
     int32_t[::1] joiners,
     double[::1] gains,
@@ -101,9 +103,10 @@ def grow_communities(
 ):
     """Fill each community's `slots` with the nodes it would take, in order, and their gains.
 
-    Slots stay as they are once a community has run out of neighbours.
+    No community takes a `barred` node. Slots stay as they are once a community has run out of
+    neighbours.
     """
-    cdef _Frontier frontier = _Frontier(graph)
+    cdef _Frontier frontier = _Frontier(graph, barred)
     cdef const int64_t[::1] offsets = state.memberships.by_cluster[0]
     cdef const int32_t[::1] members = state.memberships.by_cluster[1]
     cdef const double[::1] inners = state.inner, volumes = state.volumes, loops = graph.loops
@@ -118,7 +121,7 @@ def grow_communities(
                 continue
             frontier.association = inner / volume
             for p in range(offsets[cluster], offsets[cluster + 1]):
-                frontier.positions[members[p]] = MEMBER
+                frontier.positions[members[p]] += MEMBER
             for p in range(offsets[cluster], offsets[cluster + 1]):
                 frontier.link(members[p])
 
@@ -133,7 +136,7 @@ def grow_communities(
             isotonic(&gains[slots[cluster]], &scratch[0], slot - slots[cluster])
 
             for p in range(offsets[cluster], offsets[cluster + 1]):
-                frontier.positions[members[p]] = UNSEEN
+                frontier.positions[members[p]] -= MEMBER
             for p in range(slots[cluster], slot):
                 frontier.positions[joiners[p]] = UNSEEN
             for p in range(1, frontier.count + 1):

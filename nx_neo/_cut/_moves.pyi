@@ -4,6 +4,7 @@ from numpy.typing import NDArray
 from nx_neo._core.graph import Graph
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._cut.candidates import Candidates
+from nx_neo._cut.rules import Rules
 
 class MoveState:
     @property
@@ -15,9 +16,9 @@ class MoveState:
         member: NDArray[np.uint8],
         links: Floats,
         frozen: NDArray[np.uint8],
+        pinned: NDArray[np.uint8],
+        rules: Rules,
         *,
-        covered: int,
-        cap: int,
         majority: float,
     ) -> None: ...
     def force(self, pairs: Offsets) -> None: ...

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 import numpy as np
 
@@ -10,26 +10,38 @@ import numpy as np
 cdef double NOISE = 1e-13
 
 
+cdef inline uint64_t fingerprint(int32_t node) noexcept nogil:
+    """Scatter the bits of a node's number, as SplitMix64 does."""
+    cdef uint64_t bits = (<uint64_t>node + 1) * 0x9E3779B97F4A7C15ULL
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
+    return bits ^ bits >> 31
+
+
 @cython.final
 cdef class MoveState:
     """A fixed set of candidate pairs, of which some are memberships.
 
     It keeps links(i, C) of every candidate up to date, so the worth of a pair costs O(1) and
-    flipping one costs the node's degree. No move leaves a community fewer than two members.
+    flipping one costs the node's degree. No move leaves a community fewer than two members, or
+    breaks the `Rules`.
     """
 
     cdef const int64_t[::1] indptr, rows
     cdef const int32_t[::1] indices, points, clusters
     cdef const double[::1] weights, degrees, loops
-    cdef const uint8_t[::1] frozen
-    cdef int64_t cap
+    cdef const uint8_t[::1] frozen, pinned
+    cdef int64_t least, most, giant
+    cdef bint guided
+    cdef uint64_t[::1] fingerprints  # of each community: the exclusive or of its members' own
+    cdef int32_t[::1] search, queue, parent, waiting  # the scratch memory of `disconnects`
     cdef double majority
     cdef double[::1] links, volumes, inner
     cdef int64_t[::1] counts, sizes
     cdef uint8_t[::1] member
     cdef readonly int64_t slack  # how many more nodes may become outliers
 
-    def __init__(self, graph, candidates, member, links, frozen, *, covered, cap, majority):
+    def __init__(self, graph, candidates, member, links, frozen, pinned, rules, *, majority):
         state, pairs = candidates.state, candidates.pairs
         self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
         self.degrees, self.loops = graph.degree, graph.loops
@@ -37,21 +49,34 @@ cdef class MoveState:
         self.member, self.links = member, links
         self.volumes, self.inner = state.volumes.copy(), state.inner.copy()
         self.counts, self.sizes = state.memberships.counts.copy(), state.memberships.sizes.copy()
-        self.frozen, self.cap, self.majority = frozen, cap, majority
-        self.slack = np.count_nonzero(state.memberships.counts) - covered
+        self.frozen, self.pinned, self.majority = frozen, pinned, majority
+        self.least, self.most, self.giant = max(rules.sizes.start, 2), rules.most, rules.giant
+        self.slack = np.count_nonzero(state.memberships.counts) - rules.budget.covered
+        self.guided, self.fingerprints = rules.guided, np.zeros(pairs.k, np.uint64)
+        cdef int64_t pair
+        if self.guided:
+            self.search = np.full(graph.n, -1, np.int32)
+            self.queue, self.parent, self.waiting = np.empty((3, graph.n), np.int32)
+            for pair in range(self.member.shape[0]):
+                if self.member[pair]:
+                    self.fingerprints[self.clusters[pair]] ^= fingerprint(self.points[pair])
 
     cdef inline double worth(self, int64_t pair) noexcept nogil:
         """By how much the cut is lower with the pair than without."""
+        if self.pinned[pair]:
+            return INFINITY
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
         cdef double degree = self.degrees[node], volume = self.volumes[cluster]
         cdef double excess = 2 * self.links[pair] - degree * self.inner[cluster] / volume
         if not self.member[pair]:
             if self.frozen[cluster] or self.links[pair] <= NOISE * degree:
                 return -INFINITY
-            if self.sizes[cluster] >= self.cap and not self.plainly_belongs(pair):
+            if self.sizes[cluster] >= self.giant and (
+                self.sizes[cluster] >= self.most or not self.plainly_belongs(pair)
+            ):
                 return -INFINITY
             return (excess + self.loops[node]) / (volume + degree)
-        if self.frozen[cluster] or self.sizes[cluster] <= 2 or volume <= degree:
+        if self.frozen[cluster] or self.sizes[cluster] <= self.least or volume <= degree:
             return INFINITY
         return (excess - self.loops[node]) / (volume - degree)
 
@@ -76,6 +101,91 @@ cdef class MoveState:
             count -= count >> 1
         return pair if self.clusters[pair] == cluster else -1
 
+    cdef inline bint holds(self, int32_t node, int32_t cluster) noexcept nogil:
+        cdef int64_t pair = self.find(node, cluster)
+        return pair >= 0 and self.member[pair]
+
+    cdef inline bint may_join(self, int64_t pair) noexcept nogil:
+        """Whether the node may take this membership on top of those that it has."""
+        cdef int32_t node = self.points[pair]
+        if not self.guided:
+            return True
+        if self.counts[node] and self.indptr[node + 1] - self.indptr[node] == 1:
+            return False
+        return not self.makes_copy(pair)
+
+    cdef inline bint may_leave(self, int64_t pair) noexcept nogil:
+        """Whether the community is still sound without this member."""
+        if self.guided:
+            return not self.makes_copy(pair) and not self.disconnects(pair)
+        return not self.strands(pair)
+
+    cdef bint makes_copy(self, int64_t pair) noexcept nogil:
+        """Whether flipping the pair would make its community the same set as another."""
+        cdef int32_t node = self.points[pair], cluster = self.clusters[pair], witness = node
+        cdef uint64_t after = self.fingerprints[cluster] ^ fingerprint(node)
+        cdef int64_t entry, other
+        # A copy holds every member, so the communities of any one member are enough to compare.
+        if self.member[pair]:
+            for entry in range(self.indptr[node], self.indptr[node + 1]):
+                witness = self.indices[entry]
+                if witness != node and self.holds(witness, cluster):
+                    break
+            else:
+                for other in range(self.fingerprints.shape[0]):
+                    if self.fingerprints[other] == after:
+                        return True
+                return False
+        for other in range(self.rows[witness], self.rows[witness + 1]):
+            if self.fingerprints[self.clusters[other]] == after:
+                return True
+        return False
+
+    cdef bint disconnects(self, int64_t pair) noexcept nogil:
+        """Whether some of the member's neighbours in the community are connected only through it.
+
+        A breadth-first search starts from each of those neighbours, and searches that meet are
+        united. The answer is known once one search is left or one runs out of nodes, which is
+        usually long before the whole community has been seen.
+        """
+        cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
+        cdef int32_t head = 0, tail = 0, searches, current, other, ours, theirs
+        cdef int64_t entry
+        for entry in range(self.indptr[node], self.indptr[node + 1]):
+            other = self.indices[entry]
+            if other != node and self.holds(other, cluster):
+                self.search[other] = self.parent[tail] = tail
+                self.queue[tail], self.waiting[tail] = other, 1
+                tail += 1
+        searches = tail
+        while searches > 1:
+            current = self.queue[head]
+            ours = self.root(self.search[current])
+            head += 1
+            for entry in range(self.indptr[current], self.indptr[current + 1]):
+                other = self.indices[entry]
+                if self.search[other] >= 0:
+                    if (theirs := self.root(self.search[other])) != ours:
+                        self.parent[theirs] = ours
+                        self.waiting[ours] += self.waiting[theirs]
+                        searches -= 1
+                elif other != node and self.holds(other, cluster):
+                    self.search[other], self.queue[tail] = ours, other
+                    self.waiting[ours] += 1
+                    tail += 1
+            self.waiting[ours] -= 1
+            if self.waiting[ours] == 0:
+                break
+        for head in range(tail):
+            self.search[self.queue[head]] = -1
+        return searches > 1
+
+    cdef inline int32_t root(self, int32_t search) noexcept nogil:
+        while self.parent[search] != search:
+            self.parent[search] = self.parent[self.parent[search]]
+            search = self.parent[search]
+        return search
+
     cdef bint strands(self, int64_t pair) noexcept nogil:
         """Whether some member's only edge into the community is to this one."""
         cdef int32_t node = self.points[pair], neighbour
@@ -98,6 +208,7 @@ cdef class MoveState:
         self.inner[cluster] += sign * 2 * self.links[pair] + self.loops[node]
         self.volumes[cluster] += sign * self.degrees[node]
         self.sizes[cluster] += sign
+        self.fingerprints[cluster] ^= fingerprint(node)
         self.slack += (self.counts[node] == 0) - (self.counts[node] + sign == 0)
         self.counts[node] += sign
         for entry in range(self.indptr[node], self.indptr[node + 1]):
@@ -123,7 +234,9 @@ cdef class MoveState:
                             least, worst = worths[pair], pair
                     elif worths[pair] > most:
                         most, best = worths[pair], pair
-                if most - least > NOISE and not self.strands(worst):
+                if most - least > NOISE and self.may_leave(worst) and not (
+                    self.guided and self.makes_copy(best)
+                ):
                     self.flip(best)
                     self.flip(worst)
                     fall += most - least
@@ -138,20 +251,20 @@ cdef class MoveState:
             while e < entering.shape[0] and v < leaving.shape[0]:
                 joiner, leaver = self.points[entering[e]], self.points[leaving[v]]
                 gain, loss = self.worth(entering[e]), self.worth(leaving[v])
-                if gain == -INFINITY:
+                if gain == -INFINITY or not self.may_join(entering[e]):
                     e += 1
                     continue
                 if loss == INFINITY or (
                     self.counts[leaver] == 1
                     and self.slack <= 0
                     and self.counts[joiner] > 0
-                ) or (gain - loss > NOISE and self.strands(leaving[v])):
+                ) or (gain - loss > NOISE and not self.may_leave(leaving[v])):
                     v += 1
                     continue
                 if gain - loss > NOISE:
                     self.flip(entering[e])
                     loss = self.worth(leaving[v])  # it has changed if the community is the same
-                    if gain - loss > NOISE and not self.strands(leaving[v]):
+                    if gain - loss > NOISE and self.may_leave(leaving[v]):
                         self.flip(leaving[v])
                         fall += gain - loss
                     else:
@@ -163,18 +276,18 @@ cdef class MoveState:
     def toggle(self, const int64_t[::1] pairs, int64_t limit):
         """Flip up to `limit` of the pairs, whatever it costs, and return how many were."""
         cdef Py_ssize_t p
-        cdef int64_t flipped = 0
+        cdef int64_t pair, flipped = 0
         with nogil:
             for p in range(pairs.shape[0]):
                 if flipped == limit:
                     break
-                if self.member[pairs[p]] and (
-                    (self.counts[self.points[pairs[p]]] == 1 and self.slack <= 0)
-                    or self.strands(pairs[p])
-                ):
+                pair = pairs[p]
+                if self.member[pair] and self.counts[self.points[pair]] == 1 and self.slack <= 0:
                     continue
-                if -INFINITY < self.worth(pairs[p]) < INFINITY:
-                    self.flip(pairs[p])
+                if fabs(self.worth(pair)) < INFINITY and (
+                    self.may_leave(pair) if self.member[pair] else self.may_join(pair)
+                ):
+                    self.flip(pair)
                     flipped += 1
         return flipped
 

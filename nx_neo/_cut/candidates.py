@@ -12,11 +12,16 @@ from nx_neo._cut._candidates import list_candidates
 from nx_neo._neo.sparse import SparseClustering
 
 _SAMPLE = 500  # nodes, which get the number of candidates right to within about a fifth
+_RIGID = 1e6  # a σ at which nothing moves; a greater one could overflow
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples fall in step with no order of the nodes
+PINNED = -1e300  # below every true price, so that the assignment takes such a pair first
 
 
 class Candidates(NamedTuple):
-    """The `pairs`, which of them are `held` by `state`, and their `links` and `prices`."""
+    """The `pairs`, which of them are `held` by `state`, and their `links` and `prices`.
+
+    A membership that is pinned has the price `PINNED`.
+    """
 
     state: SparseClustering
     pairs: Memberships
@@ -36,6 +41,23 @@ def find_candidates(state: SparseClustering, per_membership: float) -> Candidate
     counts, clusters, held, links, prices = map(np.concatenate, zip(*parts, strict=True))
     indptr = np.concatenate([[0], np.cumsum(counts)], dtype=np.int64)
     return Candidates(state, Memberships(indptr, clusters, members.k), held, links, prices)
+
+
+def open_candidates(
+    state: SparseClustering, open_pairs: Memberships, sigma: float = 0.0
+) -> Candidates:
+    """List the memberships and the `open_pairs`. Only the rows of unheld pairs are read."""
+    members, kernel = state.memberships, state.kernel
+    pairs = members.union(open_pairs)
+    held, links = members.among(pairs), np.full(pairs.total, np.nan)
+    links[held] = state.links
+    links = kernel.links(members, pairs, links)
+    is_open, prices = np.flatnonzero(open_pairs.among(pairs)), np.full(pairs.total, PINNED)
+    clusters, degrees = pairs.clusters[is_open], kernel.weights[pairs.points[is_open]]
+    shift = min(sigma, _RIGID) * np.where(held[is_open], -1, 1)
+    spreads = (state.inner / state.volumes)[clusters] + shift
+    prices[is_open] = (degrees * spreads - 2 * links[is_open]) / state.volumes[clusters]
+    return Candidates(state, pairs, held, links, prices)
 
 
 def _ceiling(state: SparseClustering, per_node: float) -> float:

@@ -4,28 +4,29 @@ from functools import partial
 
 import numpy as np
 
-from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
-from nx_neo._core.typing import Floats, Offsets
+from nx_neo._core.typing import Floats, Mask, Offsets
 from nx_neo._cut import limits
 from nx_neo._cut._growth import grow_communities
 from nx_neo._cut.guards import new_duplicates
+from nx_neo._cut.rules import Rules
 from nx_neo._neo.sparse import SparseClustering
 
 
-def grow(graph: Graph, state: SparseClustering, budget: Budget) -> SparseClustering:
+def grow(graph: Graph, state: SparseClustering, rules: Rules) -> SparseClustering:
     """Add memberships until the budget is spent, or no community can take more of its share."""
-    start = state.memberships
+    start, budget = state.memberships, rules.budget
     # A giant may keep its share of the memberships, if what is outside it shrinks no faster.
     unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
     ratio = max(budget.total / budget.n, 1)
     in_proportion = np.minimum(unshared * ratio, budget.n - (budget.n - unshared) / ratio)
-    caps = np.maximum(np.ceil(in_proportion).astype(np.int64), limits.size_cap(budget))
+    caps = np.ceil(in_proportion).astype(np.int64).clip(rules.giant, None).clip(None, rules.most)
+    barred = (np.diff(graph.indptr) == 1) & rules.guided
     while (missing := budget.total - state.memberships.total) > 0:
-        pairs, gains = _offers(graph, state, missing, caps)
-        grown = _take_best(state.memberships, pairs, gains, missing, state.kernel.workers)
+        pairs, gains = _offers(graph, state, missing, caps, barred)
+        grown = _take_best(state.memberships, pairs, gains, missing, rules, state.kernel.workers)
         state = state.kernel.fit(grown)
         if budget.total - grown.total > limits.STALLED * missing:
             break
@@ -33,7 +34,7 @@ def grow(graph: Graph, state: SparseClustering, budget: Budget) -> SparseCluster
 
 
 def _offers(
-    graph: Graph, state: SparseClustering, missing: int, caps: Offsets
+    graph: Graph, state: SparseClustering, missing: int, caps: Offsets, barred: Mask
 ) -> tuple[Offsets, Floats]:
     """Return the pairs that the communities would take, each in its order, and their gains."""
     members = state.memberships
@@ -44,7 +45,7 @@ def _offers(
     joiners, gains = np.zeros(slots[-1], np.int32), np.full(slots[-1], -np.inf)
     work = (slots + members.by_cluster[0]) * (len(graph.indices) // graph.n)
     state.kernel.workers.map(
-        partial(grow_communities, graph, state, slots, joiners, gains),
+        partial(grow_communities, graph, state, barred, slots, joiners, gains),
         sparse_blocks(work, BLOCK_WORK + graph.n),
     )
     clusters = np.repeat(np.arange(members.k, dtype=np.int32), quotas)
@@ -53,7 +54,7 @@ def _offers(
 
 
 def _take_best(
-    before: Memberships, pairs: Offsets, gains: Floats, count: int, workers: Workers
+    before: Memberships, pairs: Offsets, gains: Floats, count: int, rules: Rules, workers: Workers
 ) -> Memberships:
     """Add the `count` best pairs, but none to a community that would become a near duplicate."""
     frozen = np.zeros(before.k, bool)
@@ -65,7 +66,7 @@ def _take_best(
             # Ties go to the earlier offer, so every community takes a prefix of its list.
             offers = np.concatenate([offers[values > least], offers[values == least]])[:count]
         after = before.union(Memberships.from_pairs(pairs[offers], before.n, before.k))
-        flawed = new_duplicates(before, after, frozen, workers)
+        flawed = new_duplicates(before, after, frozen, rules.similarity, workers)
         if not flawed.any():
             break
         frozen = frozen | flawed

@@ -12,20 +12,24 @@ from nx_neo._cut import limits
 from nx_neo._cut._guards import label_components, match_duplicates
 
 
-def near_duplicates(memberships: Memberships, workers: Workers) -> Indices:
+def near_duplicates(
+    memberships: Memberships, workers: Workers, similarity: float = limits.NEAR_DUPLICATE
+) -> Indices:
     """Return for each community another that is nearly the same, or −1."""
     matches = np.full(memberships.k, -1, np.int32)
     blocks = sparse_blocks(memberships.by_cluster[0], BLOCK_WORK + memberships.k)
-    workers.map(partial(match_duplicates, memberships, limits.NEAR_DUPLICATE, matches), blocks)
+    workers.map(partial(match_duplicates, memberships, similarity, matches), blocks)
     return matches
 
 
-def new_duplicates(before: Memberships, after: Memberships, frozen: Mask, workers: Workers) -> Mask:
+def new_duplicates(
+    before: Memberships, after: Memberships, frozen: Mask, similarity: float, workers: Workers
+) -> Mask:
     """Mark one community, not yet `frozen`, of each pair that a change has made nearly the same.
 
     That is the one that was smaller, as it has swallowed the other.
     """
-    matches = near_duplicates(after, workers)
+    matches = near_duplicates(after, workers, similarity)
     first = np.flatnonzero((matches >= 0) & ~frozen)
     second = matches[first]
     rank = before.sizes * before.k + np.arange(before.k)

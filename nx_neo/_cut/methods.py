@@ -1,8 +1,6 @@
 """The two ways to lower the cut: within what a model doubts, or over all pairs as published."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +13,11 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._cut import refinement
-from nx_neo._cut.confined import Confinement
-from nx_neo._cut.constraints import with_pinned, within_size
+from nx_neo._cut.guided_start import guided_start
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
+from nx_neo._cut.rules import Rules
 from nx_neo._cut.start import meet_budget
-from nx_neo._neo.assignment import listed_prices, select
 from nx_neo._neo.sparse import SparseClustering
 
 
@@ -35,36 +32,27 @@ class Method(NamedTuple):
 def guided_method(
     graph: Graph,
     found: SoftCover,
-    drawn: Mask,
+    open_pairs: Mask,
     fixed: Memberships,
-    settled: Mask,
     budget: Budget,
     sizes: range,
     stopping: Stopping,
     sigma: float | None,
     workers: Workers,
 ) -> Method:
-    """Start from the likeliest pairs. Keep to those in doubt, and those of the `drawn` nodes.
+    """Start from the chosen pairs of `found`, and add or drop only its `open_pairs`.
 
-    The `fixed` pairs are always held. The `settled` nodes move only to meet the budget.
+    Other pairs change only as far as the budget forces it, and the `fixed` pairs never do. Raise
+    a ValueError if no cover of `budget.k` communities within `sizes` keeps the budget.
     """
-    likeliest, kernel = found.memberships, cut_kernel(graph, workers)
-    priority = found.probability
-    if budget.kept_by(likeliest) and found.k == budget.k:
-        priority = found.chosen.astype(np.float64)  # the cut would know no better than the model
-    elif not replace(budget, k=found.k).kept_by(likeliest):
-        # Of the pairs that are equally likely, those with more links come first.
-        links = kernel.links(likeliest, found.pairs) / graph.degree[found.pairs.points]
-        priority = priority + links * np.where(priority == 1, 1, 0.01)
-        prices = listed_prices(found.pairs, -priority - 2 * fixed.among(found.pairs))
-        likeliest = select(prices, replace(budget, k=found.k), workers)
-    start = meet_budget(graph, likeliest, budget, workers)
-    if not start.memberships.among(fixed).all():
-        start = kernel.fit(with_pinned(start, fixed, budget))
-    if start.memberships.sizes.max() >= sizes.stop:
-        start = kernel.fit(within_size(graph, start, sizes.stop - 1, fixed))
-    within = Confinement.around(graph, start, found.pairs, priority, drawn, settled, budget, sizes)
-    return Method(start, partial(within.refine, stopping=stopping, sigma=sigma), within.relax)
+    if found.k > budget.k:
+        rank = np.where(np.arange(found.k) < fixed.k, -np.inf, -found.memberships.sizes)
+        kept = np.isin(np.arange(found.k), np.argsort(rank, kind="stable")[: budget.k])
+        found, open_pairs = found.keeping(kept), open_pairs[kept[found.pairs.clusters]]
+    if not fixed.total:
+        fixed = Memberships(np.zeros(graph.n + 1, np.int64), fixed.clusters, 0)
+    rules = Rules(budget, sizes, found.pairs.subset(open_pairs & ~fixed.among(found.pairs)))
+    return _method(graph, guided_start(graph, found, fixed, rules, workers), rules, stopping, sigma)
 
 
 def published_method(
@@ -84,9 +72,15 @@ def published_method(
         start = cut_kernel(graph, workers).fit(given.resized(budget.k))
     else:
         parts = given or multilevel(graph, min(budget.k, graph.n), rng, workers)
-        start = meet_budget(graph, parts, budget, workers)
+        start = meet_budget(graph, parts, Rules(budget), workers)
+    return _method(graph, start, Rules(budget), stopping, sigma)
+
+
+def _method(
+    graph: Graph, start: SparseClustering, rules: Rules, stopping: Stopping, sigma: float | None
+) -> Method:
     return Method(
         start,
-        lambda state: refinement.refine(graph, state, budget, stopping, sigma),
-        lambda state: refinement.relax(graph, state, budget),
+        lambda state: refinement.refine(graph, state, rules, stopping, sigma),
+        lambda state: refinement.relax(graph, state, rules),
     )

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Mask, Offsets
 from nx_neo._cut import limits
 from nx_neo._cut._moves import MoveState
-from nx_neo._cut.candidates import Candidates
+from nx_neo._cut.candidates import PINNED, Candidates
 from nx_neo._cut.guards import disconnected, new_duplicates
+from nx_neo._cut.rules import Rules
 from nx_neo._neo.sparse import SparseClustering
 
 _TRICKLE = 100  # a pass that gets under one in this many of its flips through is the last
@@ -20,15 +20,15 @@ _TRICKLE = 100  # a pass that gets under one in this many of its flips through i
 class Moves:
     """Edits a cover within its candidates.
 
-    No edit breaks the limits on size, makes more outliers than the budget allows, or leaves a
-    member without an edge into its community.
+    No edit breaks the rules, makes more outliers than the budget allows, or leaves a member without
+    an edge into its community.
     """
 
-    def __init__(self, graph: Graph, candidates: Candidates, budget: Budget) -> None:
-        self._graph, self._budget = graph, budget
+    def __init__(self, graph: Graph, candidates: Candidates, rules: Rules) -> None:
+        self._graph, self._rules, self._budget = graph, rules, rules.budget
         self._before, self._pairs, self._held = candidates.state, candidates.pairs, candidates.held
         self._member, self._links = candidates.held.copy(), candidates.links.copy()
-        self._worths, self._frozen = np.empty(self._pairs.total), np.zeros(budget.k, bool)
+        self._worths, self._frozen = np.empty(self._pairs.total), np.zeros(rules.budget.k, bool)
         # What `balance` last found best to add and to drop, which serves for its next call too.
         self._entering = self._leaving = np.empty(0, np.int64)
         self._state = MoveState(
@@ -37,8 +37,8 @@ class Moves:
             self._member.view(np.uint8),
             self._links,
             self._frozen.view(np.uint8),
-            covered=budget.covered,
-            cap=limits.size_cap(budget),
+            (candidates.prices == PINNED).view(np.uint8),
+            rules,
             majority=limits.MAJORITY,
         )
 
@@ -52,6 +52,9 @@ class Moves:
 
         If that cannot be done within the budget, return the cover as it was.
         """
+        if self._rules.guided:  # each move has kept the rules by itself
+            after = self._pairs.subset(self._member)
+            return self.result(after) if self._budget.kept_by(after) else self._before
         before, workers = self._before.memberships, self._before.kernel.workers
         checked = self._held
         for _ in range(limits.ROUNDS):
@@ -61,7 +64,7 @@ class Moves:
             flawed = disconnected(self._graph, after, workers, changed)
             if flawed.any():
                 flawed &= ~disconnected(self._graph, before, workers, flawed)
-            flawed |= new_duplicates(before, after, self._frozen, workers)
+            flawed |= new_duplicates(before, after, self._frozen, self._rules.similarity, workers)
             if not flawed.any():
                 return self.result(after) if self._budget.kept_by(after) else self._before
             checked = self._member.copy()
@@ -86,12 +89,20 @@ class Moves:
 
     def approach(self, target: Memberships) -> None:
         """Flip the pairs that differ from `target`, as far as the guards allow, and balance."""
-        wanted = target.among(self._pairs)
-        while True:  # one flip can clear the way for another
-            differing = np.flatnonzero(wanted != self._member)
-            if self._state.toggle(differing, len(differing)) <= len(differing) // _TRICKLE:
-                break
+        differing = np.flatnonzero(target.among(self._pairs) != self._member)
+        self.flip_in_order(differing, len(differing))
         self.balance()
+
+    def flip_in_order(self, pairs: Offsets, most: int) -> int:
+        """Flip the first `most` of the unchanged `pairs` that the rules allow; return how many."""
+        left = most
+        while left:  # one flip can clear the way for another
+            pairs = pairs[self._member[pairs] == self._held[pairs]]
+            flipped = self._state.toggle(pairs, left)
+            stalled, left = flipped <= left // _TRICKLE, left - flipped
+            if stalled:
+                break
+        return most - left
 
     def balance(self) -> None:
         """Add the best candidates or drop the worst members, towards the budget's total."""

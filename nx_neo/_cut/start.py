@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csgraph
 
-from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
@@ -15,21 +14,22 @@ from nx_neo._cut.candidates import find_candidates
 from nx_neo._cut.growth import grow
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.objective import cut_kernel
+from nx_neo._cut.rules import Rules
 from nx_neo._neo.assignment import select
 from nx_neo._neo.sparse import SparseClustering
 
 
 def meet_budget(
-    graph: Graph, start: Memberships, budget: Budget, workers: Workers
+    graph: Graph, start: Memberships, rules: Rules, workers: Workers
 ) -> SparseClustering:
     """Grow or shrink `start` until it keeps the budget. One that does is not changed."""
-    kernel = cut_kernel(graph, workers)
-    state = kernel.fit(cover_enough(graph, start.resized(budget.k), budget.covered))
+    kernel, budget = cut_kernel(graph, workers), rules.budget
+    state = kernel.fit(cover_enough(graph, start.resized(budget.k), rules))
     if state.memberships.total > budget.total:
-        moves = Moves(graph, find_candidates(state, 0), budget)
+        moves = Moves(graph, find_candidates(state, 0), rules)
         moves.balance()
         state = moves.result()
-    state = grow(graph, state, budget)
+    state = grow(graph, state, rules)
     if budget.kept_by(state.memberships):
         return state
     # The guards cannot be kept. A shift of 1 makes the plain step hold on to what there is.
@@ -37,12 +37,24 @@ def meet_budget(
     return kernel.fit(select(cautious.prices(), budget, workers))
 
 
-def cover_enough(graph: Graph, start: Memberships, covered: int) -> Memberships:
-    """Add the outliers nearest to a community, until `covered` nodes are in one."""
-    outliers = np.flatnonzero(start.counts == 0)
-    missing = covered - (graph.n - len(outliers))
-    if missing <= 0:
-        return start
+def cover_enough(graph: Graph, start: Memberships, rules: Rules) -> Memberships:
+    """Add the outliers nearest to a community with room, until enough nodes are in one."""
+    while (missing := rules.budget.covered - np.count_nonzero(start.counts)) > 0:
+        room = rules.most - start.sizes
+        if room.max() <= 0:
+            break
+        nodes, hosts = _nearest_hosts(
+            graph, start.subset((room > 0)[start.clusters]), np.flatnonzero(start.counts == 0)
+        )
+        by_host, place = np.argsort(hosts, kind="stable"), np.empty(len(hosts), np.int64)
+        place[by_host] = np.arange(len(hosts)) - np.searchsorted(hosts[by_host], hosts[by_host])
+        pairs = pack(nodes, hosts)[place < room[hosts]][:missing]
+        start = start.union(Memberships.from_pairs(pairs, start.n, start.k))
+    return start
+
+
+def _nearest_hosts(graph: Graph, start: Memberships, outliers: Offsets) -> tuple[Offsets, Offsets]:
+    """Return the `outliers`, nearest first, and the community that each would join."""
     rows = graph.matrix()[outliers].maximum(0)  # a foe is no reason to join
     rows.eliminate_zeros()
     links, among = rows @ start.matrix(), rows[:, outliers]
@@ -60,8 +72,7 @@ def cover_enough(graph: Graph, start: Memberships, covered: int) -> Memberships:
     component = csgraph.connected_components(among, directed=False)[1][unreached]
     packed, hosts = _pack_components(component, start)
     nodes = outliers[np.concatenate([order, unreached[packed]])]
-    pairs = pack(nodes, np.concatenate([labels[nearest[order]], hosts]))[:missing]
-    return start.union(Memberships.from_pairs(pairs, start.n, start.k))
+    return nodes, np.concatenate([labels[nearest[order]], hosts])
 
 
 def _pack_components(component: Offsets, start: Memberships) -> tuple[Offsets, Offsets]:
@@ -72,5 +83,5 @@ def _pack_components(component: Offsets, start: Memberships) -> tuple[Offsets, O
     order = np.lexsort((component, -np.bincount(component)[component]))
     opens = np.diff(component[order], prepend=-1) != 0
     opened_at = np.maximum.accumulate(np.where(opens, np.arange(len(order)), 0))
-    by_size = np.argsort(-start.sizes, kind="stable")
-    return order, by_size[opened_at // math.ceil(start.n / start.k)]
+    by_size = np.argsort(-start.sizes, kind="stable")[: np.count_nonzero(start.sizes)]
+    return order, by_size[opened_at // math.ceil(start.n / start.k) % len(by_size)]

@@ -9,10 +9,10 @@ import numpy as np
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats
+from nx_neo._core.typing import Floats, Mask
 from nx_neo._core.zero_weight import put_back
-from nx_neo._cut.constraints import no_room
 from nx_neo._cut.methods import Method, guided_method, published_method
+from nx_neo._cut.rules import no_room
 from nx_neo._model import settings
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.caveats import warn_of_caveats
@@ -64,17 +64,24 @@ def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
     if not (draft and job.guided):
         start = job.warm.cover if job.warm else None
         return published_method(job.graph, start, budget, *steps, job.rng, job.workers)
+    sizes = job.sizes
+    if budget.k * sizes.start + job.fixed.total > budget.total:
+        sizes = range(1, sizes.stop)  # the least size yields to the budget
+    open_pairs = _open_pairs(job, draft, budget)
     return guided_method(
-        job.graph,
-        draft.cover,
-        draft.drawn,
-        job.fixed,
-        draft.settled,
-        budget,
-        job.sizes,
-        *steps,
-        job.workers,
+        job.graph, draft.cover, open_pairs, job.fixed, budget, sizes, *steps, job.workers
     )
+
+
+def _open_pairs(job: Job, draft: Draft, budget: Budget) -> Mask:
+    """Open the pairs of drawn nodes, and those near the edge of a budget that was given."""
+    found, nodes = draft.cover, draft.cover.pairs.points
+    doubted = np.zeros(found.pairs.total, bool)
+    if not budget.kept_by(found.memberships):
+        edge = np.sort(found.probability)[-budget.total :].min(initial=1)
+        doubted = (abs(found.probability - edge) <= 0.1) & (found.probability < 1)
+        doubted &= ~found.pairs.best(found.probability)
+    return (doubted | draft.drawn[nodes]) & ~draft.settled[nodes]
 
 
 def _confidence(job: Job, draft: Draft | None, found: Memberships) -> Floats | None:

@@ -14,6 +14,7 @@ from nx_neo._cut.candidates import find_candidates
 from nx_neo._cut.growth import grow
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.objective import cut_kernel
+from nx_neo._cut.rules import Rules
 from nx_neo._input.graphs import read_graph
 from nx_neo.quality import average_f1
 
@@ -100,7 +101,7 @@ def test_moves_keep_exact_account_and_strand_no_member():
     start = neo_cover(G, 12, 0, 0, init="multilevel", seed=0)
     graph, state = fitted(G, start.membership.toarray().argmax(axis=1).tolist())
     budget = Budget.of(300, 12, -0.3, 0.3)
-    moves = Moves(graph, find_candidates(state, 12), budget)
+    moves = Moves(graph, find_candidates(state, 12), Rules(budget))
     moves.balance()
     moves.improve(0)
     result, A = moves.result(), oracle.adjacency(G)
@@ -113,7 +114,7 @@ def test_moves_keep_exact_account_and_strand_no_member():
 @pytest.mark.parametrize(("leaving", "stays"), [(4, True), (5, False)])
 def test_a_member_stays_while_it_is_the_only_link_of_another(leaving, stays):
     graph, state = fitted(nx.lollipop_graph(4, 2), [0] * 6)
-    moves = Moves(graph, find_candidates(state, 1), Budget(6, 1, 5, 5))
+    moves = Moves(graph, find_candidates(state, 1), Rules(Budget(6, 1, 5, 5)))
     moves.approach(state.memberships.subset(np.arange(6) != leaving))
     assert moves.result().memberships.counts[leaving] == stays
 
@@ -124,5 +125,5 @@ def test_growth_takes_a_node_that_loses_for_the_sake_of_those_behind_it():
     nx.add_star(G, [8, 0, *range(9, 12)])
     nx.add_path(G, [4, *range(12, 60)])
     graph, state = fitted(G, [0] * 4 + [1] * 4 + [-1] * 52)
-    grown = grow(graph, state, Budget(60, 2, 12, 8)).memberships
+    grown = grow(graph, state, Rules(Budget(60, 2, 12, 8))).memberships
     assert grown.sizes.tolist() == [8, 4]

@@ -1,0 +1,52 @@
+"""The rules that every move of the refiner obeys."""
+
+from dataclasses import dataclass
+
+from nx_neo._core.budget import Budget
+from nx_neo._core.memberships import Memberships
+from nx_neo._cut import limits
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    """Keep the `budget` and the `sizes`, and add or drop only the `open_pairs`.
+
+    The papers' method has no `open_pairs`, which allows every pair. It is then guarded against
+    giants, near copies and communities in pieces, by the thresholds in `limits`.
+
+    A guided call lists its `open_pairs`, and every other membership is pinned. It has no cap on
+    giants. No move may disconnect a community, make two communities the same set, or give a second
+    membership to a node with one edge.
+    """
+
+    budget: Budget
+    sizes: range = range(1, 1 << 62)
+    open_pairs: Memberships | None = None
+
+    @property
+    def guided(self) -> bool:
+        """Whether only the `open_pairs` may change."""
+        return self.open_pairs is not None
+
+    @property
+    def most(self) -> int:
+        """The greatest size of a community."""
+        return min(self.sizes.stop - 1, self.budget.n)
+
+    @property
+    def giant(self) -> int:
+        """The size from which a community takes only the nodes that plainly belong to it."""
+        return self.most if self.guided else limits.size_cap(self.budget)
+
+    @property
+    def similarity(self) -> float:
+        """The Jaccard similarity above which two communities count as copies."""
+        return 1 - 0.5 / self.budget.n if self.guided else limits.NEAR_DUPLICATE
+
+
+def no_room(k: int, most: int, total: int) -> ValueError:
+    """Return the error for a budget that communities of at most `most` nodes cannot hold."""
+    return ValueError(
+        f"the {k:,} communities of max_size={most} have no room for the {total:,} memberships "
+        "that alpha and beta call for: raise max_size or beta, or lower alpha"
+    )
