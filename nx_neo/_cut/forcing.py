@@ -20,8 +20,8 @@ def check_feasible(rules: Rules, fixed: Memberships, least: Offsets) -> None:
     budget = rules.budget
     if budget.k * rules.most < budget.total:
         raise no_room(budget.k, rules.most, budget.total)
-    uncovered = max(budget.covered - np.count_nonzero(fixed.counts), 0)
-    if fixed.total + max(uncovered, np.count_nonzero(fixed.sizes == 0)) > budget.total:
+    uncovered = max(budget.covered - int(np.count_nonzero(fixed.counts)), 0)
+    if fixed.total + max(uncovered, int((fixed.sizes == 0).sum())) > budget.total:
         raise ValueError("fixed needs more memberships than alpha and beta leave: raise alpha")
     if (needed := np.maximum(least, fixed.sizes).sum()) > budget.total:
         raise ValueError(
