@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from nx_neo._core.graph import Graph, renumber
+from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
 from nx_neo._core.typing import Indices, Mask, Offsets
@@ -45,13 +45,6 @@ def disconnected(
     suspects = np.ones(memberships.k, bool) if suspects is None else suspects
     largest = _search(graph, memberships, suspects, limits.COHESION, None, workers)
     return suspects & (largest < limits.COHESION * memberships.sizes)
-
-
-def connected_pieces(graph: Graph, labels: Indices, workers: Workers) -> tuple[Indices, int]:
-    """Split each group of a partition into its components; return their labels and number."""
-    groups, firsts = Memberships.from_labels(labels, int(labels.max()) + 1), np.empty_like(labels)
-    _search(graph, groups, np.ones(groups.k, bool), 1, firsts, workers)
-    return renumber(firsts)
 
 
 def _search(

@@ -17,6 +17,9 @@ TIE = 0.4  # the normalized cut between the halves of a sparse random graph, whi
 WHISKER_RATIO = 0.3  # of the mean size; real communities do differ by a few times
 GIANT_SHARE = 0.4  # of all nodes, so that no community is most of the graph
 GIANT_RATIO = 1.1  # of the mean size; more room lets one of two factions annex the other's core
+COARSE_GIANT_RATIO = 1.5
+BOTTLENECK_GAP = 3
+CHEAP_LEVEL = 32
 # The start gives half credit to a community of so many nodes plus this share of the mean size.
 # With less, the median community of a collaboration network is a whisker. It is never more than
 # the size of a whisker, or a tiny graph would be cut by volume alone.
