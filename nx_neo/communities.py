@@ -9,8 +9,8 @@ from nx_neo._input.communities import Communities
 from nx_neo._input.graphs import has_no_nodes
 from nx_neo._input.options import MAX_ITER, TOL, Options
 from nx_neo._pipeline.draft import as_requested, find_communities
-from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.finish import record, refine
+from nx_neo._pipeline.job import Job
 from nx_neo.cover import Cover
 
 

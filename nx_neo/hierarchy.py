@@ -7,9 +7,9 @@ from nx_neo._core.typing import Seed
 from nx_neo._input.graphs import has_no_nodes
 from nx_neo._input.options import Options
 from nx_neo._pipeline.draft import as_requested, find_communities
+from nx_neo._pipeline.finish import record, refine
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.nesting import nest
-from nx_neo._pipeline.finish import record, refine
 from nx_neo.cover import Cover
 
 

@@ -101,8 +101,15 @@ class Graph:
         whole = self.induced(cover, workers)
         for number, (start, stop) in enumerate(pairwise(offsets.tolist())):
             rows = slice(whole.indptr[start], whole.indptr[stop])
-            indptr, indices = whole.indptr[start : stop + 1] - rows.start, whole.indices[rows] - start
-            yield number, members[start:stop], self.from_csr(indptr, indices, whole.edge_weight[rows])
+            indptr, indices = (
+                whole.indptr[start : stop + 1] - rows.start,
+                whole.indices[rows] - start,
+            )
+            yield (
+                number,
+                members[start:stop],
+                self.from_csr(indptr, indices, whole.edge_weight[rows]),
+            )
 
     def among(self, nodes: Mask, workers: Workers) -> Self:
         """Return the subgraph of the marked nodes."""

@@ -35,7 +35,11 @@ class SoftCover:
             np.concatenate,
             zip(
                 *(
-                    (pack(points[cover.pairs.points], cover.pairs.clusters + first), cover.probability, cover.chosen)
+                    (
+                        pack(points[cover.pairs.points], cover.pairs.clusters + first),
+                        cover.probability,
+                        cover.chosen,
+                    )
                     for (points, cover), first in zip(pieces, firsts, strict=False)
                 ),
                 strict=True,

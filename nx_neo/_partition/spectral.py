@@ -13,7 +13,6 @@ from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import single_threaded_blas
 from nx_neo._core.typing import Floats, Indices
 
-
 LEAST_NODES = 40  # a graph with no more is too small for its spectrum to tell anything
 _MOST_VECTORS = 32  # more communities than that are small enough for Louvain's method to find
 _TOL = 1e-3  # of an eigenvalue, and also its margin over chance

@@ -6,10 +6,10 @@ from enum import Enum, auto
 import numpy as np
 
 from nx_neo._core.graph import Graph, of_groups
-from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Indices, Mask
+from nx_neo._core.typing import Indices
 from nx_neo._model.model import Model
 from nx_neo._model.plain import assortativity, edge_density, with_plain_members
 from nx_neo._model.search import sample, search
@@ -80,7 +80,15 @@ def default_communities(
     if not divided.all():
         plain = edge_density(graph, components, workers) == 1
         plain &= count > 1
-        plain |= saving(graph, tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0)), component, workers) > 0
+        plain |= (
+            saving(
+                graph,
+                tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0)),
+                component,
+                workers,
+            )
+            > 0
+        )
         votes[Basis.NOTHING] += volume[~divided & ~plain].sum()
         votes[Basis.PARTITION] += volume[~divided & plain].sum()
     if components.sizes.max() < min_size <= 3:
@@ -140,12 +148,18 @@ def _find_faint(model: Model, partition: Memberships, evidence: float) -> bool:
     """Leave the model with faint communities, or return False if chance explains the graph."""
     graph = model.graph
     powers = [0] if graph.unweighted else [0, 6]
-    spectra = [spectral_partition(graph, power, model.rng) for power in powers] if graph.n > LEAST_NODES else []
+    spectra = (
+        [spectral_partition(graph, power, model.rng) for power in powers]
+        if graph.n > LEAST_NODES
+        else []
+    )
     starts = [Memberships.from_labels(*found) for found in spectra if found[1] > 1]
     if not starts:
         return evidence > 0
     results = []
     for start in [partition, *starts]:
-        results.append((search(model, model.restart(start), seeding=False, deleting=False), model.cover))
+        results.append(
+            (search(model, model.restart(start), seeding=False, deleting=False), model.cover)
+        )
     model.restart(max(results, key=lambda result: result[0])[1])
     return model.k > 1

@@ -29,7 +29,9 @@ class Draft:
 def find_communities(job: Job) -> Found:
     """Return the communities that the graph has at its default scale."""
     with job.bar.extra_phase("search"):
-        found = default_communities(job.backbone, min(job.sizes.start, MIN_SIZE), job.rng, job.workers)
+        found = default_communities(
+            job.backbone, min(job.sizes.start, MIN_SIZE), job.rng, job.workers
+        )
         if job.graph.signed:
             found = with_signed_splits(job, found)
         if job.warm:

@@ -13,12 +13,16 @@ from nx_neo._core.typing import Floats, Mask
 from nx_neo._core.zero_weight import put_back
 from nx_neo._cut.methods import Method, guided_method, published_method
 from nx_neo._cut.rules import no_room
-from nx_neo._model import settings
+from nx_neo._model.search import SAMPLES
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.caveats import warn_of_caveats
+from nx_neo._pipeline.default import Basis
 from nx_neo._pipeline.draft import Draft
 from nx_neo._pipeline.job import Job
 from nx_neo._result.record import Record
+
+# NEO-K-Means decides the pairs whose probability is within this distance of a half.
+DOUBT = 0.2
 
 
 class Outcome(NamedTuple):
@@ -67,33 +71,26 @@ def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
     sizes = job.sizes
     if budget.k * sizes.start + job.fixed.total > budget.total:
         sizes = range(1, sizes.stop)  # the least size yields to the budget
-    open_pairs = _open_pairs(job, draft, budget)
+    open_pairs = _open_pairs(draft)
     return guided_method(
         job.graph, draft.cover, open_pairs, job.fixed, budget, sizes, *steps, job.workers
     )
 
 
-def _open_pairs(job: Job, draft: Draft, budget: Budget) -> Mask:
-    """Open the pairs of drawn nodes, and those near the edge of a budget that was given."""
-    found, nodes = draft.cover, draft.cover.pairs.points
-    doubted = np.zeros(found.pairs.total, bool)
-    if not budget.kept_by(found.memberships):
-        edge = np.sort(found.probability)[-budget.total :].min(initial=1)
-        doubted = (abs(found.probability - edge) <= 0.1) & (found.probability < 1)
-        doubted &= ~found.pairs.best(found.probability)
-    return (doubted | draft.drawn[nodes]) & ~draft.settled[nodes]
+def _open_pairs(draft: Draft) -> Mask:
+    """Mark the pairs that the model is in doubt about. Who is an outlier is the model's to say."""
+    found = draft.cover
+    movable = (found.memberships.counts > 0) & ~draft.settled
+    return np.asarray((abs(found.probability - 0.5) <= DOUBT) & movable[found.pairs.points])
 
 
 def _confidence(job: Job, draft: Draft | None, found: Memberships) -> Floats | None:
-    """Return each pair's probability, unless most of the graph was drawn by the cut."""
-    if not (draft and job.guided):
-        return None
-    degree = draft.leaves.graph.degree
-    if 2 * degree[draft.drawn | draft.leaves.by_chance].sum() > degree.sum():
+    """Return each pair's probability, unless the model has had no say."""
+    if not (draft and job.guided) or draft.default.basis is Basis.BOTTLENECKS:
         return None
     frequency = draft.cover.pairs.spread(draft.cover.probability, found)
     # So few samples cannot make a probability 0 or 1.
-    return (settings.SAMPLES * frequency + 0.5) / (settings.SAMPLES + 1)
+    return (SAMPLES * frequency + 0.5) / (SAMPLES + 1)
 
 
 def record(job: Job, outcome: Outcome) -> Record:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from nx_neo._core.backbone import backbone
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
@@ -20,7 +21,6 @@ from nx_neo._input.features import read_features
 from nx_neo._input.graphs import LIGHTEST, read_sorted_graph
 from nx_neo._input.options import Options
 from nx_neo._input.seed import generator
-from nx_neo._core.backbone import backbone
 from nx_neo._pipeline.features import join_features
 
 MIN_SIZE = 3  # of a community, unless the caller gives another: a single edge is no community

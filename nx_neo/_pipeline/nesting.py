@@ -8,7 +8,6 @@ import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
-from nx_neo._core.graph import of_groups
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.order import largest_first
 from nx_neo._core.typing import Indices
@@ -52,7 +51,10 @@ def _coarser(job: Job, cover: Memberships) -> Iterator[_Step]:
         parents = tree.partition(most_valuable(tree, values))
         k = int(parents.max()) + 1
         units = replace(units, edge_weight=units.edge_weight)
-        if GROWTH * k > cover.k or saving(units, parents, units.components()[0], job.workers).sum() <= 0:
+        if (
+            GROWTH * k > cover.k
+            or saving(units, parents, units.components()[0], job.workers).sum() <= 0
+        ):
             return
         cover = cover.relabelled(parents[cover.clusters], k)
         yield _Step(cover, parents)

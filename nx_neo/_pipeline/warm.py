@@ -3,7 +3,6 @@
 Another seed would move many members. So a member leaves or joins only if its links say so plainly.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np

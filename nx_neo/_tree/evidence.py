@@ -19,7 +19,9 @@ def saving(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Fl
     home, outer = of_groups(group, block, groups.n), graph.degree - graph.loops
     volume, squares = sum_by(group, outer, groups.n), sum_by(block, outer**2, count)
     total = sum_by(block, outer, count)
-    inside = np.clip(sum_by(home, groups.loops, count) - sum_by(block, graph.loops, count), 0, total)
+    inside = np.clip(
+        sum_by(home, groups.loops, count) - sum_by(block, graph.loops, count), 0, total
+    )
     chance = (sum_by(home, volume**2, count) - squares) / np.maximum(total**2 - squares, 1e-9)
     chance = np.clip(chance, 1e-9, 1 - 1e-9)
     gain = rel_entr(inside, chance * total) + rel_entr(total - inside, (1 - chance) * total)

@@ -13,7 +13,9 @@ from nx_neo._partition.parts import nested_partitions
 from nx_neo._tree.tree import Tree
 
 
-def tree_below(graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers) -> Tree:
+def tree_below(
+    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
+) -> Tree:
     """Grow a tree inside each community, as if it were a graph of its own, from single members.
 
     The tips are the pairs of `cover`, in the order of `by_cluster`.

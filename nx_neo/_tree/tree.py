@@ -37,7 +37,9 @@ class Tree:
         levels = np.array([*nested, np.zeros(groups.n)], np.int32)
         children, between, level, volume = link_groups(groups, levels)
         links = np.concatenate([groups.loops / 2, between])
-        return cls(np.arange(groups.n, dtype=np.int32), children, level, links, volume, groups.sizes)
+        return cls(
+            np.arange(groups.n, dtype=np.int32), children, level, links, volume, groups.sizes
+        )
 
     @classmethod
     def of_parts(
