@@ -92,21 +92,20 @@ class Graph:
 
     def each_induced(
         self, cover: Memberships, workers: Workers
-    ) -> Iterator[tuple[int, Indices, Self]]:
-        """Yield the number, the members and the subgraph of each community."""
+    ) -> Iterator[tuple[Indices, Self]]:
+        """Yield the members and the subgraph of each community."""
         offsets, members = cover.by_cluster
         if cover.k == 1 and cover.total == self.n:
-            yield 0, members, self
+            yield members, self
             return
         whole = self.induced(cover, workers)
-        for number, (start, stop) in enumerate(pairwise(offsets.tolist())):
+        for start, stop in pairwise(offsets.tolist()):
             rows = slice(whole.indptr[start], whole.indptr[stop])
             indptr, indices = (
                 whole.indptr[start : stop + 1] - rows.start,
                 whole.indices[rows] - start,
             )
             yield (
-                number,
                 members[start:stop],
                 self.from_csr(indptr, indices, whole.edge_weight[rows]),
             )

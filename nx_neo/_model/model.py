@@ -36,6 +36,9 @@ from nx_neo._model._seeds import grow_seeds, keep_unexplained
 from nx_neo._model._state import COMMUNITY, MOST_COMMUNITIES_OF_A_NODE, State
 
 _RETEST = 0.05  # pruning passes over a sound community until its mass has changed by this share
+# The objective leaves out the entropy that is lost when two faint communities merge. This is a guess
+# at it, in nats for each member. At 0 real communities merge, and at 0.25 their fragments do not.
+_LOST_ENTROPY = 0.15
 
 
 class Model(State):
@@ -74,6 +77,9 @@ class Model(State):
         """Replace the cover, fit the parameters, and return the evidence."""
         self.keep(np.zeros(self.k, bool))
         self.add(start)
+        # At first the communities get the credit for all their inner edges. EM would take many
+        # steps to take them back from the background, in a large dense community.
+        self.background *= 1e-6
         self.refit()
         return self.evaluate()
 
@@ -126,11 +132,12 @@ class Model(State):
         self._e_step(with_odds=True)
         return _fitting.log_likelihood(self) + _fitting.log_prior(self) - self._one_community
 
-    def prune(self, *, deleting: bool = True, protected: Mask | None = None) -> float:
+    def prune(self, *, faint: bool = False, protected: Mask | None = None) -> float:
         """Merge and delete communities where that gains, and return the sum of the gains.
 
         It must follow `evaluate`. A `protected` community is not deleted, and not merged with
-        another such.
+        another such. If communities are `faint`, none is deleted, since no one cover shows
+        what they are worth.
         """
         mass, tested = self.communities["mass"], self.communities["tested_mass"]
         tried = np.flatnonzero(abs(mass - tested) >= _RETEST * mass).astype(np.int32)
@@ -147,7 +154,9 @@ class Model(State):
         gains = results[:, 0]
         # A community is tried again next time if it was a close call, or if a merge was ruled out.
         tested[tried] = mass[tried] * (gains[: len(tried)] < -np.log(self.volume / 2))
-        gains[: len(tried)] *= deleting
+        if faint:
+            gains -= _LOST_ENTROPY * self.communities["size"][changes].sum(axis=1)
+            gains[: len(tried)] = 0
         if protected is not None:
             gains[np.append(protected, True)[changes].all(axis=1)] = 0
         order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]

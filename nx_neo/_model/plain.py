@@ -13,6 +13,10 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
 
 
+# An outlier with this share of a usual member's edges into a community is at home there, if those
+# are three or more. At a lower share, planted outliers get a home by chance.
+HOME = 1 / 3
+
 def assortativity(graph: Graph, parts: Memberships, workers: Workers) -> Floats:
     """Return for each part of a partition how much of it stays inside: 1 for all, 0 for chance."""
     volume = sum_by(parts.clusters, graph.degree[parts.points], parts.k)
@@ -27,21 +31,26 @@ def edge_density(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
     return np.asarray(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1))
 
 
+def are_cliques(graph: Graph, cover: Memberships, workers: Workers) -> bool:
+    """Tell whether every community is a clique of three nodes or more."""
+    return bool(cover.sizes.min() > 2 and edge_density(graph, cover, workers).min() == 1)
+
+
 def with_plain_members(graph: Graph, found: SoftCover) -> SoftCover:
     """Add each hub to the communities that it is wholly linked to, and outliers to their homes.
 
-    An outlier's home is a community that more than half of its edges lead into. These memberships
-    count as certain, by convention.
+    An outlier's home is a community that it has more than half of its edges into, or a fair number.
+    These memberships count as certain, by convention.
     """
     cover, degree = found.memberships, np.diff(graph.indptr)
     if not cover.total:
         return found
     usual = sum_by(cover.clusters, degree[cover.points], cover.k) / np.maximum(cover.sizes, 1)
-    # Only a node of greater degree counts as a hub, since anyone may be linked to a few hubs.
-    may_be_hub = degree > np.maximum(usual, cover.sizes).min()
-    pairs, links = graph.links(cover, may_be_hub, False, np.maximum(cover.sizes, 2.0))
+    # A hub has more edges than the members, since anyone may be linked to a few hubs.
+    everyone = np.maximum(cover.sizes, 2.0)
+    pairs, _ = graph.links(cover, degree > np.maximum(usual, everyone - 1).min(), False, everyone)
     hubs = pairs.subset(degree[pairs.points] > usual[pairs.clusters])
     pairs, links = graph.links(cover, cover.counts == 0, weighted=False)
-    at_home = pairs.subset((2 * links > degree[pairs.points]) & pairs.best(links))
-    added = hubs.union(at_home)
+    majority = (2 * links > degree[pairs.points]) & pairs.best(links)
+    added = hubs.union(pairs.subset(majority | (links >= np.maximum(HOME * usual, 3)[pairs.clusters])))
     return found.with_certain(added) if added.total else found

@@ -19,13 +19,14 @@ SEED_TIE = 0.5  # of a member's links: so many does a node need, to join a seed 
 GREAT_HUB = 4.0  # times the mean degree; seeds around such a node unsettle more than they find
 
 SAMPLES = 12  # at most
+FAINT_SAMPLES = 48  # faint communities mix slowly; half as many lose 0.04 of F1
 SAMPLES_PER_FIT = 4
 ENOUGH = 0.003  # the mean variance of a pair's frequency at which sampling stops early
 MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
 PLACED = 0.25  # a node that is in some community in this share of the samples is no outlier
 
 
-def search(model: Model, evidence: float, *, seeding: bool, deleting: bool = True) -> float:
+def search(model: Model, evidence: float) -> float:
     """Move nodes, prune communities and seed new ones, until the `evidence` hardly changes.
 
     Return the new evidence. It can fall at first, since true seeds only pay once they have grown.
@@ -34,11 +35,11 @@ def search(model: Model, evidence: float, *, seeding: bool, deleting: bool = Tru
     for _ in range(MOST_ROUNDS):
         if evidence < PLAIN_EVIDENCE * model.volume:
             model.sweep(sampling=True)
-        model.sweep(sampling=not deleting)
+        model.sweep(sampling=False)
         model.refit()
-        before, evidence = evidence, model.evaluate() + model.prune(deleting=deleting)
+        before, evidence = evidence, model.evaluate() + model.prune()
         step = PROGRESS * abs(evidence) + 1
-        if evidence > best + step and seeding:
+        if evidence > best + step:
             model.add(model.find_seeds(SEED_TIE, GREAT_HUB * model.mean_degree))
         elif abs(evidence - before) <= step:
             break
@@ -46,7 +47,18 @@ def search(model: Model, evidence: float, *, seeding: bool, deleting: bool = Tru
     return evidence
 
 
-def sample(model: Model) -> SoftCover:
+def sample_with_merges(model: Model) -> SoftCover:
+    """Sample faint communities, after their fragments have had time to find each other."""
+    for _ in range(FAINT_SAMPLES // SAMPLES_PER_FIT):
+        for _ in range(SAMPLES_PER_FIT):
+            model.sweep(sampling=True)
+        model.refit()
+        model.evaluate()
+        model.prune(faint=True)
+    return sample(model, FAINT_SAMPLES)
+
+
+def sample(model: Model, most: int = SAMPLES) -> SoftCover:
     """Draw covers from the posterior, and choose the pairs that about half of them have."""
     covers: list[Memberships] = []
     while True:
@@ -56,7 +68,7 @@ def sample(model: Model) -> SoftCover:
         pairs = reduce(Memberships.union, covers)
         frequency = sum(cover.among(pairs) / len(covers) for cover in covers)
         variance = (frequency * (1 - frequency)).sum() / len(covers)
-        if len(covers) >= SAMPLES or variance <= ENOUGH * frequency.sum():
+        if len(covers) >= most or variance <= ENOUGH * frequency.sum():
             break
         model.refit()
     placed = sum(cover.counts > 0 for cover in covers) >= PLACED * len(covers)

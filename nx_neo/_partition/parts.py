@@ -21,10 +21,10 @@ def nested_partitions(
 
     Each connected `component` is treated as a graph of its own.
     """
+    coarse, _ = louvain(graph, (1 / np.bincount(component, graph.degree))[component], rng, workers)
     nodes, ends, volume = (
         np.bincount(component, values) for values in (None, np.diff(graph.indptr), graph.degree)
     )
-    coarse, _ = louvain(graph, (1 / volume)[component], rng, workers)
     # At a resolution above 1 / density, not even two neighbours would form a group.
     resolution = np.minimum(_FINENESS * np.sqrt(nodes), nodes**2 / np.maximum(ends, 1) / 2)
     inside = graph.keeping(graph.by_entry(coarse) == coarse[graph.indices])

@@ -16,8 +16,8 @@ from nx_neo._cut.rules import no_room
 from nx_neo._model.search import SAMPLES
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.caveats import warn_of_caveats
-from nx_neo._pipeline.default import Basis
 from nx_neo._pipeline.draft import Draft
+from nx_neo._pipeline.explain import Basis
 from nx_neo._pipeline.job import Job
 from nx_neo._result.record import Record
 

@@ -34,7 +34,7 @@ def search_overlap(
     from_parts, evidence = model.restart(parts), model.restart(cliques)
     if evidence < max(from_parts, model.without_communities):
         evidence = model.restart(parts)
-    search(model, evidence, seeding=True)
+    search(model, evidence)
     model.sweep(sampling=False, may_quit=True)
     model.refit()
     return model, model.evaluate() + model.prune()

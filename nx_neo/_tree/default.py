@@ -15,13 +15,12 @@ CONTRAST, CROWDING = 2 / 3, 0.2
 # A component with less than this share of another's volume is left out of that one's `share`, so
 # that loose pairs and triangles change nothing.
 TINY = 0.02
-# The mean crossing share below which a border is sharp: its nodes have three times as many links on
-# their own side. Cuts through a continuum or through noise measure 0.27 to 0.36.
-SHARP = 0.25
+# The mean crossing share below which a border is sharp: its nodes have over three times as many links
+# on their own side. Cuts through a continuum or through noise measure 0.27 to 0.36.
+SHARP = 0.24
 # A small graph is partitioned several times, as long as all runs together read no more than so many
 # edge ends.
 MOST_RUNS, RUN_WORK = 5, 200_000
-
 
 def typical_partition(
     graph: Graph, component: Indices, rng: np.random.Generator, workers: Workers
@@ -29,17 +28,13 @@ def typical_partition(
     """Return a tree, and each node's label in its most valuable partition.
 
     Where two scales are worth nearly the same, chance decides between them. So of several runs,
-    this returns the one that is most like the others.
+    this returns the one with the median number of communities.
     """
     runs = []
     for _ in range(np.clip(RUN_WORK // len(graph.indices), 1, MOST_RUNS)):
         tree = Tree.of_parts(graph, component, rng, workers)
         runs.append((tree, tree.partition(most_valuable(tree, branch_values(tree), graph))))
-    if len(runs) < 3:
-        return runs[0]
-    inside = np.array([graph.by_entry(label) == label[graph.indices] for _, label in runs])
-    counts = np.array([label.max() + 1 for _, label in runs])
-    return runs[int(np.argsort(counts, kind="stable")[len(runs) // 2])]
+    return sorted(runs, key=lambda run: run[1].max())[len(runs) // 2]
 
 
 def branch_values(tree: Tree) -> Floats:

@@ -12,7 +12,6 @@ from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._partition.parts import nested_partitions
 from nx_neo._tree._linkage import add_upwards, highest_marked, link_groups
 
-
 @dataclass(frozen=True, eq=False)
 class Tree:
     """Branches: first the tips, which are groups of nodes, and then merges of two branches.
@@ -71,9 +70,8 @@ class Tree:
     def density(self) -> Floats:
         """By branch, its `links` over the product of the volumes that they join."""
         left, right = self.volume[self.children].T
-        # Inside a tip, the pairs of a node with itself do not count.
-        inside = self.volume[: self.tips] ** 2 / 2 * (1 - 1 / np.maximum(self.size, 2))
-        return np.asarray(self.links / np.concatenate([inside, left * right]))
+        pairs = np.concatenate([self.volume[: self.tips] ** 2 / 2, left * right])
+        return np.asarray(self.links / pairs)
 
     def total(self, values: Floats) -> Floats:
         """Add up values from the tips to the roots. Merges may have values of their own."""
