@@ -20,7 +20,6 @@ cdef class Neighbourhood:
     cdef int32_t most  # the most communities that the node may take in this visit
     cdef double objective  # of the current `choice`, up to a constant
     cdef readonly int32_t most_k  # the number of communities that the memory has room for
-    cdef public double least_links
     cdef Contact* contacts  # by community
     cdef int32_t* reached
     cdef int32_t* shortlist

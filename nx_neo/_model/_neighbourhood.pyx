@@ -23,7 +23,7 @@ cdef class Neighbourhood:
     def __init__(self, State state):
         cdef size_t counts = MOST_MEMBERSHIPS + 1, edges = state.most_edges
         cdef size_t links = min(<size_t>state.volume, edges * MOST_MEMBERSHIPS)
-        self.state, self.most_k, self.least_links, self.memory = state, state.k, LEAST_LINKS, []
+        self.state, self.most_k, self.memory = state, state.k, []
         self.contacts = <Contact*>allocate(self.memory, state.k * sizeof(Contact))
         self.reached = <int32_t*>allocate(self.memory, 2 * (state.k + 1) * sizeof(int32_t))
         self.shortlist = self.reached + state.k + 1
@@ -128,7 +128,7 @@ cdef class Neighbourhood:
         for p in range(reached):
             c = shortlist[length] = self.reached[p]
             usual = min((1 - self.state.table[c].leak) * stubs_if_joined, most_links)
-            length += (contacts[c].links >= self.least_links * usual) & (contacts[c].links > 0)
+            length += (contacts[c].links >= LEAST_LINKS * usual) & (contacts[c].links > 0)
         rivals = length
         while rivals > (MOST_RIVALS + node.count // 2 if least_unexplained else 2):
             least_unexplained += 1 + least_unexplained // 4

@@ -70,8 +70,8 @@ cdef class State:
 
     # The parameters that belong to no community.
     cdef public double background, overlap_cost
-    cdef double[::1] background_lift  # by grade: its odds in the background, against all edges
-    cdef double[::1] lift  # by grade: its odds in communities, against the background
+    cdef readonly double[::1] background_lift  # by grade: its odds in the background, against all
+    cdef readonly double[::1] lift  # by grade: its odds in communities, against the background
 
     # Sums that every move of a node keeps up to date.
     cdef readonly double background_mass  # Σ stubs · leak

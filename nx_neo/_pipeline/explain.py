@@ -9,29 +9,34 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Mask
 from nx_neo._model.model import Model
 from nx_neo._model.plain import are_cliques, assortativity, with_plain_members
 from nx_neo._model.search import sample
 from nx_neo._pipeline.faint import faint_communities
-from nx_neo._pipeline.overlap import overlap_stands, search_overlap
+from nx_neo._pipeline.overlap import are_random_inside, search_overlap, stand_alone
 
 # What the model charges for overlap around a partition, in nats for each edge and each unit of
 # log(memberships). In a social graph, further memberships would otherwise soak up whatever the
 # partition leaves over. Mean F1 on real graphs is level from 0.3 to 1.5, and 0.005 lower at 0.
 OVERLAP_COST = 0.4
-# If a partition keeps this share of the edges inside, no overlap is searched for. That only saves
-# time: the search has not been seen to win above 0.92.
-SEALED = 0.95
-# The nats for each edge end by which the overlapping cover must beat the partition. With less, it
-# differs mainly by dropping small groups that are real.
-OVERLAP_GAIN = 0.02
+# No overlap is searched for if the partition keeps this share of the edges inside. From the second
+# share on, the overlapping cover must be random inside. Only rings of overlapping groups have been
+# seen to need the search between the two, and nothing above.
+SEALED, NEARLY_SEALED = 0.95, 0.9
+# The nats for each edge end by which the search must beat the partition. With less, the two are
+# about as good, and the seed would decide between them.
+OVERLAP_GAIN = 0.03
+# The memberships for each placed node that the search must find. With fewer, it differs from the
+# partition only by a finer scale, and the scale is the tree's to choose.
+LEAST_OVERLAP = 1.1
 # With fewer nats of evidence for each node, communities are faint, and a partition has too few.
 FAINT = 1.0
 # The assortativity from which a border is plain, so that a community needs no evidence. Louvain's
 # method reaches it in a random graph only below a mean degree of about 4.
 PLAIN_BORDER = 0.6
+# One community with at least this assortativity is not pruned. At 0.6, small protein complexes are.
 PROTECTED = 0.5
-SH=1.1
 
 
 class Basis(Enum):
@@ -64,39 +69,66 @@ def explain(
     workers: Workers,
 ) -> Found:
     """Let the model say who is shared and who is out. `parts` are the tips of the tree."""
-    border, label = assortativity(graph, partition, workers), partition.clusters
+    border = assortativity(graph, partition, workers)
     model = Model(graph, rng, workers)
+    evidence = _settle(model, partition, protected=border >= PROTECTED)
+    rival, its_evidence = _overlapping_rival(model, evidence, partition, parts)
+    if rival and its_evidence >= FAINT * graph.n:
+        return _sampled(rival, Basis.MODEL)
+    if evidence >= FAINT * graph.n:
+        return _sampled(model, Basis.PARTITION)
+
+    # The model has little evidence, so ask what anyone could see, and then look for faint groups.
+    for start in parts, partition:
+        as_found = with_plain_members(graph, SoftCover.certain(start))
+        if are_cliques(graph, as_found.memberships, workers):
+            return Found(as_found, Basis.PARTITION)
+    by_chance = max(evidence, its_evidence) <= 0
+    if np.average(border, weights=partition.sizes) >= PLAIN_BORDER:
+        return Found(as_found, Basis.BOTTLENECKS) if by_chance else _sampled(model, Basis.PARTITION)
+    unexplained = rival.cover.counts == 0 if rival else np.ones(graph.n, bool)
+    if faint := faint_communities(graph, unexplained, rng, workers):
+        return Found(faint, Basis.MODEL)
+    if rival or evidence > 0:
+        return _sampled(rival, Basis.MODEL) if rival else _sampled(model, Basis.PARTITION)
+    whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
+    return Found(SoftCover.certain(whole), Basis.NOTHING)
+
+
+def _settle(model: Model, partition: Memberships, protected: Mask) -> float:
+    """Let the nodes choose, prune the communities that lack evidence, and return the evidence."""
     model.restart(partition)
     model.overlap_cost = OVERLAP_COST
     model.sweep(sampling=False)
     model.refit()
     model.overlap_cost = 0  # so that the evidence can be compared with that of the search
-    evidence = model.evaluate() + model.prune(protected=border >= PROTECTED)
+    evidence = model.evaluate() + model.prune(protected=protected)
     model.overlap_cost = OVERLAP_COST
-    basis, unexplained, most_evidence = Basis.PARTITION, np.ones(graph.n, bool), evidence
+    return evidence
 
-    if np.mean(graph.by_entry(label) == label[graph.indices]) < SEALED:
-        rival, its_evidence = search_overlap(graph, parts, rng, workers)
-        most_evidence = max(evidence, its_evidence)
-        better = its_evidence > max(evidence + OVERLAP_GAIN * model.volume, 0)
-        better &= rival.cover.total >= SH * np.count_nonzero(rival.cover.counts) or evidence < FAINT * graph.n
-        if better and overlap_stands(graph, rival.cover, rng, workers):
-            strong = its_evidence >= FAINT * graph.n
-            if strong or np.average(border, weights=partition.sizes) < PLAIN_BORDER:
-                model, evidence, basis = rival, its_evidence, Basis.MODEL
-                unexplained = model.cover.counts == 0
 
-    if evidence < FAINT * graph.n:
-        for start in parts, partition:
-            as_found = with_plain_members(graph, SoftCover.certain(start))
-            if are_cliques(graph, as_found.memberships, workers):
-                return Found(as_found, Basis.PARTITION)
-        if np.average(border, weights=partition.sizes) >= PLAIN_BORDER:
-            if most_evidence <= 0:
-                return Found(as_found, Basis.BOTTLENECKS)
-        elif faint := faint_communities(graph, unexplained, rng, workers):
-            return Found(faint, Basis.MODEL)
-        elif evidence <= 0:
-            whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
-            return Found(SoftCover.certain(whole), Basis.NOTHING)
-    return Found(with_plain_members(graph, sample(model)), basis)
+def _overlapping_rival(
+    model: Model, evidence: float, partition: Memberships, parts: Memberships
+) -> tuple[Model | None, float]:
+    """Return the result of the model's own search if it is the better one, and its evidence."""
+    graph, rng, workers, label = model.graph, model.rng, model.workers, partition.clusters
+    inside = np.mean(graph.by_entry(label) == label[graph.indices])
+    if inside >= SEALED:
+        return None, -np.inf
+    rival, its_evidence = search_overlap(graph, parts, rng, workers)
+    cover = rival.cover.keeping(rival.cover.sizes > 2)
+    overlaps = cover.total >= LEAST_OVERLAP * np.count_nonzero(cover.counts)
+    wins = (
+        cover.k > 1
+        and its_evidence > max(evidence + OVERLAP_GAIN * model.volume, 0)
+        and (overlaps or evidence < FAINT * graph.n)
+        and (
+            (inside < NEARLY_SEALED and stand_alone(graph, cover, workers))
+            or are_random_inside(graph, cover, rng, workers)
+        )
+    )
+    return rival if wins else None, its_evidence
+
+
+def _sampled(model: Model, basis: Basis) -> Found:
+    return Found(with_plain_members(model.graph, sample(model)), basis)

@@ -1,4 +1,8 @@
-"""The search for communities that overlap too much for any partition to show them."""
+"""The search for communities that overlap too much for any partition to show them.
+
+The model finds small overlapping groups in anything that has many triangles. Often those are mere
+patches of larger communities, so they are put to one of two tests.
+"""
 
 import numpy as np
 
@@ -12,57 +16,55 @@ from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.tree import Tree
 
 CLIQUE_TIE = 0.8  # of a member's links: so many does a node need, to join one of the first seeds
-# Shared members blur the border even of a clique, so in the tree a community's value is raised by
-# this factor times its edge density. With none, rings of overlapping cliques are united, and at 3
-# the patches of some neighbour graphs are not.
-DENSITY_BONUS = 1.5
-# The share of the volume that the tree must leave alone. It is 0.8 or more on planted covers and
-# co-authorship, and mostly below 0.5 on neighbour graphs and citations.
-STANDING = 0.7
-# The most that clustering may differ from edge density p, in units of p(1 − p), in a community that
-# is random inside. Planted groups measure below 0.1, and patches of a continuum above 0.4.
-RANDOM_INSIDE = 0.15
+# Communities must be worth this share of the best cut of the tree above them. Planted covers
+# measure 1, protein complexes about 0.83, and the patches of neighbour graphs below 0.7.
+STANDING = 0.77
+# The most that clustering may differ from the edge density p, in units of p(1 − p), in communities
+# that are random inside. Planted groups measure below 0.2, and patches of a continuum above 0.3.
+RANDOM_INSIDE = 0.2
 _SAMPLED_MEMBERS = 2000  # they give the clustering to within about 1%
 
 
 def search_overlap(
     graph: Graph, parts: Memberships, rng: np.random.Generator, workers: Workers
 ) -> tuple[Model, float]:
-    """Search from near cliques or from the small `parts`; return the model and its evidence."""
+    """Search from near cliques or from the small `parts`; return the model and its evidence.
+
+    The parts need no triangles. But they tie loose nodes to communities, and the prior would learn
+    to expect that, so the cliques are the better start wherever they explain more.
+    """
     model = Model(graph, rng, workers)
     cliques = model.find_seeds(CLIQUE_TIE)
     from_parts, evidence = model.restart(parts), model.restart(cliques)
     if evidence < max(from_parts, model.without_communities):
         evidence = model.restart(parts)
     search(model, evidence)
+    # Earlier, too many nodes would quit. Now that frees the outliers that were spread over many.
     model.sweep(sampling=False, may_quit=True)
     model.refit()
     return model, model.evaluate() + model.prune()
 
 
-def overlap_stands(
-    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
-) -> bool:
-    """Tell whether these are communities, and not mere patches of larger ones.
-
-    The model finds patches in anything with many triangles. Communities are those that the tree
-    does not unite, or that are random inside.
-    """
-    cover = cover.keeping(cover.sizes > 2)
-    if cover.k < 2:
-        return False
-    density = edge_density(graph, cover, workers)
+def stand_alone(graph: Graph, cover: Memberships, workers: Workers) -> bool:
+    """Tell whether the communities are worth nearly as much as the best unions of them."""
     tree = Tree.agglomerate(graph.of_communities(cover, workers))
     values = branch_values(tree)
-    values[: cover.k] *= 1 + DENSITY_BONUS * density
-    alone = tree.highest(most_valuable(tree, values))[: cover.k] < cover.k
-    if np.average(alone, weights=tree.volume[: cover.k]) > STANDING:
-        return True
+    best = np.unique(tree.highest(most_valuable(tree, values))[: cover.k])
+    return bool(values[: cover.k].sum() > STANDING * values[best].sum())
 
+
+def are_random_inside(
+    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
+) -> bool:
+    """Tell whether two neighbours of a member are linked just as often as any two members.
+
+    That holds in a clique or a planted group, and never in a patch of a continuum.
+    """
     inside = graph.induced(cover, workers).matrix().sign()
     members = rng.permutation(cover.total)[:_SAMPLED_MEMBERS]
     rows, degree = inside[members], np.diff(inside.indptr)[members]
     wedges = degree * (degree - 1.0) + 1e-9
     clustering = (rows @ inside).multiply(rows).sum() / wedges.sum()
-    chance = np.average(np.repeat(density, cover.sizes)[members], weights=wedges)
-    return bool(abs(clustering - chance) < RANDOM_INSIDE * chance * (1 - chance))
+    density = np.repeat(edge_density(graph, cover, workers), cover.sizes)[members]
+    chance = np.average(density, weights=wedges)
+    return bool(abs(clustering - chance) < RANDOM_INSIDE * chance * (1 - chance) + 1e-6)

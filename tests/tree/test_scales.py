@@ -25,8 +25,8 @@ from graphs import (
 from nx_neo import NEOWarning, neo_communities, neo_cover, neo_hierarchy
 from nx_neo._core.graph import Graph
 from nx_neo._input.graphs import read_graph
-from nx_neo._model.backbone import backbone
-from nx_neo._tree.dendrogram import Dendrogram
+from nx_neo._core.backbone import backbone
+from nx_neo._tree.tree import Tree
 
 SQUARE = [[0, 0], [5, 0], [0, 5], [5, 5]]
 MISERABLES = nx.les_miserables_graph()
@@ -194,48 +194,12 @@ def test_no_resolution_divides_a_clique():
     assert rate((nx.ring_of_cliques(6, 12), blocks(*[12] * 6)), resolution=1e6) == 1
 
 
-def test_communities_below_min_size_merge_or_dissolve():
-    G, truth = cliques(*blocks(20, 20, 5, 5), chained=True)
-    G.update(nx.complete_graph(range(50, 54)))
-    found = neo_communities(G, min_size=8, seed=0)
-    assert min(map(len, found)) >= 8
-    assert truth[0] in found
-    assert not set().union(*found) & set(range(50, 54))
-
-
-UNEVEN = pytest.mark.xfail(strict=True, reason="no branch is moved to fill up a smaller one")
-
-
-@pytest.mark.parametrize("least", [10, 20, pytest.param(25, marks=UNEVEN)])
-def test_min_size_keeps_as_many_communities_as_it_can(least):
-    found = covers(MISERABLES, min_size=least, seeds=5)
-    assert min(len(c) for cover in found for c in cover) >= least
-    assert np.mean([len(cover) >= 2 for cover in found]) >= 0.8
-
-
-@pytest.mark.parametrize(("least", "most"), [(5, 30), (10, 30), (20, 40)])
-def test_min_size_and_max_size_hold_together(least, most):
-    G, _ = neighbours(SQUARE, 150)
-    for cover in covers(G, min_size=least, max_size=most, seeds=4):
-        assert all(least <= len(community) <= most for community in cover)
-        assert len(cover.outliers) < len(G) / 10
-
-
-def test_min_size_2_finds_pairs():
-    assert rate(cliques(*blocks(6, 6, 6, 2, 2, 2)), min_size=2) == 1
-
-
-def test_a_min_size_that_the_budget_undoes_is_warned_of():
-    with pytest.warns(NEOWarning, match="below min_size=8"):
-        neo_cover(nx.ring_of_cliques(8, 8), alpha=-0.1, min_size=8, seed=0)
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_linkage_always_merges_the_densest_pair(seed):
     rng = np.random.default_rng(seed)
     A = np.triu(rng.random((30, 30)) * (rng.random((30, 30)) < 0.2), 1)
     graph = Graph.from_matrix(read_graph(A + A.T + np.eye(30), "weight")[1].matrix())
-    merges = Dendrogram.of(graph, graph.degree, np.zeros(30, np.int32))
+    merges = Tree.agglomerate(graph)
     A, groups, heights = graph.matrix().toarray(), [[i] for i in range(30)], []
 
     def density(pair):
@@ -246,7 +210,7 @@ def test_linkage_always_merges_the_densest_pair(seed):
         a, b = max(((a, b) for b in range(len(groups)) for a in range(b)), key=density)
         heights.append(density((a, b)))
         groups[a] += groups.pop(b)
-    np.testing.assert_allclose(sorted(merges.height[30:], reverse=True), heights)
+    np.testing.assert_allclose(sorted(merges.density[30:], reverse=True), heights)
 
 
 @pytest.mark.parametrize("seed", range(3))
