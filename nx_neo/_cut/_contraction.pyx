@@ -1,67 +1,89 @@
-"""Chooses which of a level's nodes to merge."""
+"""Chooses which groups of a level's nodes to merge."""
 
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
+from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 from nx_neo._cut._score cimport Scoring, score
 
 
-def best_partners(level, Scoring scoring):
-    """Return the neighbour that each node loses least score by merging with, and that loss.
+def best_partners(level, const int32_t[::1] labels, int32_t count, Scoring scoring):
+    """Return the neighbour that each group loses least score by merging with, and that loss.
 
-    A node without neighbours is its own partner, at the loss of leaving it out.
+    `labels` puts the nodes of `level` in `count` groups. A group without neighbours is its own
+    partner, and its loss is that of leaving it out. The groups' volumes are returned as well.
     """
     cdef const int64_t[::1] indptr = level.indptr
     cdef const int32_t[::1] indices = level.indices
-    cdef const double[::1] weights = level.edge_weight, loops = level.loops
-    cdef const double[::1] volumes = level.degree, sizes = level.sizes
-    cdef int32_t n = loops.shape[0], node, other
-    cdef int32_t[::1] partners = np.arange(n, dtype=np.int32)
-    cdef double[::1] losses = np.full(n, INFINITY), scores = np.empty(n)
-    cdef int64_t entry
-    cdef double loss, size, swelling
+    cdef const double[::1] weights = level.edge_weight, degrees = level.degree
+    cdef const double[::1] node_sizes = level.sizes
+    cdef double[::1] inner, volumes, sizes, scores, losses = np.full(count, INFINITY)
+    inner, volumes, sizes, scores = np.zeros((4, count))
+    cdef int32_t[::1] partners = np.arange(count, dtype=np.int32)
+    # The nodes of each group are a linked list.
+    cdef int32_t[::1] first = np.full(count, -1, np.int32), following = np.empty_like(labels)
+    memory = np.zeros(2 * (count + 1))
+    cdef SparseAccumulator links = open_accumulator(memory)
+    cdef int32_t node, group, other
+    cdef int64_t entry, p
+    cdef double loss, size, border
     with nogil:
-        for node in range(n):
-            scores[node] = score(&scoring, loops[node], volumes[node], sizes[node])
-        for node in range(n):
+        for node in range(labels.shape[0]):
+            group = labels[node]
+            following[node], first[group] = first[group], node
+            volumes[group] += degrees[node]
+            sizes[group] += node_sizes[node]
             for entry in range(indptr[node], indptr[node + 1]):
-                other = indices[entry]
-                size = sizes[node] + sizes[other]
-                loss = scores[node] + scores[other] - score(
+                inner[group] += weights[entry] * (labels[indices[entry]] == group)
+        for group in range(count):
+            scores[group] = score(&scoring, inner[group], volumes[group], sizes[group])
+
+        for group in range(count):
+            node = first[group]
+            while node >= 0:
+                for entry in range(indptr[node], indptr[node + 1]):
+                    add(&links, labels[indices[entry]], weights[entry])
+                node = following[node]
+            for p in range(links.count):
+                other = links.listed[p]
+                border, size = links.sums[other], sizes[group] + sizes[other]
+                loss = scores[group] + scores[other] - score(
                     &scoring,
-                    loops[node] + loops[other] + 2 * weights[entry],
-                    volumes[node] + volumes[other],
+                    inner[group] + inner[other] + 2 * border,
+                    volumes[group] + volumes[other],
                     size,
                 )
                 if size > scoring.cap and (
-                    weights[entry] / volumes[node] + weights[entry] / volumes[other] < scoring.tie
+                    border / volumes[group] + border / volumes[other] < scoring.tie
                 ):
-                    swelling = min(sizes[node], sizes[other], size - scoring.cap)
-                    loss += scoring.size_penalty * swelling
-                if loss < losses[node] and other != node:
-                    losses[node], partners[node] = loss, other
-            if partners[node] == node:
-                losses[node] = scores[node]
-    return np.asarray(partners), np.asarray(losses)
+                    loss += scoring.size_penalty * min(
+                        sizes[group], sizes[other], size - scoring.cap
+                    )
+                if loss < losses[group] and other != group:
+                    losses[group], partners[group] = loss, other
+            clear(&links)
+            if partners[group] == group:
+                losses[group] = scores[group]
+    return np.asarray(partners), np.asarray(losses), np.asarray(volumes)
 
 
 def merge_partners(
     const int64_t[::1] choosers, const int32_t[::1] partners, const double[::1] volumes
 ):
-    """Merge each of `choosers` with its partner, in order, and return a label for every node.
+    """Merge each of `choosers` with its partner, in order, and return a label for every group.
 
-    A loss is out of date once either node has merged, so such a chooser waits for the next round,
-    unless it is the smaller of the two. Otherwise a hub would take one neighbour a round.
+    A loss is out of date once either group has merged, so such a chooser waits for the next round.
+    The smaller of the two need not wait, or a hub would take only one neighbour a round.
     """
     cdef int32_t[::1] labels = np.arange(partners.shape[0], dtype=np.int32)
     cdef uint8_t[::1] merged = np.zeros(partners.shape[0], np.uint8)
-    cdef int64_t p, node, partner
+    cdef int64_t p, group, partner
     with nogil:
         for p in range(choosers.shape[0]):
-            node, partner = choosers[p], partners[choosers[p]]
-            if not merged[node] and (not merged[partner] or volumes[node] <= volumes[partner]):
-                merged[node] = merged[partner] = True
-                labels[node] = labels[partner]
+            group, partner = choosers[p], partners[choosers[p]]
+            if not merged[group] and (not merged[partner] or volumes[group] <= volumes[partner]):
+                merged[group] = merged[partner] = True
+                labels[group] = labels[partner]
     return np.asarray(labels)

@@ -1,10 +1,9 @@
-"""Finds communities that are near duplicates of others, or disconnected."""
+"""Finds communities that are near copies of others."""
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
-from nx_neo._core._prefetch cimport prefetch
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
 
@@ -46,52 +45,3 @@ def match_duplicates(
                 if shared.sums[other] > similarity * union_size:
                     matches[cluster] = other
             clear(&shared)
-
-
-def label_components(
-    graph,
-    memberships,
-    const uint8_t[::1] chosen,
-    double enough,
-    int32_t[::1] labels,
-    int64_t[::1] largest,
-    int32_t start,
-    int32_t stop,
-):
-    """Search the `chosen` of a block of communities, until a component holds the share `enough`.
-
-    Write the size of the `largest` component found. Unless it is None, `labels` gets for each node
-    the first of its component.
-    """
-    cdef const int64_t[::1] indptr = graph.indptr, offsets = memberships.by_cluster[0]
-    cdef const int32_t[::1] indices = graph.indices, members = memberships.by_cluster[1]
-    cdef int32_t[::1] awaited = np.full(graph.n, -1, np.int32)  # by the search of which community
-    cdef int32_t[::1] queue = np.empty(graph.n + 1, np.int32)
-    cdef int32_t cluster, node, head, tail
-    cdef int64_t m, entry
-    cdef double goal
-    cdef bint fresh
-    with nogil:
-        for cluster in range(start, stop):
-            if not chosen[cluster]:
-                continue
-            goal = enough * (offsets[cluster + 1] - offsets[cluster])
-            for m in range(offsets[cluster], offsets[cluster + 1]):
-                awaited[members[m]] = cluster
-            for m in range(offsets[cluster], offsets[cluster + 1]):
-                if awaited[members[m]] != cluster or largest[cluster] >= goal:
-                    continue
-                queue[0], awaited[members[m]], head, tail = members[m], -1, 0, 1
-                while head < tail < goal:
-                    if head + 4 < tail:
-                        prefetch(&indices[indptr[queue[head + 4]]])
-                    for entry in range(indptr[queue[head]], indptr[queue[head] + 1]):
-                        node = queue[tail] = indices[entry]
-                        fresh = awaited[node] == cluster  # too erratic to branch on
-                        awaited[node] = -1
-                        tail += fresh
-                    head += 1
-                largest[cluster] = max(largest[cluster], tail)
-                if labels is not None:
-                    for head in range(tail):
-                        labels[queue[head]] = members[m]

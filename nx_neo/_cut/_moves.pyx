@@ -2,12 +2,20 @@
 
 cimport cython
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 import numpy as np
 
+from nx_neo._core._memory cimport allocate
+from nx_neo._cut import limits
+
 # A move must gain more than rounding errors can, or two moves could undo each other for ever.
 cdef double NOISE = 1e-13
+
+
+cdef struct Mark:
+    uint32_t communities  # bit c % 32 is set for each community c of the node
+    int32_t search  # the search of `disconnects` that has reached the node, plus 1
 
 
 cdef inline uint64_t fingerprint(int32_t node) noexcept nogil:
@@ -31,17 +39,19 @@ cdef class MoveState:
     cdef const int32_t[::1] indices, points, clusters
     cdef const double[::1] weights, degrees, loops
     cdef const uint8_t[::1] frozen, pinned
-    cdef int64_t least, most, giant
+    cdef int64_t least, most, giant, reach
     cdef bint guided
     cdef uint64_t[::1] fingerprints  # of each community: the exclusive or of its members' own
-    cdef int32_t[::1] search, queue, parent, waiting  # the scratch memory of `disconnects`
+    cdef Mark* marks
+    cdef list memory
+    cdef int32_t[::1] queue, parent, waiting  # the scratch memory of `disconnects`
     cdef double majority
     cdef double[::1] links, volumes, inner
     cdef int64_t[::1] counts, sizes
     cdef uint8_t[::1] member
     cdef readonly int64_t slack  # how many more nodes may become outliers
 
-    def __init__(self, graph, candidates, member, links, frozen, pinned, rules, *, majority):
+    def __init__(self, graph, candidates, member, links, frozen, pinned, rules):
         state, pairs = candidates.state, candidates.pairs
         self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
         self.degrees, self.loops = graph.degree, graph.loops
@@ -49,17 +59,23 @@ cdef class MoveState:
         self.member, self.links = member, links
         self.volumes, self.inner = state.volumes.copy(), state.inner.copy()
         self.counts, self.sizes = state.memberships.counts.copy(), state.memberships.sizes.copy()
-        self.frozen, self.pinned, self.majority = frozen, pinned, majority
+        self.frozen, self.pinned, self.majority = frozen, pinned, limits.MAJORITY
         self.least, self.most, self.giant = max(rules.sizes.start, 2), rules.most, rules.giant
         self.slack = np.count_nonzero(state.memberships.counts) - rules.budget.covered
         self.guided, self.fingerprints = rules.guided, np.zeros(pairs.k, np.uint64)
         cdef int64_t pair
-        if self.guided:
-            self.search = np.full(graph.n, -1, np.int32)
-            self.queue, self.parent, self.waiting = np.empty((3, graph.n), np.int32)
-            for pair in range(self.member.shape[0]):
-                if self.member[pair]:
-                    self.fingerprints[self.clusters[pair]] ^= fingerprint(self.points[pair])
+        self.memory = []
+        self.reach = graph.n if rules.guided else limits.REACH
+        self.marks = <Mark*>allocate(self.memory, graph.n * sizeof(Mark))
+        self.queue, self.parent, self.waiting = np.empty((3, graph.n), np.int32)
+        for pair in range(self.member.shape[0]):
+            self.mark(pair)
+            if self.guided and self.member[pair]:
+                self.fingerprints[self.clusters[pair]] ^= fingerprint(self.points[pair])
+
+    cdef inline void mark(self, int64_t pair) noexcept nogil:
+        cdef uint32_t bit = <uint32_t>self.member[pair] << (self.clusters[pair] & 31)
+        self.marks[self.points[pair]].communities |= bit
 
     cdef inline double worth(self, int64_t pair) noexcept nogil:
         """By how much the cut is lower with the pair than without."""
@@ -102,6 +118,10 @@ cdef class MoveState:
         return pair if self.clusters[pair] == cluster else -1
 
     cdef inline bint holds(self, int32_t node, int32_t cluster) noexcept nogil:
+        if not self.marks[node].communities >> (cluster & 31) & 1:
+            return False
+        if self.sizes.shape[0] <= 32:
+            return True
         cdef int64_t pair = self.find(node, cluster)
         return pair >= 0 and self.member[pair]
 
@@ -116,9 +136,7 @@ cdef class MoveState:
 
     cdef inline bint may_leave(self, int64_t pair) noexcept nogil:
         """Whether the community is still sound without this member."""
-        if self.guided:
-            return not self.makes_copy(pair) and not self.disconnects(pair)
-        return not self.strands(pair)
+        return not (self.guided and self.makes_copy(pair)) and not self.disconnects(pair)
 
     cdef bint makes_copy(self, int64_t pair) noexcept nogil:
         """Whether flipping the pair would make its community the same set as another."""
@@ -146,7 +164,8 @@ cdef class MoveState:
 
         A breadth-first search starts from each of those neighbours, and searches that meet are
         united. The answer is known once one search is left or one runs out of nodes, which is
-        usually long before the whole community has been seen.
+        usually long before the whole community has been seen. After `reach` more nodes it is taken
+        to be yes.
         """
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
         cdef int32_t head = 0, tail = 0, searches, current, other, ours, theirs
@@ -154,30 +173,33 @@ cdef class MoveState:
         for entry in range(self.indptr[node], self.indptr[node + 1]):
             other = self.indices[entry]
             if other != node and self.holds(other, cluster):
-                self.search[other] = self.parent[tail] = tail
+                self.marks[other].search, self.parent[tail] = tail + 1, tail
                 self.queue[tail], self.waiting[tail] = other, 1
                 tail += 1
         searches = tail
-        while searches > 1:
+        cdef int64_t reach = self.reach + tail
+        while searches > 1 and head < reach:
             current = self.queue[head]
-            ours = self.root(self.search[current])
+            ours = self.root(self.marks[current].search - 1)
             head += 1
             for entry in range(self.indptr[current], self.indptr[current + 1]):
                 other = self.indices[entry]
-                if self.search[other] >= 0:
-                    if (theirs := self.root(self.search[other])) != ours:
+                if self.marks[other].search:
+                    if (theirs := self.root(self.marks[other].search - 1)) != ours:
                         self.parent[theirs] = ours
                         self.waiting[ours] += self.waiting[theirs]
                         searches -= 1
+                        if searches == 1:
+                            break
                 elif other != node and self.holds(other, cluster):
-                    self.search[other], self.queue[tail] = ours, other
+                    self.marks[other].search, self.queue[tail] = ours + 1, other
                     self.waiting[ours] += 1
                     tail += 1
             self.waiting[ours] -= 1
             if self.waiting[ours] == 0:
                 break
         for head in range(tail):
-            self.search[self.queue[head]] = -1
+            self.marks[self.queue[head]].search = 0
         return searches > 1
 
     cdef inline int32_t root(self, int32_t search) noexcept nogil:
@@ -185,20 +207,6 @@ cdef class MoveState:
             self.parent[search] = self.parent[self.parent[search]]
             search = self.parent[search]
         return search
-
-    cdef bint strands(self, int64_t pair) noexcept nogil:
-        """Whether some member's only edge into the community is to this one."""
-        cdef int32_t node = self.points[pair], neighbour
-        cdef int64_t entry, other
-        for entry in range(self.indptr[node], self.indptr[node + 1]):
-            neighbour = self.indices[entry]
-            other = self.find(neighbour, self.clusters[pair])
-            if other >= 0 and other != pair and self.member[other] and (
-                self.links[other] - self.loops[neighbour] - self.weights[entry]
-                <= NOISE * self.degrees[neighbour]
-            ):
-                return True
-        return False
 
     cdef void flip(self, int64_t pair) noexcept nogil:
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
@@ -211,6 +219,9 @@ cdef class MoveState:
         self.fingerprints[cluster] ^= fingerprint(node)
         self.slack += (self.counts[node] == 0) - (self.counts[node] + sign == 0)
         self.counts[node] += sign
+        self.marks[node].communities = 0
+        for other in range(self.rows[node], self.rows[node + 1]):
+            self.mark(other)
         for entry in range(self.indptr[node], self.indptr[node + 1]):
             other = self.find(self.indices[entry], cluster)
             if other >= 0:
@@ -264,7 +275,10 @@ cdef class MoveState:
                 if gain - loss > NOISE:
                     self.flip(entering[e])
                     loss = self.worth(leaving[v])  # it has changed if the community is the same
-                    if gain - loss > NOISE and self.may_leave(leaving[v]):
+                    if gain - loss > NOISE and (
+                        self.clusters[entering[e]] != self.clusters[leaving[v]] and not self.guided
+                        or self.may_leave(leaving[v])
+                    ):
                         self.flip(leaving[v])
                         fall += gain - loss
                     else:

@@ -41,7 +41,7 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
             f"some members ({count:,}) have no edge into their community: "
             "lower k or alpha, or raise beta"
         )
-    if count := np.count_nonzero(disconnected(graph, members, workers)):
+    if count := np.count_nonzero(disconnected(members, graph.pieces(members, workers))):
         return (
             f"some communities ({count:,}) are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"

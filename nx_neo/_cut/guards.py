@@ -4,12 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
-from nx_neo._core.typing import Indices, Mask, Offsets
+from nx_neo._core.typing import Indices, Mask
 from nx_neo._cut import limits
-from nx_neo._cut._guards import label_components, match_duplicates
+from nx_neo._cut._guards import match_duplicates
 
 
 def near_duplicates(
@@ -38,27 +37,7 @@ def new_duplicates(
     return marked
 
 
-def disconnected(
-    graph: Graph, memberships: Memberships, workers: Workers, suspects: Mask | None = None
-) -> Mask:
-    """Mark the communities, or `suspects`, that have too little of themselves in one component."""
-    suspects = np.ones(memberships.k, bool) if suspects is None else suspects
-    largest = _search(graph, memberships, suspects, limits.COHESION, None, workers)
-    return suspects & (largest < limits.COHESION * memberships.sizes)
-
-
-def _search(
-    graph: Graph,
-    groups: Memberships,
-    chosen: Mask,
-    enough: float,
-    labels: Indices | None,
-    workers: Workers,
-) -> Offsets:
-    largest = np.zeros(groups.k, np.int64)
-    work = np.append(0, np.cumsum(groups.sizes * chosen)) * (len(graph.indices) // graph.n)
-    workers.map(
-        partial(label_components, graph, groups, chosen.view(np.uint8), enough, labels, largest),
-        sparse_blocks(work, BLOCK_WORK + graph.n),
-    )
-    return largest
+def disconnected(memberships: Memberships, pieces: Indices) -> Mask:
+    """Mark the communities with too little of themselves in one of their connected `pieces`."""
+    whole = np.bincount(pieces)[pieces] >= limits.COHESION * memberships.sizes[memberships.clusters]
+    return sum_by(memberships.clusters, whole, memberships.k) == 0

@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.graph import Graph, renumber
-from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.graph import Graph, of_groups, renumber
+from nx_neo._core.memberships import Memberships, pack, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._cut import limits
@@ -64,9 +64,9 @@ def coarsen(graph: Graph, k: int, rng: np.random.Generator, workers: Workers) ->
     return [*levels, uncontracted(top)]
 
 
-def by_pieces(graph: Graph, labels: Indices, workers: Workers) -> Levels:
-    """Contract each connected piece of each group of nodes with the same label."""
-    pieces, count = renumber(graph.pieces(Memberships.from_labels(*renumber(labels)), workers))
+def by_pieces(graph: Graph, pieces: Indices, workers: Workers) -> Levels:
+    """Contract the connected pieces of a partition, as `Graph.pieces` returns them."""
+    pieces, count = renumber(pieces)
     return [(graph, pieces), uncontracted(graph.contract(pieces, count, workers))]
 
 
@@ -83,24 +83,21 @@ def merge(
     A node without neighbours cannot merge, and is left out if that loses least. `keep_all`
     forbids that, and needs a graph of at most k components.
     """
-    levels, top = list(levels), levels[-1][0]
-    kept = np.ones(top.n, bool)
+    *levels, (level, labels) = levels
+    count, kept = level.n, np.ones(level.n, bool)
     while (excess := np.count_nonzero(kept) - k) > 0:
-        partners, losses = best_partners(top, scoring)
-        losses[partners == np.arange(top.n) if keep_all else ~kept] = np.inf
+        if count <= limits.LEVEL_RATIO * level.n:
+            levels.append((level, labels))
+            level, labels = uncontracted(level.contract(labels, count, workers))
+        partners, losses, volumes = best_partners(level, labels, count, scoring)
+        alone = partners == np.arange(count)
+        losses[alone if keep_all else ~kept] = np.inf
         choosers = np.argsort(losses, kind="stable")[: int(limits.MERGED_PER_ROUND * excess) or 1]
-        kept[choosers[partners[choosers] == choosers]] = False
-        labels, count = renumber(merge_partners(choosers, partners, top.degree))
-        if count == top.n:
-            continue
-        finer, to_top = levels[-1]
-        if top.n > limits.LEVEL_RATIO * finer.n:  # too like the last level to be worth refining
-            levels[-1] = finer, labels[to_top]
-        else:
-            levels.append((top, labels))
-        top = top.contract(labels, count, workers)
-        kept = np.bincount(labels, kept) > 0
-    return [*levels, (top, np.where(kept, np.cumsum(kept) - 1, k).astype(np.int32))]
+        kept[choosers[alone[choosers]]] = False
+        merged, count = renumber(merge_partners(choosers, partners, volumes))
+        labels, kept = merged[labels], of_groups(merged, kept, count)
+    communities = np.where(kept, np.cumsum(kept) - 1, k).astype(np.int32)
+    return [*levels, (level, labels), (level.contract(labels, count, workers), communities)]
 
 
 def refine_levels(levels: Levels, k: int, scoring: Scoring, rng: np.random.Generator) -> Partition:
@@ -115,8 +112,10 @@ def refine_levels(levels: Levels, k: int, scoring: Scoring, rng: np.random.Gener
 
 def common_pieces(graph: Graph, first: Indices, second: Indices, workers: Workers) -> Levels:
     """Contract what two partitions agree on, so that a third can take the best of both."""
-    both = np.unique(first.astype(np.int64) << 32 | second, return_inverse=True)[1]
-    return by_pieces(graph, both.astype(np.int32), workers)
+    pairs, both = np.unique(pack(first, second), return_inverse=True)
+    return by_pieces(
+        graph, graph.pieces(Memberships.from_labels(both, len(pairs)), workers), workers
+    )
 
 
 def restarts(graph: Graph) -> int:

@@ -20,6 +20,7 @@ GIANT_RATIO = 1.1  # of the mean size; more room lets one of two factions annex 
 COARSE_GIANT_RATIO = 1.5
 BOTTLENECK_GAP = 3
 CHEAP_LEVEL = 32
+REACH = 64
 # The start gives half credit to a community of so many nodes plus this share of the mean size.
 # With less, the median community of a collaboration network is a whisker. It is never more than
 # the size of a whisker, or a tiny graph would be cut by volume alone.

@@ -10,7 +10,7 @@ from nx_neo._core.typing import Mask, Offsets
 from nx_neo._cut import limits
 from nx_neo._cut._moves import MoveState
 from nx_neo._cut.candidates import PINNED, Candidates
-from nx_neo._cut.guards import disconnected, new_duplicates
+from nx_neo._cut.guards import new_duplicates
 from nx_neo._cut.rules import Rules
 from nx_neo._neo.sparse import SparseClustering
 
@@ -39,7 +39,6 @@ class Moves:
             self._frozen.view(np.uint8),
             (candidates.prices == PINNED).view(np.uint8),
             rules,
-            majority=limits.MAJORITY,
         )
 
     def result(self, members: Memberships | None = None) -> SparseClustering:
@@ -56,18 +55,11 @@ class Moves:
             after = self._pairs.subset(self._member)
             return self.result(after) if self._budget.kept_by(after) else self._before
         before, workers = self._before.memberships, self._before.kernel.workers
-        checked = self._held
         for _ in range(limits.ROUNDS):
             after = self._pairs.subset(self._member)
-            changed = np.zeros(after.k, bool)
-            changed[self._pairs.clusters[checked != self._member]] = True
-            flawed = disconnected(self._graph, after, workers, changed)
-            if flawed.any():
-                flawed &= ~disconnected(self._graph, before, workers, flawed)
-            flawed |= new_duplicates(before, after, self._frozen, self._rules.similarity, workers)
+            flawed = new_duplicates(before, after, self._frozen, self._rules.similarity, workers)
             if not flawed.any():
                 return self.result(after) if self._budget.kept_by(after) else self._before
-            checked = self._member.copy()
             self._restore(flawed)
         return self._before
 

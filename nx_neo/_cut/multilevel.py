@@ -92,9 +92,11 @@ def reconnect(
     workers: Workers,
 ) -> Partition:
     """Take apart the communities that moves have left in pieces, and merge down to k again."""
-    if not disconnected(graph, _communities(found.labels, k), workers).any():
+    groups = Memberships.from_labels(found.labels, k + 1)
+    pieces = graph.pieces(groups, workers)
+    if not disconnected(groups, pieces)[:k].any():
         return found
-    levels = merge(by_pieces(graph, found.labels, workers), k, scoring, workers)
+    levels = merge(by_pieces(graph, pieces, workers), k, scoring, workers)
     top, labels = levels.pop()
     # Each community is one node here, so nothing moves, and only the score is computed.
     scores = raise_score(top, labels, np.arange(top.n), sum_by(labels, top.loops, k + 1), scoring)

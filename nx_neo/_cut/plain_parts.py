@@ -11,7 +11,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.sparse import csgraph
 
-from nx_neo._core.graph import Graph
+from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._cut import limits
@@ -50,13 +50,13 @@ def plain_parts(
         return None
     best = _joined(finer, k, scoring, rng, workers)
     for _ in range(restarts(graph)):
-        finer = _finer_parts(coarsen(graph, k, rng, workers), k, scoring, rng, workers)
-        rival = _joined(finer, k, scoring, rng, workers)
+        again = _finer_parts(coarsen(graph, k, rng, workers), k, scoring, rng, workers)
+        rival = _joined(again, k, scoring, rng, workers)
         common = common_pieces(graph, best.labels, rival.labels, workers)
         best = max(best, _joined(common, k, scoring, rng, workers), key=attrgetter("score"))
 
     parts = graph.contract(best.labels, k, workers)
-    if inner_border < limits.BOTTLENECK_GAP * _borders(parts, graph)[-1]:
+    if any(_has_rival_bottleneck(found, best.labels, parts) for found in (levels, finer)):
         return None
     divided = common_pieces(graph, best.labels, guarded, workers)[-1][0]
     if _modularity(divided) > max(_modularity(parts), _modularity(top)):
@@ -90,6 +90,22 @@ def _joined(
     labels = csgraph.connected_components(tree, directed=False)[1].astype(np.int32)
     levels = [*finer[:-1], (parts, labels), uncontracted(parts.contract(labels, k, workers))]
     return refine_levels(levels, k, scoring, rng)
+
+
+def _has_rival_bottleneck(levels: Levels, labels: Indices, parts: Graph) -> bool:
+    """Tell whether a group of some level could as well be a part as the smallest part is.
+
+    Such a group is at most half of its own part. Its border is nearly as light as the heaviest
+    bottleneck, and its volume nearly as large as the smallest part's.
+    """
+    border = limits.BOTTLENECK_GAP * _borders(parts, levels[0][0])[-1]
+    volume = parts.degree.min() / limits.BOTTLENECK_GAP
+    for level, to_coarser in levels:
+        thin = (level.degree - level.loops < border) & (level.degree >= volume)
+        if (thin & (2 * level.degree <= parts.degree[labels])).any():
+            return True
+        labels = of_groups(to_coarser, labels, int(to_coarser.max()) + 1)
+    return False
 
 
 def _heaviest_tree(parts: Graph) -> sp.csr_array:

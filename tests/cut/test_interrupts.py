@@ -13,7 +13,7 @@ from nx_neo import neo_communities, planted_cover_graph
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._cut._local_moving import raise_score
-from nx_neo._cut.multilevel import _scoring
+from nx_neo._cut.levels import guarded_scoring
 from nx_neo._input.graphs import read_graph
 
 needs_timer = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="no interval timer")
@@ -49,7 +49,7 @@ def test_moves_on_a_level_hear_a_signal_before_they_end():
     members, labels = np.eye(2)[start], start.copy()
     inner = (members * (graph.matrix() @ members)).sum(axis=0)
     with signalled(look_once_begun):
-        raise_score(graph, labels, np.arange(3000), inner, _scoring(graph, 2))
+        raise_score(graph, labels, np.arange(3000), inner, guarded_scoring(graph, 2))
     assert (labels == block).all()
     assert (heard[0] != labels).any()
 
