@@ -90,9 +90,7 @@ class Graph:
         task = partial(induced_rows, self, *cover.by_cluster, entries)
         return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
 
-    def each_induced(
-        self, cover: Memberships, workers: Workers
-    ) -> Iterator[tuple[Indices, Self]]:
+    def each_induced(self, cover: Memberships, workers: Workers) -> Iterator[tuple[Indices, Self]]:
         """Yield the members and the subgraph of each community."""
         offsets, members = cover.by_cluster
         if cover.k == 1 and cover.total == self.n:

@@ -13,9 +13,10 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
 
 
-# An outlier with this share of a usual member's edges into a community is at home there, if those
-# are three or more. At a lower share, planted outliers get a home by chance.
+# An outlier's home is a community that it has most of its edges into, or this share of a usual
+# member's edges and at least three. At a lower share, planted outliers get a home by chance.
 HOME = 1 / 3
+
 
 def assortativity(graph: Graph, parts: Memberships, workers: Workers) -> Floats:
     """Return for each part of a partition how much of it stays inside: 1 for all, 0 for chance."""
@@ -31,15 +32,25 @@ def edge_density(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
     return np.asarray(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1))
 
 
-def are_cliques(graph: Graph, cover: Memberships, workers: Workers) -> bool:
-    """Tell whether every community is a clique of three nodes or more."""
-    return bool(cover.sizes.min() > 2 and edge_density(graph, cover, workers).min() == 1)
+def clique_cover(graph: Graph, parts: Memberships, workers: Workers) -> SoftCover | None:
+    """Return the parts with their hubs, if those are all cliques of three nodes or more."""
+    found = with_plain_members(graph, SoftCover.certain(parts))
+    cover = found.memberships
+    return (
+        found if cover.sizes.min() > 2 and edge_density(graph, cover, workers).min() == 1 else None
+    )
+
+
+def with_plain_groups(found: SoftCover, plain: Memberships) -> SoftCover:
+    """Add the outliers of each `plain` group as a community, if they are most of that group."""
+    left_out = plain.subset((found.memberships.counts == 0)[plain.points])
+    lost = 2 * left_out.sizes > plain.sizes
+    return found.beside(SoftCover.certain(left_out.keeping(lost))) if lost.any() else found
 
 
 def with_plain_members(graph: Graph, found: SoftCover) -> SoftCover:
     """Add each hub to the communities that it is wholly linked to, and outliers to their homes.
 
-    An outlier's home is a community that it has more than half of its edges into, or a fair number.
     These memberships count as certain, by convention.
     """
     cover, degree = found.memberships, np.diff(graph.indptr)
@@ -49,8 +60,13 @@ def with_plain_members(graph: Graph, found: SoftCover) -> SoftCover:
     # A hub has more edges than the members, since anyone may be linked to a few hubs.
     everyone = np.maximum(cover.sizes, 2.0)
     pairs, _ = graph.links(cover, degree > np.maximum(usual, everyone - 1).min(), False, everyone)
-    hubs = pairs.subset(degree[pairs.points] > usual[pairs.clusters])
-    pairs, links = graph.links(cover, cover.counts == 0, weighted=False)
-    majority = (2 * links > degree[pairs.points]) & pairs.best(links)
-    added = hubs.union(pairs.subset(majority | (links >= np.maximum(HOME * usual, 3)[pairs.clusters])))
+    added = pairs.subset(degree[pairs.points] > usual[pairs.clusters])
+    for _ in range(2):  # a hub that finds a home takes its pendant nodes with it
+        placed = cover.union(added)
+        if placed.counts.all():
+            break
+        pairs, links = graph.links(placed, placed.counts == 0, weighted=False)
+        at_home = (2 * links > degree[pairs.points]) & pairs.best(links)
+        at_home |= links >= np.maximum(HOME * usual, 3)[pairs.clusters]
+        added = added.union(pairs.subset(at_home))
     return found.with_certain(added) if added.total else found

@@ -18,7 +18,9 @@ _MOST_VECTORS = 32  # more communities than that are small enough for Louvain's 
 _TOL = 1e-3  # of an eigenvalue, and also its margin over chance
 
 
-def spectral_partition(graph: Graph, power: float, rng: np.random.Generator, most: int = _MOST_VECTORS) -> tuple[Indices, int]:
+def spectral_partition(
+    graph: Graph, power: float, rng: np.random.Generator, most: int = _MOST_VECTORS
+) -> tuple[Indices, int]:
     """Partition a graph by a `power` of its weights, with their signs; return labels and number."""
     links = graph.matrix()
     links.data = np.sign(links.data) * abs(links.data) ** power
@@ -29,7 +31,9 @@ def spectral_partition(graph: Graph, power: float, rng: np.random.Generator, mos
         return partition_by(vectors, np.sqrt(degree), vectors.shape[1] + 1)
 
 
-def _informative_vectors(links: sp.csr_array, degree: Floats, most: int, rng: np.random.Generator) -> Floats:
+def _informative_vectors(
+    links: sp.csr_array, degree: Floats, most: int, rng: np.random.Generator
+) -> Floats:
     """Return the eigenvectors of r·S⁻½AS⁻½ above 1, which is where S − rA is negative."""
     heft = np.mean(links.data**4)  # what the edge that a walk came by adds to a degree
     excess = max(np.average(degree, weights=degree) - heft, 1.5 * heft)

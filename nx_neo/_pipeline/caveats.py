@@ -15,7 +15,7 @@ def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budg
     """Warn of the gravest doubt about the communities, and of limits that were not kept."""
     warn_of_placed_isolates(state, budget)
     linked = budget.without(budget.n - job.graph.n)
-    if draft and job.request.k is None and (doubt := _chance(draft, budget.k)):
+    if draft and job.request.k is None and (doubt := _chance(job, draft, budget.k)):
         warn(doubt)
     elif draft and (lost := _left_out(job, draft, state)):
         warn(
@@ -40,7 +40,7 @@ def _left_out(job: Job, draft: Draft, state: SparseClustering) -> int:
     return lost if 2 * lost > placed.sum() and state.memberships.total < placed.sum() / 2 else 0
 
 
-def _chance(draft: Draft, k: int) -> str | None:
+def _chance(job: Job, draft: Draft, k: int) -> str | None:
     """Say so if chance could have made most of what was found."""
     default = draft.default
     if default.basis is Basis.BOTTLENECKS:
@@ -53,6 +53,8 @@ def _chance(draft: Draft, k: int) -> str | None:
     outcome = f"it is returned as the {k} that the arguments call for"
     if k == 1:
         outcome = "it is returned as one community"
+    elif default.cover.k > job.graph.components()[1]:
+        return None  # the light edges between these communities are no part of the backbone
     elif k == default.cover.k:
         outcome = "each component is returned as one community"
     return (

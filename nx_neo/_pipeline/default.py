@@ -1,5 +1,6 @@
 """The communities that a graph gets when the caller asks for no scale."""
 
+from collections import Counter
 
 import numpy as np
 
@@ -7,11 +8,12 @@ from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Indices
-from nx_neo._model.plain import edge_density
+from nx_neo._core.typing import Indices, Mask
+from nx_neo._model.plain import clique_cover, edge_density
 from nx_neo._pipeline.explain import Basis, Found, explain
 from nx_neo._tree.default import typical_partition
 from nx_neo._tree.evidence import saving
+from nx_neo._tree.tree import Tree
 
 
 def default_communities(
@@ -24,40 +26,62 @@ def default_communities(
     graph = graph.without_isolated()
     component, count = graph.components()
     tree, label = typical_partition(graph, component, rng, workers)
-    partition = Memberships.from_labels(label, int(label.max()) + 1)
-    divided = np.bincount(of_groups(label, component, partition.k), minlength=count) > 1
-    volume, votes = np.bincount(component, graph.degree), dict.fromkeys(Basis, 0.0)
 
     # Components share no parameter, so each one that the tree divides has a model of its own.
     components = Memberships.from_labels(component, count)
-    pieces = [(np.arange(graph.n), SoftCover.certain(components.keeping(~divided)))]
-    for nodes, part in graph.each_induced(components.keeping(divided), workers):
-        found = explain(part, _groups(label[nodes]), _groups(tree.tip[nodes]), rng, workers)
+    divided = np.bincount(of_groups(label, component, int(label.max()) + 1), minlength=count) > 1
+    pieces, volumes = [], Counter[Basis]()
+    for nodes, subgraph in graph.each_induced(components.keeping(divided), workers):
+        found = explain(subgraph, _groups(label[nodes]), _groups(tree.tip[nodes]), rng, workers)
         pieces.append((nodes, found.cover))
-        votes[found.basis] += part.degree.sum()
+        volumes[found.basis] += len(subgraph.indices)
     if not divided.all():
-        plain = edge_density(graph, components, workers) == 1
-        plain &= count > 1
-        plain |= (
-            saving(
-                graph,
-                tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0)),
-                component,
-                workers,
-            )
-            > 0
-        )
-        votes[Basis.NOTHING] += volume[~divided & ~plain].sum()
-        votes[Basis.PARTITION] += volume[~divided & plain].sum()
-    if components.sizes.max() < min_size <= 3:
-        min_size = 2  # the graph is nothing but pairs
+        pieces += _undivided(graph, components.keeping(~divided), tree, workers)
+        structured = _have_structure(graph, components, tree, workers)
+        ends = np.bincount(component, np.diff(graph.indptr))
+        volumes[Basis.PARTITION] += int(ends[~divided & structured].sum())
+        volumes[Basis.NOTHING] += int(ends[~divided & ~structured].sum())
+
+    if components.sizes.max() == 2:  # a graph of nothing but pairs has no larger communities
+        min_size = min(min_size, 2)
     cover = SoftCover.side_by_side(pieces, graph.n).connected(graph, min_size, workers)
-    basis = max(votes, key=votes.__getitem__)
+    basis = volumes.most_common(1)[0][0]
     if basis is Basis.NOTHING and cover.k > np.count_nonzero(components.sizes >= min_size):
-        basis = Basis.PARTITION
+        basis = Basis.PARTITION  # a smaller component does have communities
     return Found(cover.at_points(linked), basis)
 
 
 def _groups(labels: Indices) -> Memberships:
     numbers, labels = np.unique(labels, return_inverse=True)
     return Memberships.from_labels(labels, len(numbers))
+
+
+def _undivided(
+    graph: Graph, components: Memberships, tree: Tree, workers: Workers
+) -> list[tuple[Indices, SoftCover]]:
+    """Make one community of each component, unless it is made of cliques that share nodes.
+
+    Shared nodes blur the borders of those cliques, so the tree takes them for patches.
+    """
+    parts = Memberships.from_labels(np.where(components.counts, tree.tip, -1), tree.tips)
+    home = of_groups(parts.clusters, components.clusters, tree.tips)[parts.sizes > 0]
+    incomplete = (edge_density(graph, parts, workers) < 1)[parts.sizes > 0]
+    tried = (np.bincount(home) > 1) & (np.bincount(home, incomplete) == 0)
+    pieces, whole = [], np.ones(components.k, bool)
+    subgraphs = graph.each_induced(components.keeping(tried), workers)
+    for number, (nodes, subgraph) in zip(np.flatnonzero(tried), subgraphs, strict=True):
+        if cliques := clique_cover(subgraph, _groups(tree.tip[nodes]), workers):
+            members = cliques.memberships.matrix()
+            # Only if they hold every edge, since the patches of a small cluster are cliques too.
+            if (members @ members.T).nnz == len(subgraph.indices) + subgraph.n:
+                pieces.append((nodes, cliques))
+                whole[number] = False
+    everyone = np.arange(graph.n, dtype=np.int32)
+    return [*pieces, (everyone, SoftCover.certain(components.keeping(whole)))]
+
+
+def _have_structure(graph: Graph, components: Memberships, tree: Tree, workers: Workers) -> Mask:
+    """Mark the components that chance does not explain, even if they are one community each."""
+    louvain = tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0))
+    one_of_several_cliques = (edge_density(graph, components, workers) == 1) & (components.k > 1)
+    return one_of_several_cliques | (saving(graph, louvain, components.clusters, workers) > 1)

@@ -11,7 +11,7 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._model.model import Model
-from nx_neo._model.plain import are_cliques, assortativity, with_plain_members
+from nx_neo._model.plain import assortativity, clique_cover, with_plain_groups, with_plain_members
 from nx_neo._model.search import sample
 from nx_neo._pipeline.faint import faint_communities
 from nx_neo._pipeline.overlap import are_random_inside, search_overlap, stand_alone
@@ -73,24 +73,26 @@ def explain(
     model = Model(graph, rng, workers)
     evidence = _settle(model, partition, protected=border >= PROTECTED)
     rival, its_evidence = _overlapping_rival(model, evidence, partition, parts)
-    if rival and its_evidence >= FAINT * graph.n:
-        return _sampled(rival, Basis.MODEL)
-    if evidence >= FAINT * graph.n:
-        return _sampled(model, Basis.PARTITION)
+
+    def sampled(model: Model) -> Found:
+        cover = with_plain_members(graph, sample(model))
+        cover = with_plain_groups(cover, partition.keeping(border >= PLAIN_BORDER))
+        return Found(cover, Basis.MODEL if model is rival else Basis.PARTITION)
+
+    if (its_evidence if rival else evidence) >= FAINT * graph.n:
+        return sampled(rival or model)
 
     # The model has little evidence, so ask what anyone could see, and then look for faint groups.
-    for start in parts, partition:
-        as_found = with_plain_members(graph, SoftCover.certain(start))
-        if are_cliques(graph, as_found.memberships, workers):
-            return Found(as_found, Basis.PARTITION)
-    by_chance = max(evidence, its_evidence) <= 0
+    if cliques := clique_cover(graph, parts, workers) or clique_cover(graph, partition, workers):
+        return Found(cliques, Basis.PARTITION)
     if np.average(border, weights=partition.sizes) >= PLAIN_BORDER:
-        return Found(as_found, Basis.BOTTLENECKS) if by_chance else _sampled(model, Basis.PARTITION)
-    unexplained = rival.cover.counts == 0 if rival else np.ones(graph.n, bool)
-    if faint := faint_communities(graph, unexplained, rng, workers):
+        if max(evidence, its_evidence) > 0:
+            return sampled(model)
+        return Found(with_plain_members(graph, SoftCover.certain(partition)), Basis.BOTTLENECKS)
+    if faint := faint_communities(graph, [sample(rival)] if rival else [], rng, workers):
         return Found(faint, Basis.MODEL)
     if rival or evidence > 0:
-        return _sampled(rival, Basis.MODEL) if rival else _sampled(model, Basis.PARTITION)
+        return sampled(rival or model)
     whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
     return Found(SoftCover.certain(whole), Basis.NOTHING)
 
@@ -128,7 +130,3 @@ def _overlapping_rival(
         )
     )
     return rival if wins else None, its_evidence
-
-
-def _sampled(model: Model, basis: Basis) -> Found:
-    return Found(with_plain_members(model.graph, sample(model)), basis)

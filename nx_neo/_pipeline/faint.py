@@ -9,7 +9,6 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Mask
 from nx_neo._model.model import Model
 from nx_neo._model.search import sample_with_merges
 from nx_neo._partition.louvain import louvain
@@ -18,30 +17,31 @@ from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
 # Sampling can merge communities but not divide one, so it starts finer than modularity would. On
 # faint planted covers that raises F1 by 0.07. The tree's parts are too small to survive.
 RESOLUTION = 2.0
-# The spectrum gives the better start only for fewer communities than this, which are then large.
-FEW = 4
-# The weights may be noise, or all that there is to see. At this power only the heavy edges count.
-HEAVY = 6
+# The weights may be noise, or all that there is to see, so the graph is read without them and at a
+# power at which only the heavy edges count. The spectrum gives a start for fewer communities than
+# the number beside the power. Beyond it, the spectrum misses the small ones and Louvain's does not.
+POWERS_AND_FEW = (0, 4), (6, 12)
 
 
 def faint_communities(
-    graph: Graph, unexplained: Mask, rng: np.random.Generator, workers: Workers
+    graph: Graph, known: list[SoftCover], rng: np.random.Generator, workers: Workers
 ) -> SoftCover | None:
-    """Return a cover of the graph, or None if its `unexplained` nodes are linked as by chance."""
-    rest = graph.among(unexplained, workers)
-    labels, linked = np.full(graph.n, -1), np.flatnonzero(unexplained)[rest.degree > 0]
-    if len(linked) <= LEAST_NODES:
+    """Return the likeliest cover, new or `known`, or None if the spectrum shows no communities."""
+    if graph.n <= LEAST_NODES:
         return None
-    powers = [0] if graph.unweighted else [0, HEAVY]
-    spectra = [spectral_partition(rest.without_isolated(), power, rng, FEW) for power in powers]
-    labels[linked], count = max(spectra, key=lambda found: found[1])
-    if count < 2:
+    starts = []
+    for power, few in POWERS_AND_FEW[: 1 if graph.unweighted else 2]:
+        labels, count = spectral_partition(graph, power, rng, few)
+        if 1 < count < few:
+            starts.append((labels, count))
+        if count > 1:
+            weighed = Graph.from_csr(graph.indptr, graph.indices, graph.edge_weight**power)
+            chance = np.full(graph.n, RESOLUTION / weighed.degree.sum())
+            starts.append(louvain(weighed, chance, rng, workers))
+    if not starts:
         return None
-    starts = [louvain(graph, np.full(graph.n, RESOLUTION / graph.degree.sum()), rng, workers)]
-    if count < FEW:
-        starts.append((labels, count))
 
-    model, covers = Model(graph, rng, workers), []
+    model, covers = Model(graph, rng, workers), known.copy()
     for start in starts:
         model.restart(Memberships.from_labels(*start))
         covers.append(sample_with_merges(model))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nx_neo._core.graph import Graph
+from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree._borders import count_crossings
@@ -15,12 +15,17 @@ CONTRAST, CROWDING = 2 / 3, 0.2
 # A component with less than this share of another's volume is left out of that one's `share`, so
 # that loose pairs and triangles change nothing.
 TINY = 0.02
+# The separate clusters of a neighbour graph are one community each, but separate social networks are
+# not. A component is judged as a graph of its own if it has a periphery: this share of its nodes with
+# under half the mean degree. Neighbour graphs and grids have below 0.15, and social graphs about 0.35.
+PERIPHERY = 0.2
 # The mean crossing share below which a border is sharp: its nodes have over three times as many links
 # on their own side. Cuts through a continuum or through noise measure 0.27 to 0.36.
 SHARP = 0.24
 # A small graph is partitioned several times, as long as all runs together read no more than so many
 # edge ends.
 MOST_RUNS, RUN_WORK = 5, 200_000
+
 
 def typical_partition(
     graph: Graph, component: Indices, rng: np.random.Generator, workers: Workers
@@ -30,26 +35,31 @@ def typical_partition(
     Where two scales are worth nearly the same, chance decides between them. So of several runs,
     this returns the one with the median number of communities.
     """
+    degree, nodes = np.diff(graph.indptr), np.bincount(component)
+    loose = 2 * degree < (np.bincount(component, degree) / nodes)[component]
+    alone = (np.bincount(component, loose) > PERIPHERY * nodes)[component]
     runs = []
     for _ in range(np.clip(RUN_WORK // len(graph.indices), 1, MOST_RUNS)):
         tree = Tree.of_parts(graph, component, rng, workers)
-        runs.append((tree, tree.partition(most_valuable(tree, branch_values(tree), graph))))
+        values = branch_values(tree, of_groups(tree.tip, alone, tree.tips))
+        runs.append((tree, tree.partition(most_valuable(tree, values, graph))))
     return sorted(runs, key=lambda run: run[1].max())[len(runs) // 2]
 
 
-def branch_values(tree: Tree) -> Floats:
+def branch_values(tree: Tree, alone: Mask | None = None) -> Floats:
     """Return for each branch: inner links × border × (1 − share)^CROWDING.
 
     The border is 1 − (its parent's density / its own density)^CONTRAST, and the share is that of
     the graph's volume. So a branch is worth much if it holds many links, is far denser than what
-    joins it to the rest, and is not most of the graph.
+    joins it to the rest, and is not most of the graph. For the tips that are marked as `alone`, the
+    graph is just their component.
     """
     is_root, density = tree.parent < 0, np.maximum(tree.density, 1e-300)
     ratio = np.where(is_root, 0, density[tree.parent]) / density
     border = np.maximum(1 - ratio**CONTRAST, 1e-6)
-    components = np.sort(tree.volume[is_root])
-    first_peer = np.searchsorted(components, TINY * tree.volume[tree.highest(is_root)])
-    share = tree.volume / np.cumsum(components[::-1])[::-1][first_peer]
+    components, own = np.sort(tree.volume[is_root]), tree.volume[tree.highest(is_root)]
+    whole = np.cumsum(components[::-1])[::-1][np.searchsorted(components, TINY * own)]
+    share = tree.volume / (whole if alone is None else np.where(tree.total(alone), own, whole))
     return np.asarray(tree.total(tree.links) * border * np.maximum(1 - share, 0) ** CROWDING)
 
 

@@ -12,6 +12,7 @@ from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._partition.parts import nested_partitions
 from nx_neo._tree._linkage import add_upwards, highest_marked, link_groups
 
+
 @dataclass(frozen=True, eq=False)
 class Tree:
     """Branches: first the tips, which are groups of nodes, and then merges of two branches.
@@ -73,7 +74,7 @@ class Tree:
         pairs = np.concatenate([self.volume[: self.tips] ** 2 / 2, left * right])
         return np.asarray(self.links / pairs)
 
-    def total(self, values: Floats) -> Floats:
+    def total(self, values: Floats | Mask) -> Floats:
         """Add up values from the tips to the roots. Merges may have values of their own."""
         totals = np.zeros(self.n)
         totals[: len(values)] = values
