@@ -6,11 +6,11 @@ it anything. Users still want to be told of them.
 
 import numpy as np
 
-from nx_neo._core.graph import Graph
+from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats
+from nx_neo._core.typing import Floats, Indices
 
 
 # An outlier's home is a community that it has most of its edges into, or this share of a usual
@@ -41,15 +41,40 @@ def clique_cover(graph: Graph, parts: Memberships, workers: Workers) -> SoftCove
     )
 
 
-def with_plain_groups(found: SoftCover, plain: Memberships) -> SoftCover:
-    """Add the outliers of each `plain` group as a community, if they are most of that group."""
+def with_plain_cliques(graph: Graph, label: Indices, part: Indices, workers: Workers) -> Indices:
+    """Replace by its parts each community that consists of nothing but cliques with shared nodes.
+
+    Shared nodes blur the borders of those cliques, so the tree takes them for patches. The patches
+    of a small cluster can be cliques too, but they leave some of its edges over.
+    """
+    parts = Memberships.from_labels(part, int(part.max()) + 1)
+    owner = of_groups(part, label, parts.k)
+    incomplete = np.bincount(owner, edge_density(graph, parts, workers) < 1)
+    tried = ((np.bincount(owner) > 1) & (incomplete == 0))[label]
+    if not tried.any():
+        return label
+    inside = graph.keeping(graph.by_entry(np.where(tried, label, -1)) == label[graph.indices])
+    cliques = with_plain_members(inside, SoftCover.certain(parts.keeping(of_groups(part, tried, parts.k))))
+    members = cliques.memberships.matrix()
+    left_over = np.diff(inside.indptr) + 1 != np.diff((members @ members.T).indptr)
+    exact = np.bincount(label, left_over) == 0
+    return renumber(np.where(exact[label], parts.k + part, label))[0]
+
+
+def with_plain_groups(graph: Graph, found: SoftCover, plain: Memberships) -> SoftCover:
+    """Add the outliers of each `plain` group as a community, if they are most of that group.
+
+    The background can stand in for one group, so the model may see no need for it.
+    """
     left_out = plain.subset((found.memberships.counts == 0)[plain.points])
     lost = 2 * left_out.sizes > plain.sizes
-    return found.beside(SoftCover.certain(left_out.keeping(lost))) if lost.any() else found
+    if not lost.any():
+        return found
+    return with_plain_members(graph, found.beside(SoftCover.certain(left_out.keeping(lost))))
 
 
 def with_plain_members(graph: Graph, found: SoftCover) -> SoftCover:
-    """Add each hub to the communities that it is wholly linked to, and outliers to their homes.
+    """Add each hub to the communities that it is linked to most of, and outliers to their homes.
 
     These memberships count as certain, by convention.
     """
@@ -57,10 +82,11 @@ def with_plain_members(graph: Graph, found: SoftCover) -> SoftCover:
     if not cover.total:
         return found
     usual = sum_by(cover.clusters, degree[cover.points], cover.k) / np.maximum(cover.sizes, 1)
-    # A hub has more edges than the members, since anyone may be linked to a few hubs.
-    everyone = np.maximum(cover.sizes, 2.0)
-    pairs, _ = graph.links(cover, degree > np.maximum(usual, everyone - 1).min(), False, everyone)
-    added = pairs.subset(degree[pairs.points] > usual[pairs.clusters])
+    # A hub is linked to all members and has more edges than they do, or to half of them and has
+    # twice as many, or anything between. That is because anyone may be linked to a few hubs.
+    least = np.maximum(cover.sizes / 2, np.clip(cover.sizes, 2, 3))
+    pairs, links = graph.links(cover, degree > usual.min(), False, least)
+    added = pairs.subset(links * degree[pairs.points] > (cover.sizes * usual)[pairs.clusters])
     for _ in range(2):  # a hub that finds a home takes its pendant nodes with it
         placed = cover.union(added)
         if placed.counts.all():

@@ -9,7 +9,7 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices, Mask
-from nx_neo._model.plain import clique_cover, edge_density
+from nx_neo._model.plain import edge_density, with_plain_cliques
 from nx_neo._pipeline.explain import Basis, Found, explain
 from nx_neo._tree.default import typical_partition
 from nx_neo._tree.evidence import saving
@@ -26,6 +26,7 @@ def default_communities(
     graph = graph.without_isolated()
     component, count = graph.components()
     tree, label = typical_partition(graph, component, rng, workers)
+    label = with_plain_cliques(graph, label, tree.tip, workers)
 
     # Components share no parameter, so each one that the tree divides has a model of its own.
     components = Memberships.from_labels(component, count)
@@ -36,7 +37,7 @@ def default_communities(
         pieces.append((nodes, found.cover))
         volumes[found.basis] += len(subgraph.indices)
     if not divided.all():
-        pieces += _undivided(graph, components.keeping(~divided), tree, workers)
+        pieces.append((np.arange(graph.n), SoftCover.certain(components.keeping(~divided))))
         structured = _have_structure(graph, components, tree, workers)
         ends = np.bincount(component, np.diff(graph.indptr))
         volumes[Basis.PARTITION] += int(ends[~divided & structured].sum())
@@ -54,30 +55,6 @@ def default_communities(
 def _groups(labels: Indices) -> Memberships:
     numbers, labels = np.unique(labels, return_inverse=True)
     return Memberships.from_labels(labels, len(numbers))
-
-
-def _undivided(
-    graph: Graph, components: Memberships, tree: Tree, workers: Workers
-) -> list[tuple[Indices, SoftCover]]:
-    """Make one community of each component, unless it is made of cliques that share nodes.
-
-    Shared nodes blur the borders of those cliques, so the tree takes them for patches.
-    """
-    parts = Memberships.from_labels(np.where(components.counts, tree.tip, -1), tree.tips)
-    home = of_groups(parts.clusters, components.clusters, tree.tips)[parts.sizes > 0]
-    incomplete = (edge_density(graph, parts, workers) < 1)[parts.sizes > 0]
-    tried = (np.bincount(home) > 1) & (np.bincount(home, incomplete) == 0)
-    pieces, whole = [], np.ones(components.k, bool)
-    subgraphs = graph.each_induced(components.keeping(tried), workers)
-    for number, (nodes, subgraph) in zip(np.flatnonzero(tried), subgraphs, strict=True):
-        if cliques := clique_cover(subgraph, _groups(tree.tip[nodes]), workers):
-            members = cliques.memberships.matrix()
-            # Only if they hold every edge, since the patches of a small cluster are cliques too.
-            if (members @ members.T).nnz == len(subgraph.indices) + subgraph.n:
-                pieces.append((nodes, cliques))
-                whole[number] = False
-    everyone = np.arange(graph.n, dtype=np.int32)
-    return [*pieces, (everyone, SoftCover.certain(components.keeping(whole)))]
 
 
 def _have_structure(graph: Graph, components: Memberships, tree: Tree, workers: Workers) -> Mask:

@@ -19,7 +19,7 @@ from nx_neo._pipeline.overlap import are_random_inside, search_overlap, stand_al
 # What the model charges for overlap around a partition, in nats for each edge and each unit of
 # log(memberships). In a social graph, further memberships would otherwise soak up whatever the
 # partition leaves over. Mean F1 on real graphs is level from 0.3 to 1.5, and 0.005 lower at 0.
-OVERLAP_COST = 0.4
+OVERLAP_COST = 0.3
 # No overlap is searched for if the partition keeps this share of the edges inside. From the second
 # share on, the overlapping cover must be random inside. Only rings of overlapping groups have been
 # seen to need the search between the two, and nothing above.
@@ -76,7 +76,7 @@ def explain(
 
     def sampled(model: Model) -> Found:
         cover = with_plain_members(graph, sample(model))
-        cover = with_plain_groups(cover, partition.keeping(border >= PLAIN_BORDER))
+        cover = with_plain_groups(graph, cover, partition.keeping(border >= PLAIN_BORDER))
         return Found(cover, Basis.MODEL if model is rival else Basis.PARTITION)
 
     if (its_evidence if rival else evidence) >= FAINT * graph.n:

@@ -4,6 +4,7 @@ import numpy as np
 
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.typing import Floats
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._model.model import Model
 from nx_neo._model.plain import with_plain_members
@@ -17,7 +18,6 @@ from nx_neo._tree.tree import Tree
 # The Jaccard similarity between a community and what sampling makes of it, below which the model
 # does not bear it out. A half that grows back into its whole has 0.5.
 BORNE_OUT = 0.6
-POW = 1.0
 
 
 def at_resolution(job: Job, found: Found) -> SoftCover:
@@ -30,7 +30,7 @@ def at_resolution(job: Job, found: Found) -> SoftCover:
         thin = thin_places(tree, job.sizes.start)
         divisible = np.count_nonzero(thin & (tree.parent < 0))
         k = cover.k + round(divisible * min(resolution - 1, cover.n))
-        start = parts_of(cover, tree.partition(opened(tree, k, thin, _priority(job, cover, tree))))
+        start = parts_of(cover, tree.partition(opened(tree, k, thin, _thickness(tree))))
     else:
         components = job.backbone.of_communities(cover, job.workers).components()[1]
         start = _coarser(job, cover, components + round((cover.k - components) * resolution))
@@ -50,15 +50,20 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
         start = _coarser(job, cover, k)
     else:
         tree = tree_below(job.backbone, cover, job.rng, job.workers)
-        priority = _priority(job, cover, tree)
+        priority = _thickness(tree)
         priority[~thin_places(tree, job.sizes.start)] += priority.max()
         closed = opened(tree, k, np.arange(tree.n) >= tree.tips, priority)
         start = parts_of(cover, tree.partition(closed))
     return _with_members(job, start, found.overlap_cost)
 
 
-def _priority(job, cover, tree):
-    return tree.density * tree.volume ** (1 - POW)
+def _thickness(tree: Tree) -> Floats:
+    """Return the order in which to divide branches: thin and large ones first.
+
+    The density alone would divide only the largest, and the normalized cut, which is the density
+    times the volume, only tiny ones. Their geometric mean is better than either on real graphs.
+    """
+    return np.asarray(tree.density * np.sqrt(tree.volume))
 
 
 def _coarser(job: Job, cover: Memberships, k: int) -> Memberships:

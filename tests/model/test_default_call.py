@@ -286,7 +286,8 @@ def test_weights_find_what_the_edges_alone_do_not():
 
 
 def test_separate_stars_are_each_a_community():
-    assert rate(copies(nx.star_graph(9), 6)) == 1
+    with pytest.warns(NEOWarning, match="each component is returned as one"):
+        assert rate(copies(nx.star_graph(9), 6)) == 1
 
 
 @pytest.mark.parametrize(

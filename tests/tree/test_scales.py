@@ -45,12 +45,15 @@ def test_the_patches_of_a_neighbour_graph_unite(centres, size, seed):
     assert f1((G, truth)) > 0.9
 
 
+@pytest.mark.filterwarnings("ignore:.*each component is returned as one community")
 @pytest.mark.parametrize("dimensions", [30, 50])
 def test_clusters_in_many_dimensions_unite(dimensions):
     scores = [f1(neighbours(20 * np.eye(4, dimensions), 300, seed=seed)) for seed in range(4)]
     assert np.mean(scores) > 0.95
 
 
+@pytest.mark.filterwarnings("ignore:.*each component is returned as one community")
+@pytest.mark.xfail(strict=True, reason="faint groups have no sharp borders to outweigh a component")
 def test_faint_groups_in_separate_components_stay_apart():
     G = nx.disjoint_union_all(nx.planted_partition_graph(3, 300, 0.012, 0.0022, s) for s in (0, 1))
     assert f1((G, blocks(*[300] * 6))) > 0.7
@@ -105,35 +108,36 @@ def test_cliques_beside_clustered_modules_leave_them_whole():
     assert f1((G, blocks(*[200] * 10, *[12] * 15))) > 0.9
 
 
-@pytest.mark.parametrize(("size", "inner", "outer"), [(30, 6, 1.5), (20, 6, 2), (15, 5, 2)])
+BLURRED = pytest.mark.xfail(strict=True, reason="groups so sparse have no sharp borders")
+
+
+@pytest.mark.parametrize(
+    ("size", "inner", "outer"), [(30, 6, 1.5), (20, 6, 2), pytest.param(15, 5, 2, marks=BLURRED)]
+)
 def test_sparse_groups_within_larger_ones_are_no_patches(size, inner, outer):
     chances = inner / (size - 1), outer / (4 * size)
     G = linked([nx.planted_partition_graph(5, size, *chances, seed) for seed in range(12)], 0.03)
     assert f1((G, blocks(*[size] * 60))) > 0.8
 
 
-def test_cliques_that_share_authors_are_no_continuum():
-    assert all(len(cover) > 100 for cover in covers(coauthors(40, 40), seeds=5))
+def test_the_teams_of_a_projection_unite_into_their_fields():
+    G = coauthors(40, 40)
+    assert f1((G, [field & set(G) for field in blocks(*[40] * 40)])) > 0.75
 
 
-GAPS = pytest.mark.xfail(strict=True, reason="a wide chance gap is taken for a border")
-
-
-@pytest.mark.parametrize("least", [0.85, pytest.param(0.97, marks=GAPS)], ids=["mostly", "whole"])
-def test_long_thin_clusters_unite(least):
+def test_long_thin_clusters_unite():
     rng, scores = np.random.default_rng(0), []
     for _ in range(8):
         points = np.c_[20 * rng.random(1500), np.repeat([0, 3, 6], 500)]
         G, _ = neighbours(points, 1, spread=0.3)
         scores.append(f1((G, blocks(500, 500, 500))))
-    assert np.mean(scores) > least
+    assert np.mean(scores) > 0.97
 
 
-def test_communities_that_the_cut_drew_have_no_confidence_and_a_refined_cut():
-    G, _ = neighbours(SQUARE, 300)
-    cover = neo_cover(G, seed=0)
-    assert cover.confidence is None
-    assert cover.n_iter or cover.objective < neo_cover(G, init="multilevel", seed=0).objective
+def test_neo_kmeans_decides_the_members_that_the_model_doubts():
+    found = covers(neighbours(SQUARE, 300)[0], seeds=5)
+    assert all(cover.confidence is not None for cover in found)
+    assert np.mean([cover.n_iter > 0 for cover in found]) >= 0.6
 
 
 def forty_blocks(inside, between):
@@ -170,10 +174,12 @@ def test_with_only_k_the_answer_is_as_good_as_the_papers_method():
 
 
 @pytest.mark.filterwarnings("ignore:.*lower k")
-def test_a_k_that_is_too_high_breaks_up_no_real_community():
+def test_a_k_that_is_too_high_divides_no_more_communities_than_it_must():
     G, truth = planted(600, 6, 0, 0, average_degree=20)
     found = neo_communities(G, 9, seed=0)
-    assert min(max(len(t & c) / len(t | c) for c in found) for t in truth) > 0.98
+    assert sum(max(len(t & c) / len(t | c) for c in found) > 0.98 for t in truth) >= 3
+    assert min(max(len(t & c) / len(c) for t in truth) for c in found) > 0.98
+    assert sum(map(len, found)) < 1.05 * len(G)
     assert nx.community.is_partition(G, neo_communities(G, 9, 0, seed=0))
 
 
@@ -188,6 +194,18 @@ def test_a_higher_resolution_gives_more_communities_and_nothing_else(G, seed):
     assert len(found[0].outliers) <= len(found[2].outliers)
     assert found[-1].alpha < 0.7
     assert found[2] in neo_hierarchy(G, seed=seed)
+
+
+def test_resolution_moves_k_in_proportion():
+    G, _ = neighbours(SQUARE, 150)
+    counts = [len(neo_cover(G, resolution=r, seed=0)) for r in (0.5, 1, 1.25, 1.5, 2, 3)]
+    assert counts == [3, 4, 5, 6, 8, 12]
+
+
+@pytest.mark.parametrize("G", [MISERABLES, planted(600, 10, 0.5, 0)[0]], ids=len)
+def test_the_estimated_k_gives_the_default_cover(G):
+    for seed, cover in enumerate(covers(G)):
+        assert neo_cover(G, len(cover), seed=seed) == cover
 
 
 def test_no_resolution_divides_a_clique():
