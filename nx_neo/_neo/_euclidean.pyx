@@ -5,6 +5,11 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+from nx_neo._core._prefetch cimport prefetch
+
+# How far ahead rows are loaded. Without that, half of the time goes on waiting for memory.
+cdef Py_ssize_t PREFETCHED_ENTRIES = 512
+
 
 def first_members(memberships):
     """Return the first point of each cluster, reading no further than it takes."""
@@ -43,12 +48,16 @@ def sum_offsets(
     sums, squares, volumes = np.zeros((k, d)), np.zeros((k, d)), np.zeros(k)
     cdef double[:, ::1] sum_rows = sums, square_rows = squares
     cdef double[::1] volume = volumes
+    cdef Py_ssize_t ahead = PREFETCHED_ENTRIES // d + 1
     cdef double weight, offset
     cdef int32_t cluster
     cdef int64_t p
     with nogil:
         for point in range(start, stop):
             weight = weights[point]
+            if point + ahead < stop:
+                for j in range(0, d, 8):
+                    prefetch(&X[point + ahead, j])
             for p in range(indptr[point], indptr[point + 1]):
                 cluster = clusters[p]
                 volume[cluster] += weight

@@ -18,7 +18,7 @@ from nx_neo._neo.iteration import State
 _CACHED_CELLS = 1 << 16  # half a megabyte of products is still in the cache when it is read
 ROUNDING = 2.0**-44  # of ‖x‖², in a distance that was computed from inner products
 _LEAST_ROWS = 64  # BLAS is slow on fewer
-_BLOCKS_PER_SHEET = 8  # a buffer costs a fifth of what a block does
+_BLOCKS_PER_BUFFER = 8  # setting up a buffer costs a fifth of what pricing a block does
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,7 @@ class Distances:
     @property
     def blocks(self) -> list[Block]:
         """The runs of points to ask for."""
-        return even_blocks(len(self.norms), self._rows)
-
-    @property
-    def _rows(self) -> int:
-        # Few centres count as many, or a block of long rows would keep Ctrl-C waiting.
-        return max(_CACHED_CELLS // max(len(self.center_norms), 16), _LEAST_ROWS)
+        return even_blocks(len(self.norms), _block_rows(len(self.center_norms)))
 
     def squared(self, start: int, stop: int) -> Floats:
         """Return the squared distances of a block. An indefinite kernel's can be negative."""
@@ -71,11 +66,25 @@ class Distances:
         halves = self.center_norms / 2
 
         def post(start: int, stop: int, buffer: CostBuffer) -> None:
-            for first in range(start, stop, self._rows):
-                products = self.products(first, min(first + self._rows, stop))
-                post_prices(products, self.norms, halves, weights, first, buffer)
+            post_prices(self.products(start, stop), self.norms, halves, weights, start, buffer)
 
-        return Prices(even_blocks(len(weights), _BLOCKS_PER_SHEET * self._rows), post)
+        return prices_by_block(len(weights), len(halves), post)
+
+
+def prices_by_block(n: int, k: int, post: Callable[[int, int, CostBuffer], None]) -> Prices:
+    """Have `post` price the n points in blocks whose products with k centres fit the cache."""
+    rows = _block_rows(k)
+
+    def post_blocks(start: int, stop: int, buffer: CostBuffer) -> None:
+        for first in range(start, stop, rows):
+            post(first, min(first + rows, stop), buffer)
+
+    return Prices(even_blocks(n, _BLOCKS_PER_BUFFER * rows), post_blocks)
+
+
+def _block_rows(k: int) -> int:
+    # Few centres count as 16, or a block of long rows would keep Ctrl-C waiting.
+    return max(_CACHED_CELLS // max(k, 16), _LEAST_ROWS)
 
 
 class Geometry(Protocol[State]):

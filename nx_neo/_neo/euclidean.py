@@ -13,9 +13,11 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Block, Workers, even_blocks, sparse_blocks
 from nx_neo._core.typing import Floats, Indices, Reals
 from nx_neo._core.warnings import warn
+from nx_neo._neo._assignment import CostBuffer
 from nx_neo._neo._euclidean import first_members, measure_members, sum_offsets
+from nx_neo._neo._screening import post_screened
 from nx_neo._neo.assignment import Prices
-from nx_neo._neo.distances import Distances, mean_operator
+from nx_neo._neo.distances import Distances, mean_operator, prices_by_block
 
 _BLOCK_CELLS = 1 << 19
 _HORIZON = 2.0**60  # all points are equally far from a centre here, and no product overflows
@@ -120,6 +122,10 @@ class Euclidean(ABC):
         """Measure all points against the means of the clusters."""
         return self._to_vectors(state.means)
 
+    def prices(self, state: "EuclideanClustering") -> Prices:
+        """Price all pairs."""
+        return self.to_means(state).prices(self.weights)
+
     def to_centers(self, centers: Reals) -> Distances:
         """Measure all points against centres in the caller's coordinates."""
         return self._to_vectors(self._in_range(centers) - self.origin)
@@ -185,6 +191,17 @@ class DenseEuclidean(Euclidean):
         offsets = sums / volumes[:, None]
         scatters = np.maximum(squares - np.einsum("ij,ij->i", sums, offsets), 0)
         return EuclideanClustering(self, memberships, anchors + offsets, float(scatters.sum()))
+
+    def prices(self, state: "EuclideanClustering") -> Prices:
+        """Price all pairs. Products in single precision are enough to rule most of them out."""
+        means = state.means
+        rough, halves = means.astype(np.float32), np.einsum("ij,ij->i", means, means) / 2
+
+        def post(start: int, stop: int, buffer: CostBuffer) -> None:
+            estimates = rough @ self.X[start:stop].astype(np.float32, copy=False).T
+            post_screened(self.X, self.norms, self.weights, means, halves, estimates, start, buffer)
+
+        return prices_by_block(len(self.X), len(means), post)
 
     def to_points(self, points: Indices) -> Distances:
         """Measure all points against some of them."""
@@ -289,7 +306,7 @@ class EuclideanClustering:
 
     def prices(self) -> Prices:
         """Price all pairs."""
-        return self.geometry.to_means(self).prices(self.geometry.weights)
+        return self.geometry.prices(self)
 
 
 def _renumbered(indices: Indices, width: int) -> tuple[Indices, Indices]:
