@@ -11,6 +11,7 @@ from nx_neo._core.order import largest_first
 from nx_neo._cut import limits
 from nx_neo._cut.candidates import Candidates, find_candidates, open_candidates
 from nx_neo._cut.moves import Moves
+from nx_neo._cut.open_relaxation import relax_open_nodes
 from nx_neo._cut.rules import Rules
 from nx_neo._neo.assignment import listed_prices, select
 from nx_neo._neo.iteration import descend, iterate
@@ -79,9 +80,12 @@ def relax(graph: Graph, state: SparseClustering, rules: Rules) -> SparseClusteri
     if _nothing_to_trade(state, rules):
         return state
     candidates = _candidates(state, rules, limits.RELAXATION_CANDIDATES)
-    rounded = relax_on_support(
-        state.kernel, state.memberships, candidates.pairs, rules.budget, limits.RELAXATION_STEPS
-    )
+    if rules.open_pairs:
+        rounded = relax_open_nodes(graph, candidates, rules.open_pairs.counts > 0, rules.budget)
+    else:
+        rounded = relax_on_support(
+            state.kernel, state.memberships, candidates.pairs, rules.budget, limits.RELAXATION_STEPS
+        )
     moves = Moves(graph, candidates, rules)
     moves.approach(rounded)
     moves.improve(limits.ROUNDING_TOL * state.objective)
