@@ -5,7 +5,7 @@
 FOLDER is as for speed.py. Each graph is divided with k=32, alpha=0.2 and with one community for
 every 50 nodes, alpha=1. The cut and the processor time are ratios to those with every part on.
 F1 is that on planted covers, with their true k, alpha and beta. The other columns are the flaws
-that the guards are there for. tests/cut/test_parts.py uses the same switches.
+that the guards are there for.
 """
 
 import argparse
@@ -32,16 +32,17 @@ PARTS: dict[str, tuple[str, object]] = {
     "least prior": ("limits.PRIOR_NODES", 1e-9),
     "giant penalty": ("limits.TIE", 0),
     "tie exception": ("limits.TIE", np.inf),
-    "level moves": ("multilevel.raise_score", lambda level, labels, order, inner, _: inner),
+    "plain parts": ("multilevel.plain_parts", lambda *_: None),
+    "level moves": ("levels.raise_score", lambda level, labels, order, inner, _: inner),
     "restarts": ("limits.RESTARTS", 0),
     "reconnection": ("multilevel.reconnect", lambda graph, found, *_: found),
-    "growth": ("start.grow", lambda graph, state, budget: state),
+    "growth": ("start.grow", lambda graph, state, rules: state),
     "NEO step": ("moves.Moves.lowered_cut", lambda _: False),
     "exact moves": ("moves.Moves.improve", lambda *_: None),
     "LRSDP": ("refinement.relax_on_support", lambda kernel, start, *_: start),
     "size cap": ("limits.size_cap", lambda budget: budget.n),
     "majority exception": ("limits.MAJORITY", 1),
-    "cohesion guard": ("moves.disconnected", lambda _, cover, *__: np.zeros(cover.k, bool)),
+    "bounded search": ("limits.REACH", 1 << 31),
     "duplicate guard": ("guards.near_duplicates", lambda cover, *_: np.full(cover.k, -1)),
 }
 
@@ -54,10 +55,11 @@ def without(part: str | None) -> AbstractContextManager[object]:
 def flaws(A: sparse.csr_array, cover: nx_neo.Cover) -> list[float]:
     """Return the largest size over n, the median over n/k, and the disconnected and duplicated."""
     members, workers = Memberships.from_matrix(cover.membership.tocsr()), Workers()
+    pieces = read_graph(A, "weight")[1].pieces(members, workers)
     return [
         members.sizes.max() / members.n,
         float(np.median(members.sizes)) * members.k / members.n,
-        np.count_nonzero(guards.disconnected(read_graph(A, "weight")[1], members, workers)),
+        np.count_nonzero(guards.disconnected(members, pieces)),
         np.count_nonzero(guards.near_duplicates(members, workers) >= 0),
     ]
 

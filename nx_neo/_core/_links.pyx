@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 import numpy as np
 
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
+from nx_neo._core._prefetch cimport prefetch
 
 
 def sum_links(graph, cover, const uint8_t[::1] wanted, bint weighted, const double[::1] least):
@@ -83,27 +84,36 @@ def fill_pieces(graph, cover, int32_t[::1] first, int32_t start, int32_t stop):
     cdef const int64_t[::1] indptr = graph.indptr, rows = cover.indptr, offsets
     cdef const int32_t[::1] indices = graph.indices, held = cover.clusters, members
     offsets, members = cover.by_cluster
-    cdef int32_t[::1] pair = np.full(graph.n, -1, np.int32)
-    cdef int32_t community, node, left, right, pieces
+    cdef int32_t[::1] awaited = np.zeros(graph.n, np.int32)  # a node's pair plus 1, until reached
+    cdef int32_t[::1] queue = np.empty(graph.n + 1, np.int32), pairs = np.empty_like(queue)
+    cdef int32_t community, node, pair, head, tail, left
     cdef int64_t m, entry
     with nogil:
         for community in range(start, stop):
-            pieces = <int32_t>(offsets[community + 1] - offsets[community])
+            left = <int32_t>(offsets[community + 1] - offsets[community])
             for m in range(offsets[community], offsets[community + 1]):
-                left = <int32_t>rows[members[m]]
-                while held[left] != community:
-                    left += 1
-                pair[members[m]] = first[left] = left
+                pair = <int32_t>rows[members[m]]
+                while held[pair] != community:
+                    pair += 1
+                awaited[members[m]] = pair + 1
             for m in range(offsets[community], offsets[community + 1]):
-                node = members[m]
-                for entry in range(indptr[node], indptr[node + 1] if pieces > 1 else 0):
-                    if (right := pair[indices[entry]]) >= 0:
-                        left, right = first_of(&first[0], pair[node]), first_of(&first[0], right)
-                        first[max(left, right)] = min(left, right)
-                        pieces -= left != right
-            for m in range(offsets[community], offsets[community + 1]):
-                first[pair[members[m]]] = first_of(&first[0], pair[members[m]])
-                pair[members[m]] = -1
+                if not awaited[members[m]]:
+                    continue
+                queue[0], pairs[0], head, tail = members[m], awaited[members[m]], 0, 1
+                awaited[members[m]] = 0
+                while head < tail < left:
+                    if head + 4 < tail:
+                        prefetch(&indices[indptr[queue[head + 4]]])
+                    for entry in range(indptr[queue[head]], indptr[queue[head] + 1]):
+                        # Write first and decide afterwards: a branch here is unpredictable.
+                        node = queue[tail] = indices[entry]
+                        pair = pairs[tail] = awaited[node]
+                        awaited[node] = 0
+                        tail += pair > 0
+                    head += 1
+                for head in range(tail):
+                    first[pairs[head] - 1] = pairs[0] - 1
+                left -= tail
 
 
 def first_of_components(graph):

@@ -14,7 +14,7 @@ from nx_neo._neo._sparse cimport Links, gather
 
 
 cdef inline double untied(double price, int32_t node, int32_t cluster) noexcept nogil:
-    """Hash the pair into the last bits, so that a ceiling can pass a part of equal prices."""
+    """Hash the pair into the last bits, so that a ceiling can fall between equal prices."""
     cdef uint64_t bits
     price = snap(price)
     memcpy(&bits, &price, 8)

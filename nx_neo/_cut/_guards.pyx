@@ -24,7 +24,8 @@ def match_duplicates(
             size, seen, most, band = sizes[cluster], 0, 0, 1
             least, greatest = similarity * size, size / similarity
             allowed_misses = size - least
-            # Members go by rising number of communities: the first are cheap, and rule out most.
+            # A copy misses few members, so the count stops once every other community has missed
+            # too many. Members with few communities cost least, so they are counted first.
             while seen < size and seen - most <= allowed_misses:
                 for m in range(offsets[cluster], offsets[cluster + 1]):
                     node = members[m]

@@ -10,6 +10,7 @@ from nx_neo._core._prefetch cimport prefetch, prefetch_row
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 from nx_neo._cut._score cimport Scoring, score
 
+# A move must gain more than rounding errors can, or two moves could undo each other for ever.
 cdef double NOISE = 1e-12
 cdef int64_t WORK_BETWEEN_SIGNALS = 1 << 22
 # Later visits move few nodes: ten a node instead of four changed no cut by 1%.
@@ -98,7 +99,7 @@ def raise_score(level, int32_t[::1] labels, order, double[::1] inner, Scoring sc
         while (node := walk.next_node()) >= 0:
             best = home = labels[node]
             degree, count, loop = degrees[node], counts[node], loops[node]
-            if 2 * count > sizes[home]:  # the bulk would leave nothing but its whiskers behind
+            if 2 * count > sizes[home]:  # most of a group stays, or only whiskers would be left
                 continue
             links = walk.links_of(node)
             left = score(

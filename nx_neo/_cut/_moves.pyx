@@ -44,7 +44,8 @@ cdef class MoveState:
     cdef uint64_t[::1] fingerprints  # of each community: the exclusive or of its members' own
     cdef Mark* marks
     cdef list memory
-    cdef int32_t[::1] queue, parent, waiting  # the scratch memory of `disconnects`
+    # For `disconnects`: the nodes reached, a union-find of the searches, and their queued nodes.
+    cdef int32_t[::1] queue, parent, waiting
     cdef double majority
     cdef double[::1] links, volumes, inner
     cdef int64_t[::1] counts, sizes
@@ -78,7 +79,7 @@ cdef class MoveState:
         self.marks[self.points[pair]].communities |= bit
 
     cdef inline double worth(self, int64_t pair) noexcept nogil:
-        """By how much the cut is lower with the pair than without."""
+        """By how much the cut is lower with the pair than without; infinite if it cannot flip."""
         if self.pinned[pair]:
             return INFINITY
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
@@ -120,7 +121,7 @@ cdef class MoveState:
     cdef inline bint holds(self, int32_t node, int32_t cluster) noexcept nogil:
         if not self.marks[node].communities >> (cluster & 31) & 1:
             return False
-        if self.sizes.shape[0] <= 32:
+        if self.sizes.shape[0] <= 32:  # no two communities share a bit
             return True
         cdef int64_t pair = self.find(node, cluster)
         return pair >= 0 and self.member[pair]
@@ -164,8 +165,8 @@ cdef class MoveState:
 
         A breadth-first search starts from each of those neighbours, and searches that meet are
         united. The answer is known once one search is left or one runs out of nodes, which is
-        usually long before the whole community has been seen. After `reach` more nodes it is taken
-        to be yes.
+        usually long before the whole community has been seen. A search that is still undecided
+        after `reach` more nodes answers yes.
         """
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
         cdef int32_t head = 0, tail = 0, searches, current, other, ours, theirs
@@ -258,6 +259,7 @@ cdef class MoveState:
         cdef Py_ssize_t e = 0, v = 0
         cdef double gain, loss, fall = 0
         cdef int32_t joiner, leaver
+        cdef bint recheck
         with nogil:
             while e < entering.shape[0] and v < leaving.shape[0]:
                 joiner, leaver = self.points[entering[e]], self.points[leaving[v]]
@@ -275,10 +277,8 @@ cdef class MoveState:
                 if gain - loss > NOISE:
                     self.flip(entering[e])
                     loss = self.worth(leaving[v])  # it has changed if the community is the same
-                    if gain - loss > NOISE and (
-                        self.clusters[entering[e]] != self.clusters[leaving[v]] and not self.guided
-                        or self.may_leave(leaving[v])
-                    ):
+                    recheck = self.guided or self.clusters[entering[e]] == self.clusters[leaving[v]]
+                    if gain - loss > NOISE and (not recheck or self.may_leave(leaving[v])):
                         self.flip(leaving[v])
                         fall += gain - loss
                     else:
@@ -331,13 +331,13 @@ cdef class MoveState:
         cdef int64_t[::1] entering = np.empty(worths.shape[0], np.int64)
         cdef int64_t[::1] leaving = np.empty(worths.shape[0], np.int64)
         cdef int64_t pair, count, ins = 0, outs = 0
-        cdef bint free, may_enter, may_leave
+        cdef bint free, can_enter, can_leave
         with nogil:
             for pair in range(worths.shape[0]):
                 count, free = self.counts[self.points[pair]], fabs(worths[pair]) < INFINITY
-                may_enter = count == 0 if outliers else not self.member[pair]
-                may_leave = count == 1 if outliers else (count > 1) | (self.slack > 0)
+                can_enter = count == 0 if outliers else not self.member[pair]
+                can_leave = count == 1 if outliers else (count > 1) | (self.slack > 0)
                 entering[ins], leaving[outs] = pair, pair
-                ins += free & may_enter
-                outs += free & may_leave & self.member[pair]
+                ins += free & can_enter
+                outs += free & can_leave & self.member[pair]
         return np.asarray(entering)[:ins], np.asarray(leaving)[:outs]

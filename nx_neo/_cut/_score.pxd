@@ -3,7 +3,7 @@ from libc.math cimport sqrt
 
 cdef struct Scoring:
     double nodes, volume  # of the whole graph
-    double prior  # average nodes, linked only by chance, that each community counts as its own
+    double prior  # each community is scored as if it had this many more nodes, linked by chance
     double cap  # the size past which a community takes only what plainly belongs to it
     double majority  # the share of a node's degree above which it plainly belongs
     double tie  # the normalized cut between two groups above which they plainly belong together
@@ -15,11 +15,13 @@ cdef inline double score(
 ) noexcept nogil:
     """The share of a community's volume that stays inside it, shrunk to chance for a whisker.
 
-    Shrunk to 0, it would reward merging any two small communities. The evidence is between size
-    and volume: the first alone favours pendant groups, and the second splits a dense block to be
-    rid of a sparse one.
+    It is the mean of that share and the share that chance would give, weighted by the community's
+    evidence and by the prior. Shrinking to 0 instead would reward merging any two small
+    communities. The evidence is the geometric mean of the size and the volume, in average nodes.
+    Size alone favours pendant groups, and volume alone splits a dense block to be rid of a sparse
+    one.
     """
-    if volume <= 0:  # rounding has lost a light remainder
+    if volume <= 0:  # what is left of the volume is lost in rounding errors
         return 0
     cdef double chance = volume / scoring.volume, evidence = sqrt(size * chance * scoring.nodes)
     chance *= 1 - 1 / max(size, 1)  # no node is linked to itself by chance

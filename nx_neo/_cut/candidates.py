@@ -11,9 +11,9 @@ from nx_neo._core.typing import Floats, Mask
 from nx_neo._cut._candidates import list_candidates
 from nx_neo._neo.sparse import SparseClustering
 
-_SAMPLE = 500  # nodes, which get the number of candidates right to within about a fifth
+_SAMPLE = 500  # this many nodes get the number of candidates right to within about a fifth
 _RIGID = 1e6  # a σ at which nothing moves; a greater one could overflow
-_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples fall in step with no order of the nodes
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples sample evenly, however nodes are ordered
 PINNED = -1e300  # below every true price, so that the assignment takes such a pair first
 
 
@@ -31,7 +31,7 @@ class Candidates(NamedTuple):
 
 
 def find_candidates(state: SparseClustering, per_membership: float) -> Candidates:
-    """List the memberships, each node's cheapest pair, and about so many others a membership."""
+    """List the memberships, `per_membership` times as many others, and each node's cheapest."""
     members, kernel = state.memberships, state.kernel
     nodes = np.arange(members.n, dtype=np.int32)
     ceiling = _ceiling(state, per_membership * max(members.total / members.n, 1))

@@ -11,7 +11,7 @@ from nx_neo._neo.sparse import SparseClustering
 
 
 def warn_of_placed_isolates(state: SparseClustering, budget: Budget) -> None:
-    """Say which alpha and beta would leave out the isolated nodes, if `budget` of all does not."""
+    """Warn if `budget`, which is that of all nodes, puts isolated nodes in communities."""
     n, k, found = budget.n, budget.k, state.memberships
     isolated = n - found.n
     if not (placed := min(budget.total - found.total, isolated)):
@@ -46,10 +46,11 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
             f"some communities ({count:,}) are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"
         )
-    # Size alone is no flaw: a clique is plainly a community, however large or small.
+    # Size alone is no flaw: a clique is plainly a community, and so is a part behind a bottleneck.
+    # The flaw is a sparse community that overlap has spread over the others.
     largest = int(members.sizes.max())
     sparse = len(graph.indices) <= limits.MAJORITY * largest**2
-    if members.k > 1 and largest > limits.NEAR_DUPLICATE * graph.n and sparse:
+    if members.counts.max() > 1 and largest > limits.NEAR_DUPLICATE * graph.n and sparse:
         return (
             f"one community is a giant, with {largest:,} of the {graph.n:,} linked nodes: "
             "lower alpha or raise k"

@@ -16,9 +16,10 @@ from nx_neo._neo.sparse import SparseClustering
 
 
 def grow(graph: Graph, state: SparseClustering, rules: Rules) -> SparseClustering:
-    """Add memberships until the budget is spent, or no community can take more of its share."""
+    """Add memberships until the budget is spent, or the communities can take no more."""
     start, budget = state.memberships, rules.budget
-    # A giant may keep its share of the memberships, if what is outside it shrinks no faster.
+    # A giant may grow by the same factor as the budget, but the rest of the graph, which is outside
+    # the giant, may not shrink by more than that factor.
     unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
     ratio = max(budget.total / budget.n, 1)
     in_proportion = np.minimum(unshared * ratio, budget.n - (budget.n - unshared) / ratio)
@@ -38,7 +39,7 @@ def _offers(
 ) -> tuple[Offsets, Floats]:
     """Return the pairs that the communities would take, each in its order, and their gains."""
     members = state.memberships
-    # Each explores twice a fair share, so that those with good neighbours can outbid the others.
+    # The offers add up to twice what is missing, so communities with good neighbours can take more.
     quotas = np.ceil(missing * (members.sizes / members.total + 1 / members.k)).astype(np.int64)
     quotas = np.clip(caps - members.sizes, 0, quotas)
     slots = np.concatenate([[0], np.cumsum(quotas, dtype=np.int64)])

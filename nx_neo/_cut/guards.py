@@ -26,7 +26,7 @@ def new_duplicates(
 ) -> Mask:
     """Mark one community, not yet `frozen`, of each pair that a change has made nearly the same.
 
-    That is the one that was smaller, as it has swallowed the other.
+    The one that was smaller is marked, because it has grown into a copy of the other.
     """
     matches = near_duplicates(after, workers, similarity)
     first = np.flatnonzero((matches >= 0) & ~frozen)

@@ -1,4 +1,4 @@
-"""The two ways to lower the cut: within what a model doubts, or over all pairs as published."""
+"""The two uses of the refiner: on the pairs that a model leaves open, or on all as published."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Guarded changes to a cover, made of single moves whose effect on the cut is exact."""
+"""Changes to a cover, made of single moves whose effect on the cut is exact."""
 
 import math
 
@@ -14,14 +14,14 @@ from nx_neo._cut.guards import new_duplicates
 from nx_neo._cut.rules import Rules
 from nx_neo._neo.sparse import SparseClustering
 
-_TRICKLE = 100  # a pass that gets under one in this many of its flips through is the last
+_TRICKLE = 100  # to bound the time, a pass that makes under 1 in this many of its flips is the last
 
 
 class Moves:
     """Edits a cover within its candidates.
 
-    No edit breaks the rules, makes more outliers than the budget allows, or leaves a member without
-    an edge into its community.
+    To flip a pair is to add it or to drop it. Its worth is how much lower the cut is with it than
+    without. No flip breaks the rules, or makes more outliers than the budget allows.
     """
 
     def __init__(self, graph: Graph, candidates: Candidates, rules: Rules) -> None:
@@ -29,7 +29,7 @@ class Moves:
         self._before, self._pairs, self._held = candidates.state, candidates.pairs, candidates.held
         self._member, self._links = candidates.held.copy(), candidates.links.copy()
         self._worths, self._frozen = np.empty(self._pairs.total), np.zeros(rules.budget.k, bool)
-        # What `balance` last found best to add and to drop, which serves for its next call too.
+        # The pairs that `balance` last found best to add and to drop. It tries them again first.
         self._entering = self._leaving = np.empty(0, np.int64)
         self._state = MoveState(
             graph,
@@ -47,7 +47,7 @@ class Moves:
         return self._before.kernel.fit(members, self._links.compress(self._member))
 
     def guarded_result(self) -> SparseClustering:
-        """Return the cover, with each community restored that was duplicated or disconnected.
+        """Return the cover, with each community restored that has become a near copy of another.
 
         If that cannot be done within the budget, return the cover as it was.
         """
@@ -80,7 +80,7 @@ class Moves:
                 return
 
     def approach(self, target: Memberships) -> None:
-        """Flip the pairs that differ from `target`, as far as the guards allow, and balance."""
+        """Flip the pairs that differ from `target`, as far as the rules allow, and balance."""
         differing = np.flatnonzero(target.among(self._pairs) != self._member)
         self.flip_in_order(differing, len(differing))
         self.balance()
@@ -107,7 +107,7 @@ class Moves:
                 width >= len(self._worths) and flipped <= abs(excess) // _TRICKLE
             ):
                 return
-            # Only the first few need sorting, unless the guards refuse those.
+            # Only the first few need sorting, unless the rules refuse those.
             width = 4 * max(width, abs(excess), len(self._worths) // 1000)
             self._state.appraise(self._worths)
             entering, leaving = self._state.tradable(self._worths, outliers=False)
@@ -120,7 +120,7 @@ class Moves:
         return int(np.count_nonzero(self._member)) - self._budget.total
 
     def _restore(self, communities: Mask) -> None:
-        """Put `communities` back as they were for good, and keep the budgets with the others."""
+        """Put `communities` back as they were, freeze them, and keep the budget with the others."""
         pairs = self._pairs
         self._frozen |= communities
         self._state.force(
@@ -136,7 +136,7 @@ class Moves:
         if not len(entering) or not len(leaving):
             return 0.0
         gains, losses = self._worths[entering], self._worths[leaving]
-        # The worth at which supply meets demand; only pairs on its wrong side need sorting.
+        # At this worth, as many candidates lie above as members below. Only those can be swapped.
         level = np.partition(np.concatenate([gains, losses]), len(gains))[len(gains)]
         return self._state.exchange(
             self._by_worth(entering[gains >= level], -1),

@@ -1,7 +1,8 @@
 """The multilevel start: a partition into k communities, without the components too small to count.
 
 Nodes gather into about 3k groups by modularity, those are merged greedily down to k, and the
-result is refined at every level on the way back. The label k marks what is left out.
+result is refined at every level on the way back. A small graph gets several runs, and each is
+combined with the best so far.
 """
 
 from operator import attrgetter
@@ -52,7 +53,8 @@ def multilevel(
 
     levels = coarsen(graph, k, rng, workers)
     best = partition(levels)
-    # Merging neighbours misses those with a common foe, and faint blocks of a dense graph.
+    # Merging neighbours misses groups that only share their foes, and the faint blocks of a dense
+    # graph. Eigenvectors find both.
     dense = not nested and 2 * len(graph.indices) > graph.n**2
     if (graph.signed or dense) and 1 < k <= min(limits.MOST_EIGENVECTORS, graph.n // 2):
         nested = np.arange(graph.n, dtype=np.int32), _spectral(graph, k, rng)

@@ -41,6 +41,7 @@ def plain_parts(
     graph, top = levels[0][0], levels[-1][0]
     if graph.signed or not 1 < k < top.n or top.components()[1] > k:
         return None
+    # Without the prior and the cap, the score is k less the normalized cut.
     scoring = guarded_scoring(graph, k) | {"prior": 0.0, "cap": np.inf}
     finer = _finer_parts(levels, k, scoring, rng, workers)
     bottleneck, inner_border = _borders(finer[-1][0], graph)[k - 2 : k]
@@ -101,7 +102,7 @@ def _has_rival_bottleneck(levels: Levels, labels: Indices, parts: Graph) -> bool
     border = limits.BOTTLENECK_GAP * _borders(parts, levels[0][0])[-1]
     volume = parts.degree.min() / limits.BOTTLENECK_GAP
     for level, to_coarser in levels:
-        thin = (level.degree - level.loops < border) & (level.degree >= volume)
+        thin = (level.degree - level.loops <= border) & (level.degree >= volume)
         if (thin & (2 * level.degree <= parts.degree[labels])).any():
             return True
         labels = of_groups(to_coarser, labels, int(to_coarser.max()) + 1)

@@ -52,7 +52,8 @@ def refine(
 
     if stopping.tol or rules.guided:
         return descend(state, take, stopping)
-    # Ties depend on how communities are numbered. A result that is passed back must meet the same.
+    # Ties depend on how the communities are numbered. With tol=0, a result that is passed back must
+    # not change, so every step numbers them as a result does.
     return descend(_largest_first(state), lambda state: _largest_first(take(state)), stopping)
 
 

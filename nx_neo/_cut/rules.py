@@ -11,12 +11,14 @@ from nx_neo._cut import limits
 class Rules:
     """Keep the `budget` and the `sizes`, and add or drop only the `open_pairs`.
 
+    No move may disconnect a community.
+
     The papers' method has no `open_pairs`, which allows every pair. It is then guarded against
-    giants, near copies and communities in pieces, by the thresholds in `limits`.
+    giants and near copies, by the thresholds in `limits`.
 
     A guided call lists its `open_pairs`, and every other membership is pinned. It has no cap on
-    giants. No move may disconnect a community, make two communities the same set, or give a second
-    membership to a node with one edge.
+    giants. No move may make two communities the same set, or give a second membership to a node
+    with one edge.
     """
 
     budget: Budget

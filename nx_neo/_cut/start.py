@@ -1,4 +1,4 @@
-"""Brings any start within the budget."""
+"""Brings a start of the papers' method within the budget."""
 
 import math
 from dataclasses import replace
@@ -32,7 +32,8 @@ def meet_budget(
     state = grow(graph, state, rules)
     if budget.kept_by(state.memberships):
         return state
-    # The guards cannot be kept. A shift of 1 makes the plain step hold on to what there is.
+    # No cover was found within the guards, so take one published step, which ignores them. With
+    # σ = 1 that step keeps most of the memberships that there are.
     cautious = replace(state, kernel=replace(kernel, shift=1.0))
     return kernel.fit(select(cautious.prices(), budget, workers))
 
@@ -78,7 +79,7 @@ def _nearest_hosts(graph: Graph, start: Memberships, outliers: Offsets) -> tuple
 def _pack_components(component: Offsets, start: Memberships) -> tuple[Offsets, Offsets]:
     """Order nodes by `component`, largest first, and give each component a community.
 
-    Large communities are harmed least, so they go first; each takes about n/k nodes.
+    A stray component harms a large community least, so those go first. Each takes about n/k nodes.
     """
     order = np.lexsort((component, -np.bincount(component)[component]))
     opens = np.diff(component[order], prepend=-1) != 0

@@ -11,7 +11,7 @@ from nx_neo._neo._assignment cimport CostBuffer, snap
 cdef double SNAP_SLACK = 2.0 ** -36  # more than `snap` and rounding can move a price
 
 
-# Clusters are dealt into lanes. The compiler can find all lanes' minima at once, and then only the
+# Clusters are dealt into lanes. The processor finds all lanes' minima at once, and then only the
 # one or two lanes with a cheap cluster are read again.
 cdef enum:
     LANES = 8

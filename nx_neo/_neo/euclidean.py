@@ -20,11 +20,12 @@ from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Distances, mean_operator, prices_by_block
 
 _BLOCK_CELLS = 1 << 19
-_HORIZON = 2.0**60  # all points are equally far from a centre here, and no product overflows
-# The largest entry becomes 1. Squares of the usual ones keep their digits down to 2^−these.
+_HORIZON = 2.0**60  # centres are clipped here: all points are equally far, and nothing overflows
+# Vectors are scaled so that the largest entry is about 1. The square of a typical entry then keeps
+# its digits if that entry is at most this many powers of two smaller.
 _FLOAT32_RANGE, _FLOAT64_RANGE = 40, 400
 _MEANS_AT_ONCE = 256  # all at once could keep Ctrl-C waiting
-_OFFSET = 100  # times its spread from 0, a column costs distances four of their 16 digits
+_OFFSET = 100  # a column this many spreads away from 0 costs distances four of their 16 digits
 _ORIGIN_ROWS = 256  # the origin only has to lie among the points
 _ROWS_PER_SUM = 16  # so that the sums of all blocks take an eighth of the memory of X at most
 

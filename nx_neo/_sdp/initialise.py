@@ -7,8 +7,9 @@ from nx_neo._neo.sparse import SparseKernel
 from nx_neo._sdp.problem import DenseOperator, Problem
 from nx_neo._sdp.projected import ProjectedSolver
 
-_STEPS_PER_UPDATE = 20
-_GROWTH = 1.5
+# After so many steps the multipliers are updated, and the penalty grows by this factor. That is
+# faster than in `low_rank`, because a start need not reach the optimum.
+_STEPS_PER_UPDATE, _GROWTH = 20, 1.5
 # Rounding cannot tell a solution this close from an exact one.
 _TOL, _GAP = 1e-5, 0.05
 

@@ -20,7 +20,7 @@ from nx_neo._neo.sparse import SparseKernel
 from nx_neo._sdp._passes import Columns
 from nx_neo._sdp._product import Restriction
 
-# Building a block costs a pass over all n points, so there are few.
+# Building a block of the product costs a pass over all n points, so their number is bounded.
 _MOST_BLOCKS = 32
 # Keeps 1/w and its squares finite.
 _LEAST_WEIGHT = 1e-100

@@ -12,9 +12,11 @@ from nx_neo._core.typing import Floats
 from nx_neo._sdp._counts import AllowedCounts
 from nx_neo._sdp.problem import Problem
 
-_MOMENTUM = 0.8
-# In units of the spread of prices: soft enough to leave the start, firm enough to stay near it.
+# These numbers set only how fast the solver descends. Its tests check the optima that it reaches.
+_MOMENTUM = 0.8  # the share of the last step that is repeated
+# In units of the spread of prices. A softer penalty strays from the start, and a firmer one stays.
 _FIRST_PENALTY = 0.25
+# The step length, and its factors after a step that goes down and after one that does not.
 _FIRST_STRIDE, _LONGER, _SHORTER = 0.5, 1.1, 0.7
 _TINY = np.finfo(np.float64).tiny
 

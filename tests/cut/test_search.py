@@ -1,10 +1,13 @@
 """With k, alpha and beta given, the search finds what is plainly there."""
 
+from itertools import pairwise
+from statistics import fmean
+
 import networkx as nx
 import numpy as np
 import oracle
 import pytest
-from test_parts import chain, with_whiskers
+from test_guards import SPARSE, chain, covers, with_whiskers
 
 from nx_neo import neo_cover
 from nx_neo._core.budget import Budget
@@ -40,6 +43,69 @@ def fitted(G, labels):
 )
 def test_chained_cliques_of_any_sizes_stay_whole(sizes, seed):
     assert oracle.groups(neo_cover(chain(*sizes), len(sizes), 0, 0, seed=seed)) == runs(sizes)
+
+
+CHAINS = {
+    "honeycombs": [nx.hexagonal_lattice_graph(side, side) for side in (20, 10, 6, 3)],
+    "more honeycombs": [nx.hexagonal_lattice_graph(side, side) for side in (15, 15, 5, 3, 8, 3)],
+    "grids": [nx.grid_2d_graph(side, side) for side in (40, 15, 8, 5)],
+    "cubes": [nx.grid_graph([side] * 3) for side in (12, 5, 3)],
+    "regular": [nx.random_regular_graph(3, n, seed=1) for n in (1000, 200, 50, 20)],
+    "hubs": [nx.barabasi_albert_graph(n, 3, seed=1) for n in (2000, 300, 40, 15)],
+    "small worlds": [nx.watts_strogatz_graph(n, 6, 0.1, seed=1) for n in (1500, 200, 50, 20)],
+}
+
+
+@seeds
+@pytest.mark.parametrize(
+    ("name", "edges"), [*((name, 1) for name in CHAINS), ("honeycombs", 0), ("cubes", 2)]
+)
+def test_plain_bottlenecks_are_found_however_unequal_the_parts(name, edges, seed):
+    G, truth = nx.disjoint_union_all(CHAINS[name]), runs(list(map(len, CHAINS[name])))
+    for left, right in pairwise(sorted(truth, key=min)):
+        G.add_edges_from((max(left) - j, min(right) + j) for j in range(edges))
+    assert oracle.groups(neo_cover(G, len(truth), 0, 0, seed=seed)) == truth
+
+
+@pytest.mark.xfail(
+    strict=True, reason="the bottleneck is not among the lowest cuts, so is not seen"
+)
+def test_a_bottleneck_is_found_where_halving_the_large_part_cuts_less():
+    G = nx.disjoint_union(nx.hexagonal_lattice_graph(60, 60), nx.hexagonal_lattice_graph(3, 3))
+    G.add_edge(7439, 7440)
+    assert oracle.groups(neo_cover(G, 2, 0, 0, seed=0)) == runs([7440, 30])
+
+
+def test_a_grid_is_cut_as_low_as_by_rectangles():
+    G = nx.grid_2d_graph(24, 24)
+    tiles = nx.utils.groups({(x, y): (x // 8, y // 8) for x, y in G}).values()
+    tiled = sum(nx.cut_size(G, tile) / nx.volume(G, tile) for tile in tiles)
+    assert fmean(cover.objective for cover in covers(G, 9)) < 1.1 * tiled
+
+
+@pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
+@pytest.mark.parametrize(
+    ("G", "given"),
+    [(nx.grid_2d_graph(25, 25), (8, 0.2, 0)), (SPARSE, (30, 1, 0))],
+    ids=["grid", "sparse"],
+)
+def test_overlap_lowers_the_cut_of_a_partition(G, given):
+    overlapping, disjoint = covers(G, *given), covers(G, given[0])
+    assert all(a.objective < b.objective for a, b in zip(overlapping, disjoint, strict=True))
+
+
+def test_lrsdp_lowers_the_cut_of_the_multilevel_start():
+    def cut(**options):
+        return fmean(neo_cover(SPARSE, 30, 1, 0, seed=s, **options).objective for s in range(3))
+
+    assert cut() < 0.99 * cut(init="multilevel")
+
+
+@pytest.mark.parametrize("sigma", ["auto", 0])
+def test_a_start_with_shifted_borders_is_mended(sigma):
+    G = nx.planted_partition_graph(4, 50, 0.3, 0.02, seed=0)
+    start = [{(node + 15) % 200 for node in block} for block in G.graph["partition"]]
+    assert oracle.groups(neo_cover(G, 4, 0, 0, init=start, sigma=sigma)) == runs([50] * 4)
 
 
 @seeds
