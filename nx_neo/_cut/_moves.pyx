@@ -38,7 +38,7 @@ cdef class MoveState:
     cdef const int64_t[::1] indptr, rows
     cdef const int32_t[::1] indices, points, clusters
     cdef const double[::1] weights, degrees, loops
-    cdef const uint8_t[::1] frozen, pinned
+    cdef const uint8_t[::1] frozen
     cdef int64_t least, most, giant, reach
     cdef bint guided
     cdef uint64_t[::1] fingerprints  # of each community: the exclusive or of its members' own
@@ -49,7 +49,7 @@ cdef class MoveState:
     cdef double majority
     cdef double[::1] links, volumes, inner
     cdef int64_t[::1] counts, sizes
-    cdef uint8_t[::1] member
+    cdef uint8_t[::1] member, pinned
     cdef readonly int64_t slack  # how many more nodes may become outliers
 
     def __init__(self, graph, candidates, member, links, frozen, pinned, rules):
@@ -166,7 +166,7 @@ cdef class MoveState:
         A breadth-first search starts from each of those neighbours, and searches that meet are
         united. The answer is known once one search is left or one runs out of nodes, which is
         usually long before the whole community has been seen. A search that is still undecided
-        after `reach` more nodes answers yes.
+        after `reach` more nodes answers yes, and pins the pair so that it is not repeated.
         """
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
         cdef int32_t head = 0, tail = 0, searches, current, other, ours, theirs
@@ -199,6 +199,7 @@ cdef class MoveState:
             self.waiting[ours] -= 1
             if self.waiting[ours] == 0:
                 break
+        self.pinned[pair] = searches > 1 and head == reach
         for head in range(tail):
             self.marks[self.queue[head]].search = 0
         return searches > 1

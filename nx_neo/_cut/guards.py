@@ -40,4 +40,4 @@ def new_duplicates(
 def disconnected(memberships: Memberships, pieces: Indices) -> Mask:
     """Mark the communities with too little of themselves in one of their connected `pieces`."""
     whole = np.bincount(pieces)[pieces] >= limits.COHESION * memberships.sizes[memberships.clusters]
-    return sum_by(memberships.clusters, whole, memberships.k) == 0
+    return np.asarray(sum_by(memberships.clusters, whole, memberships.k) == 0)

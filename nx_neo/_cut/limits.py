@@ -40,7 +40,7 @@ PRIOR_NODES, PRIOR_SHARE = 4, 0.03
 # random graphs and cliques pass at 3. On 86 real and benchmark graphs it changes no result.
 BOTTLENECK_GAP = 3
 # On a large graph, bottlenecks are sought from a level with this many times fewer entries. The
-# search then takes under a twentieth of a call.
+# search then takes about a twentieth of a call.
 CHEAP_LEVEL = 32
 # Louvain's method stops at this many groups for each community, so that merges have a choice.
 GROUPS_PER_COMMUNITY = 3
