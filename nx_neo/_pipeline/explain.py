@@ -24,14 +24,15 @@ OVERLAP_COST = 0.3
 # share on, the overlapping cover must be random inside. Only rings of overlapping groups have been
 # seen to need the search between the two, and nothing above.
 SEALED, NEARLY_SEALED = 0.95, 0.9
-# The nats for each edge end by which the search must beat the partition. With less, the two are
-# about as good, and the seed would decide between them.
+# The nats for each edge end by which the search must beat the partition, if it doubles or halves k.
+# With less, the two are about as good, and the seed would decide between two scales.
 OVERLAP_GAIN = 0.03
 # The memberships for each placed node that the search must find. With fewer, it differs from the
 # partition only by a finer scale, and the scale is the tree's to choose.
-LEAST_OVERLAP = 1.1
+LEAST_OVERLAP = 1.05
 # With fewer nats of evidence for each node, communities are faint, and a partition has too few.
-FAINT = 1.0
+# Up to 2, sampling from a finer start still raises F1 on planted covers by 0.1.
+FAINT = 2.0
 # The assortativity from which a border is plain, so that a community needs no evidence. Louvain's
 # method reaches it in a random graph only below a mean degree of about 4.
 PLAIN_BORDER = 0.6
@@ -120,9 +121,10 @@ def _overlapping_rival(
     rival, its_evidence = search_overlap(graph, parts, rng, workers)
     cover = rival.cover.keeping(rival.cover.sizes > 2)
     overlaps = cover.total >= LEAST_OVERLAP * np.count_nonzero(cover.counts)
+    change_of_scale = min(abs(np.log2(max(cover.k, 1) / partition.k)), 1)
     wins = (
         cover.k > 1
-        and its_evidence > max(evidence + OVERLAP_GAIN * model.volume, 0)
+        and its_evidence > max(evidence + OVERLAP_GAIN * change_of_scale * model.volume, 0)
         and (overlaps or evidence < FAINT * graph.n)
         and (
             (inside < NEARLY_SEALED and stand_alone(graph, cover, workers))

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
-from nx_neo._core.typing import Floats
+from nx_neo._core.typing import Floats, Indices
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._model.model import Model
 from nx_neo._model.plain import with_plain_members
@@ -32,28 +33,37 @@ def at_resolution(job: Job, found: Found) -> SoftCover:
         k = cover.k + round(divisible * min(resolution - 1, cover.n))
         start = parts_of(cover, tree.partition(opened(tree, k, thin, _thickness(tree))))
     else:
-        components = job.backbone.of_communities(cover, job.workers).components()[1]
-        start = _coarser(job, cover, components + round((cover.k - components) * resolution))
+        units = job.backbone.of_communities(cover, job.workers)
+        components = units.components()[1]
+        k = components + round((cover.k - components) * resolution)
+        start = cover.relabelled(_unions(units, k)[cover.clusters], k)
     return found.cover if start.k == cover.k else _with_members(job, start, found.overlap_cost)
 
 
 def with_number(job: Job, found: Found, k: int) -> SoftCover:
-    """Return `k` communities, by uniting or dividing those that were `found`."""
-    cover = found.cover.memberships
+    """Return `k` communities, by uniting or dividing those that were `found`.
+
+    The tree's greedy merges are one start for the multilevel search of the lowest cut, which on
+    real graphs raises mean F1 by 0.01. That search would undo heavy overlap, so the communities of
+    the model's own search are only united or divided.
+    """
+    cover, rng, workers = found.cover.memberships, job.rng, job.workers
     if divided := divided_by_features(found.cover, job.features, k):
         return divided
     if job.graph.signed or not cover.k:
-        return SoftCover.certain(multilevel(job.graph, k, job.rng, job.workers))
-    if found.basis is Basis.NOTHING and k > 1:
-        start = multilevel(job.graph, k, job.rng, job.workers)
-    elif k < cover.k:
-        start = _coarser(job, cover, k)
+        return SoftCover.certain(multilevel(job.graph, k, rng, workers))
+    if k > cover.k:
+        tree = tree_below(job.backbone, cover, rng, workers)
+        order = _thickness(tree)
+        order[~thin_places(tree, job.sizes.start)] += order.max()
+        start = parts_of(cover, tree.partition(opened(tree, k, tree.is_merge, order)))
     else:
-        tree = tree_below(job.backbone, cover, job.rng, job.workers)
-        priority = _thickness(tree)
-        priority[~thin_places(tree, job.sizes.start)] += priority.max()
-        closed = opened(tree, k, np.arange(tree.n) >= tree.tips, priority)
-        start = parts_of(cover, tree.partition(closed))
+        units = job.backbone.of_communities(cover, workers)
+        unions = Memberships.from_labels(labels := _unions(units, k), int(labels.max()) + 1)
+        unions = _lowest_cut(job, units, unions, k)
+        start = cover.relabelled(unions.labels(np.ones(unions.total))[cover.clusters], k)
+    if found.basis is not Basis.MODEL:
+        start = _lowest_cut(job, job.graph, start, k)
     return _with_members(job, start, found.overlap_cost)
 
 
@@ -66,16 +76,19 @@ def _thickness(tree: Tree) -> Floats:
     return np.asarray(tree.density * np.sqrt(tree.volume))
 
 
-def _coarser(job: Job, cover: Memberships, k: int) -> Memberships:
-    """Unite communities. The tree's greedy merges are one start for the search of the lowest cut."""
-    if k == cover.k:
-        return cover
-    units = job.backbone.of_communities(cover, job.workers)
+def _unions(units: Graph, k: int) -> Indices:
+    """Cut the tree over a graph of communities into `k` branches, or into its components."""
     tree = Tree.agglomerate(units)
-    labels = tree.partition(opened(tree, k, np.arange(tree.n) >= tree.tips, tree.density))
-    nested = (tree.tip, labels) if labels.max() < k else None
-    unions = multilevel(units, k, job.rng, job.workers, nested)
-    return cover.relabelled(unions.labels(np.ones(unions.total))[cover.clusters], k)
+    return tree.partition(opened(tree, k, tree.is_merge, tree.density))
+
+
+def _lowest_cut(job: Job, graph: Graph, start: Memberships, k: int) -> Memberships:
+    """Partition by the multilevel search, which also tries `start` if that has `k` communities."""
+    nested = None
+    if start.k == k:
+        labels = graph.nearest(start.labels(np.ones(start.total)), k)
+        nested = np.arange(graph.n, dtype=np.int32), np.where(labels < 0, np.int32(k), labels)
+    return multilevel(graph, k, job.rng, job.workers, nested)
 
 
 def _with_members(job: Job, start: Memberships, overlap_cost: float) -> SoftCover:

@@ -60,6 +60,11 @@ class Tree:
         """The number of branches that are no merge."""
         return len(self.size)
 
+    @property
+    def is_merge(self) -> Mask:
+        """By branch."""
+        return np.arange(self.n) >= self.tips
+
     @cached_property
     def parent(self) -> Indices:
         """By branch; −1 for a root."""
