@@ -41,9 +41,10 @@ def plain_parts(
     graph, top = levels[0][0], levels[-1][0]
     if graph.signed or not 1 < k < top.n or top.components()[1] > k:
         return None
-    if not restarts(graph):
+    if not restarts(graph) and len(levels) > 1:
         # A large graph is searched only if some bottleneck shows among its top groups already.
-        borders = _borders(top, graph)[:k]
+        # Where modularity finds no groups, as in a clique, their borders tell nothing.
+        borders = _borders(top, graph)
         if not (borders[1:] > limits.BOTTLENECK_GAP * borders[:-1]).any():
             return None
     # Without the prior and the cap, the score is k less the normalized cut.
