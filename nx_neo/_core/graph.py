@@ -46,7 +46,8 @@ class Graph:
     @classmethod
     def from_matrix(cls, matrix: sp.csr_array) -> Self:
         """Build from a symmetric matrix with no stored zeros."""
-        return cls.from_csr(matrix.indptr.astype("i8"), matrix.indices.astype("i4"), matrix.data)
+        indices = matrix.indices.astype(np.int32, copy=False)
+        return cls.from_csr(matrix.indptr.astype(np.int64), indices, matrix.data)
 
     @property
     def n(self) -> int:
@@ -192,8 +193,8 @@ class Graph:
 
     def without_unit(self) -> Self:
         """Rescale so that weights of 0.1, 0.2 and 0.3 act as 1, 2 and 3 do, ties included."""
-        sizes = abs(self.edge_weight) if self.signed else self.edge_weight
-        unit = 2 * math.frexp(sizes.min(initial=2))[0]
+        least = (abs(self.edge_weight) if self.signed else self.edge_weight).min(initial=2)
+        unit = 2 * math.frexp(least)[0]
         if unit == 1:
             return self
         bits = (self.edge_weight / unit).view(np.int64)
@@ -209,8 +210,9 @@ class Graph:
         """
         if not self.signed:
             return self
-        repelled = sum_by(self.tails, np.maximum(-self.edge_weight, 0), self.n)
-        matrix = sp.csr_array(self.matrix() + sp.diags_array(repelled)).sorted_indices()
+        repelled = -sum_by(self.tails, np.minimum(self.edge_weight, 0), self.n)
+        matrix = sp.csr_array(self.matrix() + sp.diags_array(repelled))
+        matrix.sort_indices()
         return replace(self.from_matrix(matrix), degree=self.degree)
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:

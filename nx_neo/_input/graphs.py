@@ -61,7 +61,13 @@ def read_sorted_graph(
     nodes, places = _sorted(given)
     if places is not None:
         order = np.argsort(places)
-        graph = Graph.from_matrix(graph.matrix()[order][:, order].sorted_indices())
+        # Two transpositions renumber the nodes and leave the rows sorted, with one copy at a time.
+        matrix = graph.matrix()
+        del graph
+        for _ in range(2):
+            matrix = matrix[order]
+            matrix = matrix.T.tocsr()
+        graph = Graph.from_matrix(matrix)
     return nodes, places, graph
 
 
@@ -214,7 +220,7 @@ def _normalized(weights: Floats) -> tuple[Floats, int]:
         return weights, 0
     if weights.min() < 0:
         sizes, exponent = _normalized(abs(weights))
-        return np.copysign(sizes, weights), exponent
+        return np.copysign(sizes, weights, out=sizes), exponent
     exponent = math.frexp(weights.max())[1] - 1
     if exponent == 0 and weights.min() >= LIGHTEST:
         return weights, 0

@@ -72,16 +72,17 @@ def csr_arrays(csr: sparse.csr_array) -> tuple[Offsets, Indices, NDArray[Any]]:
 def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> sparse.csr_array:
     """Convert in blocks, which is quicker than SciPy's way through COO, and takes less memory."""
     height, width = matrix.shape
-    indptr = np.zeros(height + 1, np.int64)
-    indices, data = [np.empty(0, np.int32)], [np.empty(0, dtype)]
+    indptr, columns = np.zeros(height + 1, np.int64), np.arange(width, dtype=np.int32)
+    most = np.count_nonzero(matrix)  # a narrower type may make some more entries 0
+    indices, data = np.empty(most, np.int32), np.empty(most, dtype)
     for start, stop in even_blocks(height, _BLOCK // (width + 1) + 1):
         block = matrix[start:stop].astype(dtype, copy=False)
         stored = block != 0
-        places = np.flatnonzero(stored)
-        indptr[start + 1 : stop + 1] = stored.sum(axis=1)
-        indices.append((places % width).astype(np.int32))
-        data.append(block.take(places))
-    return _sharing(indptr.cumsum(), np.concatenate(indices), np.concatenate(data), (height, width))
+        indptr[start + 1 : stop + 1] = indptr[start] + stored.sum(axis=1).cumsum()
+        entries = slice(indptr[start], indptr[stop])
+        indices[entries] = np.broadcast_to(columns, block.shape)[stored]
+        data[entries] = block[stored]
+    return _sharing(indptr, indices[: indptr[-1]], data[: indptr[-1]], (height, width))
 
 
 def _from_sparse(matrix: Any, dtype: DTypeLike) -> sparse.csr_array:

@@ -23,7 +23,11 @@ def symmetrized(matrix: Any, dtype: np.dtype[Any]) -> tuple[Any, tuple[int, int]
     if _csr.is_symmetric(*csr_arrays(matrix)):
         return matrix, None
     mirrored = matrix.T.tocsr()
-    place = _first_asymmetry(matrix, mirrored, sparse_blocks(matrix.indptr), dtype)
+    blocks = sparse_blocks(matrix.indptr)
+    if _differ_by_rounding(matrix, mirrored, blocks, dtype):
+        np.maximum(matrix.data, mirrored.data, out=mirrored.data)
+        return mirrored, None
+    place = _first_asymmetry(matrix, mirrored, blocks, dtype)
     return (matrix if place else matrix.maximum(mirrored)), place
 
 
@@ -41,11 +45,29 @@ def require_symmetric(matrix: Any, name: str, dtype: np.dtype[Any]) -> Any:
     return matrix
 
 
+def _tolerance(dtype: np.dtype[Any]) -> float:
+    """Rounding may change the last third of the digits, on the scale of the entry's two rows."""
+    return float(np.finfo(dtype).eps) ** (2 / 3) if dtype.kind == "f" else 0.0
+
+
+def _differ_by_rounding(
+    matrix: Any, mirrored: Any, blocks: list[tuple[int, int]], dtype: np.dtype[Any]
+) -> bool:
+    """Settle quickly what `np.corrcoef` gives: the same entries, with gaps that every row allows."""
+    indptr, ours, theirs = matrix.indptr, matrix.data, mirrored.data
+    if (indptr != mirrored.indptr).any() or (matrix.indices != mirrored.indices).any():
+        return False
+    starts = indptr[:-1][np.diff(indptr) > 0]
+    sizes = np.maximum(np.maximum.reduceat(ours, starts), -np.minimum.reduceat(ours, starts))
+    allowed = _tolerance(dtype) * sizes.min()
+    runs = (slice(indptr[start], indptr[stop]) for start, stop in blocks)
+    return all((theirs[run] >= ours[run] - allowed).all() for run in runs)  # mirrors do the rest
+
+
 def _first_asymmetry(
     matrix: Any, mirrored: Any, blocks: list[tuple[int, int]], dtype: np.dtype[Any]
 ) -> tuple[int, int] | None:
-    # Rounding may change the last third of the digits, on the scale of the entry's two rows.
-    tolerance = float(np.finfo(dtype).eps) ** (2 / 3) if dtype.kind == "f" else 0.0
+    tolerance = _tolerance(dtype)
     sizes = [abs(matrix[start:stop]).max(axis=1) for start, stop in blocks]
     if sparse.issparse(matrix):
         sizes = [size.toarray().ravel() for size in sizes]

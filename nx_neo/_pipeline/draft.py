@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Mask
-from nx_neo._pipeline.default import Found, default_communities
+from nx_neo._pipeline.default import Basis, Found, default_communities
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.scale import at_resolution, with_number
@@ -29,9 +32,14 @@ class Draft:
 def find_communities(job: Job) -> Found:
     """Return the communities that the graph has at its default scale."""
     with job.bar.extra_phase("search"):
+        if job.noise.nodes.all():
+            everyone = Memberships.from_labels(np.zeros(job.graph.n, np.int32), 1)
+            return Found(SoftCover.certain(everyone), Basis.NOTHING)
         found = default_communities(
             job.backbone, min(job.sizes.start, MIN_SIZE), job.rng, job.workers
         )
+        if job.noise.nodes.any() and found.basis is Basis.NOTHING:
+            found = replace(found, basis=Basis.PARTITION)  # a lone module stands out from noise
         if job.graph.signed:
             found = with_signed_splits(job, found)
         if job.warm:

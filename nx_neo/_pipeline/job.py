@@ -11,6 +11,7 @@ import numpy as np
 from nx_neo._core.backbone import backbone
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
+from nx_neo._core.noise import Noise, find_noise
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask, Offsets, Seed
@@ -74,11 +75,12 @@ class Job:
             lone = (whole.degree == 0) & (fixed.counts > 0)
             whole = replace(whole, degree=whole.degree + LIGHTEST * lone)
             isolated = whole.degree == 0
+            whole = whole.without_isolated().for_cut()  # lets go of a dense graph's first copy
             yield cls(
                 nodes,
                 places,
                 isolated,
-                whole.without_isolated().for_cut(),
+                whole,
                 request,
                 options,
                 warm and warm.without(isolated),
@@ -110,6 +112,12 @@ class Job:
         return range(self.options.min_size or min(MIN_SIZE, most), most + 1)
 
     @cached_property
+    def noise(self) -> Noise:
+        """The independent series, if the graph is a correlation matrix."""
+        return find_noise(self.graph)
+
+    @cached_property
     def backbone(self) -> Graph:
         """The graph that the model and the tree read."""
-        return backbone(self.graph)
+        # A graph of nothing but noise keeps its edges, for a caller who wants it divided anyway.
+        return backbone(self.graph, None if self.noise.nodes.all() else self.noise)

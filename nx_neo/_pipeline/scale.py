@@ -42,7 +42,7 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
     cover = found.cover.memberships
     if divided := divided_by_features(found.cover, job.features, k):
         return divided
-    if job.graph.signed or not cover.k:
+    if (job.graph.signed and not job.noise.nodes.any()) or not cover.k:
         return SoftCover.certain(multilevel(job.graph, k, job.rng, job.workers))
     if found.basis is Basis.NOTHING and k > 1:
         start = multilevel(job.graph, k, job.rng, job.workers)

@@ -1,11 +1,17 @@
-"""Divides the communities that negative edges pull apart."""
+"""What negative edges add to the communities that the positive ones have shown.
+
+A community that is full of them may hold several camps, which are friendly inside and hostile to
+each other. The search cannot see that, because the backbone has no negative edge.
+"""
 
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import entr
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.noise import find_noise
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices
 from nx_neo._cut.multilevel import multilevel
@@ -14,56 +20,69 @@ from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
 from nx_neo._pipeline.default import Basis, Found
 from nx_neo._pipeline.job import MIN_SIZE, Job
 
-TENSE = 0.1  # of the weight inside a community; less that is negative may be noise
+# Camps are searched for where this share of the weight inside a community is negative. It only
+# saves time: most communities of a signed graph have next to none.
+NEGATIVE_SHARE = 0.1
 
 
-def with_signed_splits(job: Job, default: Found) -> Found:
-    """Part each leaf into camps, if that keeps more foes apart than it does friends.
+def with_signed_splits(job: Job, found: Found) -> Found:
+    """Split communities into their camps, and drop the members that are mainly repelled."""
+    undivided = found.cover.k < 2 or found.basis in (Basis.NOTHING, Basis.BOTTLENECKS)
+    cover = found.cover.keeping(np.zeros(found.cover.k, bool)) if undivided else found.cover
+    # The nodes in no community are one more group, since foes alone can put a node in a camp.
+    rest = (cover.memberships.counts == 0) & ~job.noise.nodes
+    groups = cover.memberships.beside(Memberships.from_labels(rest - 1, 1))
+    inside = job.graph.induced(groups, job.workers)  # has a node for each member, group by group
+    inside = inside.keeping(inside.tails != inside.indices)
+    attraction = inside.matrix() @ np.ones(inside.n)
 
-    Elsewhere, a member that is repelled more than it is attracted leaves.
-    """
-    graph, found = job.graph.keeping(job.graph.tails != job.graph.indices), default.cover
-    # Nodes with only foes are in no leaf, but may still be in a camp.
-    loose = Memberships.from_labels((found.memberships.counts == 0) - 1, 1)
-    cover = found.memberships.beside(loose)
-    if as_one := found.k < 2 or default.basis in (Basis.NOTHING, Basis.BOTTLENECKS):
-        cover = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
-    inside = graph.induced(cover, job.workers)
-    offsets, members = cover.by_cluster
-    owner, net = np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes), inside.matrix().sum(1)
-    repelled, volume = (
-        sum_by(owner, x, cover.k) for x in ((inside.degree - net) / 2, inside.degree)
-    )
+    offsets, members = groups.by_cluster
+    whole, camps = np.ones(groups.k, bool), []
+    group = np.repeat(np.arange(groups.k, dtype=np.int32), groups.sizes)
+    volume, net = sum_by(group, inside.degree, groups.k), sum_by(group, attraction, groups.k)
+    for tense in np.flatnonzero((volume - net) / 2 > NEGATIVE_SHARE * volume):
+        rows = slice(offsets[tense], offsets[tense + 1])
+        graph = Graph.from_matrix(inside.matrix()[rows, rows])
+        labels, count = _signed_partition(graph, job)
+        if count > 1 and _are_camps(graph, labels, count):
+            whole[tense] = False
+            camps.append((members[rows], SoftCover.certain(Memberships.from_labels(labels, count))))
+    if undivided and not camps:
+        return found
 
-    parted, camps = np.zeros(cover.k, bool), []
-    for leaf in np.flatnonzero(repelled > TENSE * volume):
-        rows = slice(offsets[leaf], offsets[leaf + 1])
-        labels, count = _camps(Graph.from_matrix(inside.matrix()[rows, rows]), job)
-        if count > 1:
-            parted[leaf], everyone = True, np.full(graph.n, -1)
-            everyone[members[rows]] = labels
-            camps.append(Memberships.from_labels(everyone, count))
-
-    if not as_one:
-        chosen, by_leaf = found.chosen.copy(), np.argsort(found.memberships.clusters, kind="stable")
-        chosen[np.flatnonzero(found.chosen)[by_leaf]] = net[: len(by_leaf)] > 0
-        found = replace(found, chosen=chosen)
-    found = found.keeping(~np.resize(parted, found.k))
-    for camp in camps:
-        found = found.beside(SoftCover.certain(camp))
-    found = found.keeping(found.memberships.sizes >= min(job.sizes.start, MIN_SIZE))
-    return Found(found, Basis.PARTITION if camps and as_one else default.basis)
+    chosen, by_group = cover.chosen.copy(), np.argsort(cover.memberships.clusters, kind="stable")
+    chosen[np.flatnonzero(chosen)[by_group]] = attraction[: len(by_group)] > 0
+    others = replace(cover, chosen=chosen).keeping(whole[:-1])
+    cover = SoftCover.side_by_side([(np.arange(job.graph.n), others), *camps], job.graph.n)
+    cover = cover.keeping(cover.memberships.sizes >= min(job.sizes.start, MIN_SIZE))
+    return Found(cover, Basis.PARTITION if undivided else found.basis)
 
 
-def _camps(graph: Graph, job: Job) -> tuple[Indices, int]:
-    """Return a partition that cuts more negative than positive weight, or else one group."""
+def _signed_partition(graph: Graph, job: Job) -> tuple[Indices, int]:
+    """Return labels that keep friends together and foes apart, and their number."""
+    if find_noise(graph).nodes.mean() > 0.5:
+        # The signs of independent series are not random: those that lean the same way form camps.
+        return np.zeros(graph.n, np.int32), 1
     if graph.n <= LEAST_NODES:
-        labels, count = louvain(graph, np.zeros(graph.n), job.rng, job.workers)
-    else:
-        labels, count = spectral_partition(graph, 0, job.rng)
-        if count > 1:
-            linked, camps = graph.degree > 0, graph.without_isolated().for_cut()
-            parts = multilevel(camps, count, job.rng, job.workers)
-            labels[linked], labels[~linked] = parts.labels(np.ones(parts.total)), -1
-    crossing = graph.edge_weight[graph.by_entry(labels) != labels[graph.indices]].sum()
-    return (labels, count) if crossing < 0 else (labels * 0, 1)
+        return louvain(graph, np.zeros(graph.n), job.rng, job.workers)  # correlation clustering
+    labels, count = spectral_partition(graph, 0, job.rng)
+    if count > 1:
+        parts = multilevel(graph.without_isolated().for_cut(), count, job.rng, job.workers)
+        labels = parts.at_points(graph.degree > 0).labels(np.ones(parts.total))
+    return labels, count
+
+
+def _are_camps(graph: Graph, labels: Indices, count: int) -> bool:
+    """Say whether the parts repel each other, and by more than the best partition of noise would.
+
+    Among random signs, one partition's score is about normal, and reaches z standard deviations
+    with a chance of exp(−z²/2). There are exp(n·entropy) partitions with these sizes.
+    """
+    weight, together = graph.edge_weight, graph.by_entry(labels) == labels[graph.indices]
+    placed = graph.degree > 0
+    shares = np.bincount(labels[placed], minlength=count) / placed.sum()
+    chance = np.sum(shares**2)  # that two nodes are together
+    score = np.sum(weight * (together - chance)) / 2  # each edge has two entries
+    variance = np.sum(weight**2) / 2 * chance * (1 - chance)
+    beyond_chance = score > np.sqrt(2 * variance * placed.sum() * entr(shares).sum())
+    return bool(beyond_chance and weight[~together].sum() < 0)
