@@ -17,9 +17,9 @@ _LEAST_SPREAD = 0.25  # of log weights, so that weights which hardly differ hard
 def backbone(graph: Graph, noise: Noise | None = None) -> Graph:
     """Keep the heaviest positive edges of each node, and temper their weights.
 
-    Self-loops go. So do the edges of the nodes that are `noise`, and any edge below its level.
+    Self-loops go. So do the edges of the nodes that are `noise`, and any edge below its ceiling.
     """
-    usable = graph.edge_weight > (noise.level if noise else 0)
+    usable = graph.edge_weight > (noise.ceiling if noise else 0)
     if graph.loops.any():
         usable &= graph.tails != graph.indices
     if noise and noise.nodes.any():

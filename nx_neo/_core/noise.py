@@ -34,10 +34,10 @@ _EIGENVALUE_MARGIN = 0.45
 
 
 class Noise(NamedTuple):
-    """The `nodes` that only noise links to others, and the `level` that it usually reaches."""
+    """The `nodes` that only noise links to others, and a `ceiling` that it seldom passes."""
 
     nodes: Mask
-    level: float = 0.0
+    ceiling: float = 0.0
 
 
 def find_noise(graph: Graph) -> Noise:
@@ -49,12 +49,12 @@ def find_noise(graph: Graph) -> Noise:
         return none
     if not (fit := _fit_noise(graph, _sample(dense))):
         return none
-    level, ceiling, power = fit
+    ceiling, power = fit
     heavy = graph.keeping((graph.edge_weight > ceiling) | (graph.edge_weight < -ceiling))
     nodes = dense & ~_two_core(heavy)
     if not nodes.any() or _has_modules(graph, _sample(nodes), power):
         return none
-    return Noise(nodes, level)
+    return Noise(nodes, ceiling)
 
 
 def _sample(nodes: Mask) -> Offsets:
@@ -67,8 +67,8 @@ def _half_normal(level: float) -> float:
     return float(ndtri((1 + level) / 2))
 
 
-def _fit_noise(graph: Graph, nodes: Offsets) -> tuple[float, float, float] | None:
-    """Return the level of noise, a ceiling that it seldom passes and its power, if it fits."""
+def _fit_noise(graph: Graph, nodes: Offsets) -> tuple[float, float] | None:
+    """Return the ceiling of noise and its power p, or None if the weights do not fit."""
     logs = np.log([_quantiles(graph, node) for node in nodes.tolist()])
     bulk, heaviest = logs[:, :-1], logs[:, -1]
     draws = float(np.median(np.diff(graph.indptr)[nodes]))
@@ -87,7 +87,7 @@ def _fit_noise(graph: Graph, nodes: Offsets) -> tuple[float, float, float] | Non
             return None
     # Rows that reach higher than predicted, by more than the error of a median, are weak members.
     fits = math.log(_LEAST_REACH) < (seen - predicted) / power < 0.4 / math.sqrt(quiet.sum())
-    return (math.exp(min(predicted, seen)), math.exp(ceiling), power) if fits else None
+    return (math.exp(ceiling), power) if fits else None
 
 
 def _quantiles(graph: Graph, node: int) -> Floats:

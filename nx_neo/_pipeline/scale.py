@@ -40,7 +40,7 @@ def at_resolution(job: Job, found: Found) -> SoftCover:
 def with_number(job: Job, found: Found, k: int) -> SoftCover:
     """Return `k` communities, by uniting or dividing those that were `found`."""
     cover = found.cover.memberships
-    if divided := divided_by_features(found.cover, job.features, k):
+    if divided := divided_by_features(found, job.features, k):
         return divided
     if (job.graph.signed and not job.noise.nodes.any()) or not cover.k:
         return SoftCover.certain(multilevel(job.graph, k, job.rng, job.workers))
