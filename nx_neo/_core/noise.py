@@ -22,9 +22,9 @@ _SAMPLE = 1000  # rows at most, which bounds the time
 _LEVELS = (np.arange(64) + 0.5) / 64  # the quantiles that stand for a row
 _BULK = 0.1, 0.6  # the quantiles that are fitted: few real correlations are that light
 _STRAYS = 0.1  # the edges of noise above the ceiling, for each node: too few to close a cycle
-# The heaviest weights of noise over the predicted ones, as values of |Z|. Series of 12 values
-# measure 0.83, as a correlation cannot pass 1. Uniform weights measure 0.55.
-_LEAST_REACH = 0.72
+# The upper tail tests the fit: at this quantile, the log of |Z| may miss its prediction by so much.
+# Series of 12 values miss by 0.05, exponential weights by 0.14 and uniform ones by 0.23.
+_TAIL, _MISFIT = 0.9, 0.1
 # The mean product of three standardised squared correlations around a triangle. Independent series
 # of 12 values reach this, and longer ones less.
 _MOST_TRANSITIVITY = 0.12
@@ -54,7 +54,7 @@ def find_noise(graph: Graph) -> Noise:
     nodes = dense & ~_two_core(heavy)
     if not nodes.any() or _has_modules(graph, _sample(nodes), power):
         return none
-    return Noise(nodes, ceiling)
+    return none if nodes.all() and _leans_positive(graph) else Noise(nodes, ceiling)
 
 
 def _sample(nodes: Mask) -> Offsets:
@@ -62,32 +62,31 @@ def _sample(nodes: Mask) -> Offsets:
     return np.flatnonzero(nodes)[:: nodes.sum() // _SAMPLE + 1]
 
 
-def _half_normal(level: float) -> float:
-    """Return a quantile of |Z|."""
-    return float(ndtri((1 + level) / 2))
-
-
 def _fit_noise(graph: Graph, nodes: Offsets) -> tuple[float, float] | None:
     """Return the ceiling of noise and its power p, or None if the weights do not fit."""
     logs = np.log([_quantiles(graph, node) for node in nodes.tolist()])
     bulk, heaviest = logs[:, :-1], logs[:, -1]
     draws = float(np.median(np.diff(graph.indptr)[nodes]))
-    # Logs of |Z|: the bulk's two ends, the median of a row's greatest value, and the ceiling.
-    levels = *_BULK, 0.5 ** (1 / draws), 1 - _STRAYS / draws
-    z_low, z_high, z_heaviest, z_ceiling = (math.log(_half_normal(level)) for level in levels)
+    # The logs of |Z| at the fitted quantiles, at a row's usual greatest value, and at the ceiling.
+    levels = np.array([*_BULK, _TAIL, 0.5 ** (1 / draws), 1 - _STRAYS / draws])
+    z_low, z_high, z_tail, z_heaviest, z_ceiling = np.log(ndtri((1 + levels) / 2))
 
     # Modules distort the fit, so it starts from the lightest rows and takes in those that agree.
     quiet = heaviest <= np.sort(heaviest)[math.isqrt(len(nodes))]
     for _ in range(4):
-        low, high = np.quantile(bulk[quiet], _BULK)
+        low, high, tail = np.quantile(bulk[quiet], levels[:3])
         power = (high - low) / (z_high - z_low)
         predicted, seen = high + power * (z_heaviest - z_high), np.median(heaviest[quiet])
+        # A correlation cannot pass 1, so short series fall short of the prediction.
         ceiling = min(predicted, seen) + power * (z_ceiling - z_heaviest)
         if power <= 0 or not (quiet := heaviest <= ceiling).any():
             return None
+    if abs((tail - high) / power - (z_tail - z_high)) > _MISFIT:
+        return None
     # Rows that reach higher than predicted, by more than the error of a median, are weak members.
-    fits = math.log(_LEAST_REACH) < (seen - predicted) / power < 0.4 / math.sqrt(quiet.sum())
-    return (math.exp(ceiling), power) if fits else None
+    if (seen - predicted) / power > 0.4 / math.sqrt(quiet.sum()):
+        return None
+    return math.exp(ceiling), power
 
 
 def _quantiles(graph: Graph, node: int) -> Floats:
@@ -104,6 +103,16 @@ def _two_core(graph: Graph) -> Mask:
     while core.sum() < before:
         core, before = core & (sum_by(graph.tails, core[graph.indices], graph.n) > 1), core.sum()
     return core
+
+
+def _leans_positive(graph: Graph) -> bool:
+    """Say whether a signed graph has more positive edges than coin tosses would give.
+
+    That shows modules which are too small and faint for the sizes of the weights to show.
+    """
+    edges = (len(graph.indices) - np.count_nonzero(graph.loops)) / 2
+    negative = (np.count_nonzero(graph.edge_weight < 0) - np.count_nonzero(graph.loops < 0)) / 2
+    return bool(graph.signed and edges - 2 * negative > 3 * math.sqrt(edges))
 
 
 def _has_modules(graph: Graph, nodes: Offsets, power: float) -> bool:
