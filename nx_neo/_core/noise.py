@@ -25,6 +25,9 @@ _STRAYS = 0.1  # the edges of noise above the ceiling, for each node: too few to
 # The upper tail tests the fit: at this quantile, the log of |Z| may miss its prediction by so much.
 # Series of 12 values miss by 0.05, exponential weights by 0.14 and uniform ones by 0.23.
 _TAIL, _MISFIT = 0.9, 0.1
+# Likewise for a row's greatest value. Noise stays below this in nine matrices of ten, and rows that
+# reach higher are weak members of modules.
+_EXCESS = 0.08
 # The mean product of three standardised squared correlations around a triangle. Independent series
 # of 12 values reach this, and longer ones less.
 _MOST_TRANSITIVITY = 0.12
@@ -65,7 +68,7 @@ def _sample(nodes: Mask) -> Offsets:
 def _fit_noise(graph: Graph, nodes: Offsets) -> tuple[float, float] | None:
     """Return the ceiling of noise and its power p, or None if the weights do not fit."""
     logs = np.log([_quantiles(graph, node) for node in nodes.tolist()])
-    bulk, heaviest = logs[:, :-1], logs[:, -1]
+    bulk, second, heaviest = logs[:, :-2], logs[:, -2], logs[:, -1]
     draws = float(np.median(np.diff(graph.indptr)[nodes]))
     # The logs of |Z| at the fitted quantiles, at a row's usual greatest value, and at the ceiling.
     levels = np.array([*_BULK, _TAIL, 0.5 ** (1 / draws), 1 - _STRAYS / draws])
@@ -79,21 +82,19 @@ def _fit_noise(graph: Graph, nodes: Offsets) -> tuple[float, float] | None:
         predicted, seen = high + power * (z_heaviest - z_high), np.median(heaviest[quiet])
         # A correlation cannot pass 1, so short series fall short of the prediction.
         ceiling = min(predicted, seen) + power * (z_ceiling - z_heaviest)
-        if power <= 0 or not (quiet := heaviest <= ceiling).any():
+        if power <= 0 or not (quiet := second <= ceiling).any():
             return None
-    if abs((tail - high) / power - (z_tail - z_high)) > _MISFIT:
-        return None
-    # Rows that reach higher than predicted, by more than the error of a median, are weak members.
-    if (seen - predicted) / power > 0.4 / math.sqrt(quiet.sum()):
+    misfit, excess = (tail - high) / power - (z_tail - z_high), (seen - predicted) / power
+    if abs(misfit) > _MISFIT or excess > _EXCESS:
         return None
     return math.exp(ceiling), power
 
 
 def _quantiles(graph: Graph, node: int) -> Floats:
-    """Return the `_LEVELS` of the sizes of a node's weights, and then the greatest."""
+    """Return the `_LEVELS` of the sizes of a node's weights, and then the two greatest."""
     row = slice(graph.indptr[node], graph.indptr[node + 1])
     sizes = np.sort(abs(graph.edge_weight[row][graph.indices[row] != node]))
-    return np.append(sizes[(_LEVELS * len(sizes)).astype(np.int64)], sizes[-1])
+    return np.append(sizes[(_LEVELS * len(sizes)).astype(np.int64)], sizes[-2:])
 
 
 def _two_core(graph: Graph) -> Mask:
