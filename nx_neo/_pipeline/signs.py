@@ -7,7 +7,7 @@ each other. The search cannot see that, because the backbone has no negative edg
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import gammaln
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
@@ -43,8 +43,9 @@ def with_signed_splits(job: Job, found: Found) -> Found:
     for tense in np.flatnonzero((volume - net) / 2 > NEGATIVE_SHARE * volume):
         rows = slice(offsets[tense], offsets[tense + 1])
         graph = Graph.from_matrix(inside.matrix()[rows, rows])
-        labels, count = _signed_partition(graph, job)
-        if count > 1 and _are_camps(graph, labels, count):
+        labels, count = _camps(graph, job)
+        between = graph.by_entry(labels) != labels[graph.indices]
+        if graph.edge_weight[between].sum() < 0:
             whole[tense] = False
             camps.append((members[rows], SoftCover.certain(Memberships.from_labels(labels, count))))
     if undivided and not camps:
@@ -58,31 +59,34 @@ def with_signed_splits(job: Job, found: Found) -> Found:
     return Found(cover, Basis.PARTITION if undivided else found.basis)
 
 
-def _signed_partition(graph: Graph, job: Job) -> tuple[Indices, int]:
-    """Return labels that keep friends together and foes apart, and their number."""
+def _camps(graph: Graph, job: Job) -> tuple[Indices, int]:
+    """Return labels that keep friends together and foes apart, and their number.
+
+    That is 1 if chance explains the signs.
+    """
+    one = np.zeros(graph.n, np.int32), 1
     if find_noise(graph).nodes.mean() > 0.5:
-        # The signs of independent series are not random: those that lean the same way form camps.
-        return np.zeros(graph.n, np.int32), 1
+        return one  # independent series that happen to lean the same way would pass for camps
     if graph.n <= LEAST_NODES:
-        return louvain(graph, np.zeros(graph.n), job.rng, job.workers)  # correlation clustering
-    labels, count = spectral_partition(graph, 0, job.rng)
-    if count > 1:
-        parts = multilevel(graph.without_isolated().for_cut(), count, job.rng, job.workers)
-        labels = parts.at_points(graph.degree > 0).labels(np.ones(parts.total))
-    return labels, count
+        labels, count = louvain(graph, np.zeros(graph.n), job.rng, job.workers)
+        return (labels, count) if _beyond_chance(graph, labels) else one
+    _, count = spectral_partition(graph, 0, job.rng)  # counts only what chance does not explain
+    if count < 2:
+        return one
+    parts = multilevel(graph.without_isolated().for_cut(), count, job.rng, job.workers)
+    return parts.at_points(graph.degree > 0).labels(np.ones(parts.total)), count
 
 
-def _are_camps(graph: Graph, labels: Indices, count: int) -> bool:
-    """Say whether the parts repel each other, and by more than the best partition of noise would.
+def _beyond_chance(graph: Graph, labels: Indices) -> bool:
+    """Say whether a partition agrees with the signs better than the best one would by chance.
 
-    Among random signs, one partition's score is about normal, and reaches z standard deviations
-    with a chance of exp(−z²/2). There are exp(n·entropy) partitions with these sizes.
+    Among random signs, the score of one partition is about normal, so it reaches z standard
+    deviations with a chance of exp(−z²/2). The search has had its pick of all partitions.
     """
     weight, together = graph.edge_weight, graph.by_entry(labels) == labels[graph.indices]
-    placed = graph.degree > 0
-    shares = np.bincount(labels[placed], minlength=count) / placed.sum()
-    chance = np.sum(shares**2)  # that two nodes are together
+    sizes = np.bincount(labels[graph.degree > 0])
+    chance = np.sum((sizes / sizes.sum()) ** 2)  # that two nodes are together
     score = np.sum(weight * (together - chance)) / 2  # each edge has two entries
     variance = np.sum(weight**2) / 2 * chance * (1 - chance)
-    beyond_chance = score > np.sqrt(2 * variance * placed.sum() * entr(shares).sum())
-    return bool(beyond_chance and weight[~together].sum() < 0)
+    log_partitions = gammaln(sizes.sum() + 1) - gammaln(sizes + 1).sum()  # that have these sizes
+    return bool(score > np.sqrt(2 * variance * log_partitions))
