@@ -300,6 +300,20 @@ def test_telling_features_outvote_many_edges_that_say_little(make):
     assert np.mean(scores) > 0.9
 
 
+@pytest.mark.parametrize("make", [tags, embedding])
+def test_features_decide_where_the_edges_are_random(make):
+    scores = []
+    for seed in range(4):
+        G, features = nx.gnm_random_graph(N, 5 * N, seed), make(np.random.default_rng(seed))
+        scores.append(f1(neo_communities(G, 4, features=features, seed=seed)))
+    assert np.mean(scores) > 0.9
+
+
+def test_noise_does_not_decide_where_the_edges_are_random():
+    G, noise = nx.gnm_random_graph(N, 5 * N, 0), np.random.default_rng(0).normal(size=(N, 20))
+    assert neo_cover(G, 4, features=noise, seed=0) == neo_cover(G, 4, seed=0)
+
+
 def test_weak_features_do_not_drown_edges_that_tell_more():
     label, losses = np.arange(1200) // 200, []
     for seed in range(4):

@@ -55,7 +55,7 @@ def find_noise(graph: Graph) -> Noise:
     ceiling, power = fit
     heavy = graph.keeping((graph.edge_weight > ceiling) | (graph.edge_weight < -ceiling))
     nodes = dense & ~_two_core(heavy)
-    if not nodes.any() or _has_modules(graph, _sample(nodes), power):
+    if not nodes.any() or _has_modules(graph, _sample(nodes), ceiling, power):
         return none
     return none if nodes.all() and _leans_positive(graph) else Noise(nodes, ceiling)
 
@@ -116,7 +116,7 @@ def _leans_positive(graph: Graph) -> bool:
     return bool(graph.signed and edges - 2 * negative > 3 * math.sqrt(edges))
 
 
-def _has_modules(graph: Graph, nodes: Offsets, power: float) -> bool:
+def _has_modules(graph: Graph, nodes: Offsets, ceiling: float, power: float) -> bool:
     """Say whether the `nodes` form modules together, though none of their edges stands out alone.
 
     The squared correlations of independent series have the spectrum of Marchenko and Pastur. In
@@ -126,7 +126,7 @@ def _has_modules(graph: Graph, nodes: Offsets, power: float) -> bool:
         return False
     sizes = abs(graph.matrix()[nodes][:, nodes].toarray())
     np.fill_diagonal(sizes, 0)
-    squares = (sizes / (sizes.max() or 1)) ** (2 / power)
+    squares = (np.minimum(sizes, ceiling) / ceiling) ** (2 / power)  # a lone pair is no module
     means = squares.sum(axis=1) / (len(nodes) - 1)
     squares -= means[:, None] + means - means.mean()  # a trend lifts whole rows, and is no module
     np.fill_diagonal(squares, 0)

@@ -46,14 +46,14 @@ def require_symmetric(matrix: Any, name: str, dtype: np.dtype[Any]) -> Any:
 
 
 def _tolerance(dtype: np.dtype[Any]) -> float:
-    """Rounding may change the last third of the digits, on the scale of the entry's two rows."""
+    """Allow rounding the last third of the digits, on the scale of an entry's two rows."""
     return float(np.finfo(dtype).eps) ** (2 / 3) if dtype.kind == "f" else 0.0
 
 
 def _differ_by_rounding(
     matrix: Any, mirrored: Any, blocks: list[tuple[int, int]], dtype: np.dtype[Any]
 ) -> bool:
-    """Settle quickly what `np.corrcoef` gives: the same entries, with gaps that every row allows."""
+    """Pass quickly what `np.corrcoef` gives: the same places, and gaps that any row allows."""
     indptr, ours, theirs = matrix.indptr, matrix.data, mirrored.data
     if (indptr != mirrored.indptr).any() or (matrix.indices != mirrored.indices).any():
         return False

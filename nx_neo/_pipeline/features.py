@@ -59,7 +59,7 @@ def _along_principal_axes(rows: Floats, k: int) -> Memberships | None:
     if min(n, width) < k:
         return None
     axes, spreads, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
-    # No axis of independent columns is likely to pass the others by more (Davidson and Szarek 2001).
+    # Independent columns seldom give an axis more variance than this (Davidson and Szarek 2001).
     chance = (1 + (np.sqrt(width) + 1) / np.sqrt(n)) ** 2
     if np.mean(spreads[: k - 1] ** 2) <= chance * np.mean(spreads[k - 1 :] ** 2):
         return None

@@ -7,6 +7,7 @@ each other. The search cannot see that, because the backbone has no negative edg
 from dataclasses import replace
 
 import numpy as np
+import scipy.sparse as sp
 from scipy.special import gammaln
 
 from nx_neo._core.graph import Graph
@@ -43,18 +44,21 @@ def with_signed_splits(job: Job, found: Found) -> Found:
     for tense in np.flatnonzero((volume - net) / 2 > NEGATIVE_SHARE * volume):
         rows = slice(offsets[tense], offsets[tense + 1])
         graph = Graph.from_matrix(inside.matrix()[rows, rows])
+        nodes, graph = members[rows][graph.degree > 0], graph.without_isolated()
         labels, count = _camps(graph, job)
         between = graph.by_entry(labels) != labels[graph.indices]
         if graph.edge_weight[between].sum() < 0:
             whole[tense] = False
-            camps.append((members[rows], SoftCover.certain(Memberships.from_labels(labels, count))))
+            camps.append((nodes, SoftCover.certain(Memberships.from_labels(labels, count))))
     if undivided and not camps:
         return found
 
+    # A member stays if its community attracts it on balance. `attraction` is in the groups' order.
     chosen, by_group = cover.chosen.copy(), np.argsort(cover.memberships.clusters, kind="stable")
     chosen[np.flatnonzero(chosen)[by_group]] = attraction[: len(by_group)] > 0
     others = replace(cover, chosen=chosen).keeping(whole[:-1])
-    cover = SoftCover.side_by_side([(np.arange(job.graph.n), others), *camps], job.graph.n)
+    everyone = np.arange(job.graph.n, dtype=np.int32)
+    cover = SoftCover.side_by_side([(everyone, others), *camps], job.graph.n)
     cover = cover.keeping(cover.memberships.sizes >= min(job.sizes.start, MIN_SIZE))
     return Found(cover, Basis.PARTITION if undivided else found.basis)
 
@@ -68,13 +72,17 @@ def _camps(graph: Graph, job: Job) -> tuple[Indices, int]:
     if find_noise(graph).nodes.mean() > 0.5:
         return one  # independent series that happen to lean the same way would pass for camps
     if graph.n <= LEAST_NODES:
-        labels, count = louvain(graph, np.zeros(graph.n), job.rng, job.workers)
+        # Louvain's method unites only friends. Where foes are the rule, strangers count as such.
+        weights = graph.matrix().toarray()
+        weights -= min(weights.mean(), 0) * (1 - np.eye(graph.n))
+        lifted = Graph.from_matrix(sp.csr_array(weights))
+        labels, count = louvain(lifted, np.zeros(graph.n), job.rng, job.workers)
         return (labels, count) if _beyond_chance(graph, labels) else one
     _, count = spectral_partition(graph, 0, job.rng)  # counts only what chance does not explain
     if count < 2:
         return one
-    parts = multilevel(graph.without_isolated().for_cut(), count, job.rng, job.workers)
-    return parts.at_points(graph.degree > 0).labels(np.ones(parts.total)), count
+    parts = multilevel(graph.for_cut(), count, job.rng, job.workers)
+    return parts.labels(np.ones(parts.total)), count
 
 
 def _beyond_chance(graph: Graph, labels: Indices) -> bool:
@@ -84,9 +92,9 @@ def _beyond_chance(graph: Graph, labels: Indices) -> bool:
     deviations with a chance of exp(−z²/2). The search has had its pick of all partitions.
     """
     weight, together = graph.edge_weight, graph.by_entry(labels) == labels[graph.indices]
-    sizes = np.bincount(labels[graph.degree > 0])
-    chance = np.sum((sizes / sizes.sum()) ** 2)  # that two nodes are together
+    sizes = np.bincount(labels)
+    chance = np.sum((sizes / graph.n) ** 2)  # that two nodes are together
     score = np.sum(weight * (together - chance)) / 2  # each edge has two entries
     variance = np.sum(weight**2) / 2 * chance * (1 - chance)
-    log_partitions = gammaln(sizes.sum() + 1) - gammaln(sizes + 1).sum()  # that have these sizes
+    log_partitions = gammaln(graph.n + 1) - gammaln(sizes + 1).sum()  # that have these sizes
     return bool(score > np.sqrt(2 * variance * log_partitions))
