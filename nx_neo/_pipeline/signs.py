@@ -24,6 +24,7 @@ from nx_neo._pipeline.job import MIN_SIZE, Job
 # Camps are searched for where this share of the weight inside a community is negative. It only
 # saves time: most communities of a signed graph have next to none.
 NEGATIVE_SHARE = 0.1
+SIGNIFICANCE = 0.05  # the chance that random signs give a small graph camps
 
 
 def with_signed_splits(job: Job, found: Found) -> Found:
@@ -97,4 +98,4 @@ def _beyond_chance(graph: Graph, labels: Indices) -> bool:
     score = np.sum(weight * (together - chance)) / 2  # each edge has two entries
     variance = np.sum(weight**2) / 2 * chance * (1 - chance)
     log_partitions = gammaln(graph.n + 1) - gammaln(sizes + 1).sum()  # that have these sizes
-    return bool(score > np.sqrt(2 * variance * log_partitions))
+    return bool(score > np.sqrt(2 * variance * (log_partitions - np.log(SIGNIFICANCE))))
