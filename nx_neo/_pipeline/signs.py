@@ -78,7 +78,7 @@ def _camps(graph: Graph, job: Job) -> tuple[Indices, int]:
         weights -= min(weights.mean(), 0) * (1 - np.eye(graph.n))
         lifted = Graph.from_matrix(sp.csr_array(weights))
         labels, count = louvain(lifted, np.zeros(graph.n), job.rng, job.workers)
-        return (labels, count) if _beyond_chance(graph, labels) else one
+        return (labels, count) if _beyond_chance(lifted, labels) else one
     _, count = spectral_partition(graph, 0, job.rng)  # counts only what chance does not explain
     if count < 2:
         return one
