@@ -81,11 +81,15 @@ def with_plain_members(graph: Graph, found: SoftCover) -> SoftCover:
     cover, degree = found.memberships, np.diff(graph.indptr)
     if not cover.total:
         return found
-    usual = sum_by(cover.clusters, degree[cover.points], cover.k) / np.maximum(cover.sizes, 1)
+    ends = sum_by(cover.clusters, degree[cover.points], cover.k)
+    usual = ends / np.maximum(cover.sizes, 1)
     # A hub is linked to all members and has more edges than they do, or to half of them and has
     # twice as many, or anything between. That is because anyone may be linked to a few hubs.
     least = np.maximum(cover.sizes / 2, np.clip(cover.sizes, 2, 3))
-    pairs, links = graph.links(cover, degree > usual.min(), False, least)
+    # Its links count in units of the members' mean weight.
+    unit = sum_by(cover.clusters, graph.degree[cover.points], cover.k) / np.maximum(ends, 1)
+    pairs, weight = graph.links(cover, degree > usual.min(), least=(least - 0.5) * unit)
+    links = weight / unit[pairs.clusters]
     added = pairs.subset(links * degree[pairs.points] > (cover.sizes * usual)[pairs.clusters])
     for _ in range(2):  # a hub that finds a home takes its pendant nodes with it
         placed = cover.union(added)

@@ -48,9 +48,10 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
     the model's own search are only united or divided.
     """
     cover, rng, workers = found.cover.memberships, job.rng, job.workers
-    if divided := divided_by_features(found.cover, job.features, k):
+    if divided := divided_by_features(found, job.features, k):
         return divided
-    if job.graph.signed or not cover.k:
+    noisy = job.noise.nodes.any()  # the cut would put those outliers into communities
+    if (job.graph.signed and not noisy) or not cover.k:
         return SoftCover.certain(multilevel(job.graph, k, rng, workers))
     if k > cover.k:
         tree = tree_below(job.backbone, cover, rng, workers)
@@ -62,7 +63,7 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
         unions = Memberships.from_labels(labels := _unions(units, k), int(labels.max()) + 1)
         unions = _lowest_cut(job, units, unions, k)
         start = cover.relabelled(unions.labels(np.ones(unions.total))[cover.clusters], k)
-    if found.basis is not Basis.MODEL:
+    if found.basis is not Basis.MODEL and not noisy:
         start = _lowest_cut(job, job.graph, start, k)
     return _with_members(job, start, found.overlap_cost)
 
