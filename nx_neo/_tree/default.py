@@ -25,7 +25,6 @@ SHARP = 0.24
 # A small graph is partitioned several times, as long as all runs together read no more than so many
 # edge ends.
 MOST_RUNS, RUN_WORK = 5, 200_000
-CH=0;CH2=0
 
 def typical_partition(
     graph: Graph, component: Indices, rng: np.random.Generator, workers: Workers
@@ -77,7 +76,6 @@ def most_valuable(tree: Tree, values: Floats, graph: Graph | None = None) -> Mas
     # Two flat lists, since a list for each merge would set off the garbage collector.
     for merge, (left, right) in enumerate(zip(*tree.children.T.tolist(), strict=True), tree.tips):
         value_below, blur_below = best[left] + best[right], blurs[left] + blurs[right]
-        if CH and united[left] != united[right]: blur_below = blurs[right if united[left] else left] + CH2*blurs[left if united[left] else right]
         if value_below >= best[merge] or blur_below < 0:
             best[merge], blurs[merge], united[merge] = value_below, blur_below, False
     return np.array(united)
