@@ -9,8 +9,9 @@ from nx_neo._input.communities import Communities
 from nx_neo._input.graphs import has_no_nodes
 from nx_neo._input.options import MAX_ITER, TOL, Options
 from nx_neo._pipeline.draft import as_requested, find_communities
-from nx_neo._pipeline.finish import record, refine
+from nx_neo._pipeline.finish import Outcome, record, refine
 from nx_neo._pipeline.job import Job
+from nx_neo._pipeline.runs import best_run
 from nx_neo.cover import Cover
 
 
@@ -34,14 +35,19 @@ def neo_communities(
     max_size: int | None = None,
     fixed: Communities | None = None,
     features: Any = None,
+    n_init: int = 1,
 ) -> list[set[Any]]:
     """Find overlapping communities, and the nodes that belong to none.
 
     There are k communities, with (1 + alpha)·n memberships in all, that leave out at most beta·n
-    of the n nodes. With all three given, this is the papers' method: NEO-K-Means, initialised by
-    LRSDP, lowers the extended normalized cut, the sum of cut(C) / vol(C). Otherwise a statistical
-    model finds the finest communities, a tree over them gives the scale, and NEO-K-Means settles
-    what they leave open. That is slower, and finds heavy overlap better.
+    of the n nodes. By default a partition and one tree of merges find the communities, a
+    statistical model says who is shared and who is out, and NEO-K-Means with LRSDP decides what
+    the model doubts.
+
+    With `k`, `alpha` and `beta` all given, this is the papers' method: NEO-K-Means, initialised by
+    LRSDP, lowers the extended normalized cut, the sum of cut(C) / vol(C). It has the papers'
+    objective and kernel, and adds exact single moves and guards against degenerate communities.
+    For the published steps alone, also give a number for `sigma`.
 
     Parameters
     ----------
@@ -76,7 +82,7 @@ def neo_communities(
     tol : float, default 0.001
         A refinement stops when a step lowers the cut by less than this share of it. With 0 it runs
         until nothing improves.
-    seed : int, random.Random, numpy.random.RandomState or numpy.random.Generator, optional
+    seed : int, random.Random, or NumPy RandomState, Generator or SeedSequence, optional
         The same graph and seed give the same communities, for any `n_jobs`, and in any node order
         if the nodes can be sorted.
     n_jobs : int or None, default -1
@@ -88,23 +94,28 @@ def neo_communities(
         which reaches lower cuts and less often the real communities. ``"auto"`` is False when `k`,
         `alpha` and `beta` are all given, and `fixed` is not.
     resolution : float, default 1
-        Above 1 favours smaller communities, and below 1 larger ones. Not together with `k` or a
-        warm start.
+        Asks for about this many times as many communities, as far as the graph has thin places to
+        divide them at. Not together with `k` or a warm start.
     min_size : int or "auto", default "auto"
         The fewest nodes of a community, by default 3. Smaller ones merge with a neighbour or
-        dissolve. Not together with `k` or a warm start.
+        dissolve. Not together with `k`.
     max_size : int, optional
         The most nodes of a community. Larger ones are divided where they are thinnest. Not together
-        with `k`, a warm start or ``guided=False``.
+        with `k` or ``guided=False``.
     fixed : list of sets, optional
         Nodes that are known to belong together. Each set ends inside a community of its own, and
         the graph decides the rest. Not together with ``guided=False``.
     features : list of attribute names, DataFrame or matrix, optional
         What is known about the nodes: names of node attributes, a DataFrame indexed by node, or a
-        dense or sparse matrix with a row for each node of ``list(G)``. Text is a category, a
-        collection is a set of tags, a sequence of floats is an embedding, and a missing value says
-        nothing. Similar nodes get extra links, as far as the edges confirm the features, so noise
-        adds none. The cut and the strengths count those links too.
+        dense or sparse matrix with a row for each node of ``list(G)``. Dates and decimals are
+        numbers, text is a category, a collection is a set of tags, a sequence of floats is an
+        embedding, and a missing value says nothing. Similar nodes get extra links, as far as the
+        edges confirm the features, so noise adds none. The cut and the strengths count those links
+        too.
+    n_init : int, default 1
+        The number of runs, which share the `n_jobs` threads. The papers' method keeps the run with
+        the lowest cut. A call that estimates anything or is guided keeps the one that is most like
+        the others by `quality.average_f1`, which takes at least three. Only that run warns.
 
     Returns
     -------
@@ -128,6 +139,7 @@ def neo_communities(
     See Also
     --------
     neo_cover : The same communities, with outliers, strengths, the cut and the estimates.
+    neo_local : The communities of one node, without reading the rest of the graph.
 
     References
     ----------
@@ -186,6 +198,7 @@ def neo_communities(
         max_size=max_size,
         fixed=fixed,
         features=features,
+        n_init=n_init,
     ).communities
 
 
@@ -209,6 +222,7 @@ def neo_cover(
     max_size: int | None = None,
     fixed: Communities | None = None,
     features: Any = None,
+    n_init: int = 1,
 ) -> Cover:
     """Find the communities of `neo_communities`, and return all that is known about them.
 
@@ -216,15 +230,15 @@ def neo_cover(
     ----------
     G, k, alpha, beta, weight, init, sigma, max_iter, tol, seed, n_jobs, progress
         As for `neo_communities`, which also lists the errors and warnings.
-    guided, resolution, min_size, max_size, fixed, features
+    guided, resolution, min_size, max_size, fixed, features, n_init
         Likewise.
 
     Returns
     -------
     Cover
         The communities and outliers, each member's strength and confidence, the extended
-        normalized cut as `objective`, and `alpha` and `beta` as used. The confidence is None if
-        the call is unguided, or if the cut and not the model drew most of the graph.
+        normalized cut as `objective`, and `alpha` and `beta` as used. The confidence is None for
+        an unguided call, and for a graph that is nearly a tree.
 
     Examples
     --------
@@ -246,14 +260,19 @@ def neo_cover(
     True
     """
     options = Options.checked(
-        n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size, max_size, fixed
-    )
+        n_jobs, progress, init, sigma, max_iter, tol, guided, resolution, min_size, max_size, fixed,
+        n_init,
+    )  # fmt: skip
     if has_no_nodes(G) and is_auto(k):
         return Cover([])
     with Job.of(G, weight, k, alpha, beta, options, seed, features) as job:
-        draft = None  # with everything given, the papers' method makes its own start
-        if job.needs_draft:
-            found = find_communities(job)  # a partition, its tree, and the model's memberships
-            draft = as_requested(job, found)  # at the scale and within the sizes asked for
-        outcome = refine(job, draft)  # NEO-K-Means, LRSDP, and NEO-K-Means again
-        return Cover(record(job, outcome))
+        return Cover(record(job, best_run(job, _run)))
+
+
+def _run(job: Job) -> Outcome:
+    """Find communities once."""
+    draft = None  # with everything given, the papers' method makes its own start
+    if job.needs_draft:
+        found = find_communities(job)  # a partition, its tree, and the model's memberships
+        draft = as_requested(job, found)  # at the scale and within the sizes asked for
+    return refine(job, draft)  # NEO-K-Means, LRSDP, and NEO-K-Means again

@@ -12,11 +12,13 @@ import numpy as np
 from scipy import sparse
 
 from nx_neo._core.extras import require
-from nx_neo._core.typing import Floats
-from nx_neo._input.arguments import real_number
+from nx_neo._core.typing import Floats, Seed
+from nx_neo._input.arguments import real_number, whole_number
 from nx_neo._input.communities import Communities, indicator, member_rows, node_set, node_sets
-from nx_neo._input.graphs import read_graph
+from nx_neo._input.graphs import read_graph, read_sorted_graph
+from nx_neo._input.seed import generator
 from nx_neo._input.tags import read_tags, read_values
+from nx_neo._pipeline.stability import stabilities
 from nx_neo._scores import agreement, links, signs
 from nx_neo._scores.significance import p_values
 
@@ -33,6 +35,7 @@ __all__ = [
     "overlapping_modularity",
     "overlapping_nmi",
     "significance",
+    "stability",
 ]
 
 
@@ -249,6 +252,65 @@ def significance(G: Any, communities: Communities, *, weight: Hashable | None = 
     return p_values(*_read(G, communities, weight))
 
 
+def stability(
+    G: Any,
+    communities: Communities,
+    *,
+    runs: int = 10,
+    weight: Hashable | None = "weight",
+    seed: Seed = None,
+) -> Floats:
+    """Return how well each community survives a small change of the graph. Higher is better.
+
+    Each run drops a tenth of the edges at random, and finds communities in what is left. A
+    community's stability is the mean of its best Jaccard similarity with those: the nodes in both
+    over the nodes in either. Above 0.75 it comes back nearly whole, and below 0.5 it dissolves.
+
+    Parameters
+    ----------
+    G : networkx graph or adjacency matrix
+        As for `nx_neo.neo_communities`. A directed graph counts as A + Aᵀ.
+    communities : list of sets of nodes
+        They may overlap, need not cover `G`, and may come from any method.
+    runs : int, default 10
+        The number of changed graphs. Each takes about as long as a call of
+        `nx_neo.neo_communities`, and they share all usable CPUs.
+    weight : hashable or None, default "weight"
+        The edge attribute that holds the weight, 1 where it is missing. None ignores weights.
+    seed : int or random state, optional
+        As for `nx_neo.neo_communities`.
+
+    Returns
+    -------
+    numpy.ndarray
+        From 0 to 1, in the order of `communities`. It is 0 for a community without any edge.
+
+    See Also
+    --------
+    significance : Whether chance explains a community, which a stable one does not rule out.
+
+    Notes
+    -----
+    A run searches at the scale of the given communities: it asks for as many as would fill the
+    graph at their mean volume. The communities of its default scale count too, so that a few
+    chosen from a cover are not judged by their size alone. Score the levels of a hierarchy one at
+    a time. Nodes that are left without an edge do not count in that run, and parallel or opposite
+    edges are dropped together.
+
+    Examples
+    --------
+    A clique, and halves of two cliques:
+
+    >>> import networkx as nx
+    >>> from nx_neo import quality
+    >>> quality.stability(nx.ring_of_cliques(6, 8), [range(8), range(12, 20)], seed=0).round(2)
+    array([1.  , 0.33])
+    """
+    runs, rng = whole_number("runs", runs, 1), generator(seed)
+    nodes, _, graph = read_sorted_graph(G, weight)
+    return stabilities(graph, indicator(communities, nodes).astype(float), runs, rng)
+
+
 def enrichment(G: Any, communities: Communities, attribute: Any) -> "pd.DataFrame":
     """Return the values of a node attribute that mark each community. Needs pandas.
 
@@ -347,8 +409,7 @@ def average_f1(
     T, F = _read_pair(truth, found, nodes)
     if not (T.nnz and F.nnz):
         return float(T.nnz == F.nnz)
-    recovered = agreement.best_f1(T, F).mean()
-    return float((recovered + agreement.best_f1(F, T).mean()) / 2 if two_sided else recovered)
+    return agreement.two_sided_f1(T, F) if two_sided else float(agreement.best_f1(T, F).mean())
 
 
 def overlapping_nmi(

@@ -10,7 +10,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -61,14 +61,15 @@ def usable_cpus() -> int:
 class Workers:
     """The threads of one call. They start on first need and end with the `with` block."""
 
-    def __init__(self, count: int = 1) -> None:
-        self.count = count
+    def __init__(self, count: int = 1, parent: "Workers | None" = None) -> None:
+        self.count, self._parent, self._ended = count, parent, False
         self._pool = ThreadPoolExecutor(max(count - 1, 1), thread_name_prefix="nx_neo")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._ended = True
         self._pool.shutdown(cancel_futures=True)
 
     def few_blocks(self, work: Offsets) -> list[Block]:
@@ -83,6 +84,8 @@ class Workers:
 
     def map(self, task: Callable[[int, int], Result], blocks: Sequence[Block]) -> list[Result]:
         """Return `task(start, stop)` for each block. The calling thread does its share."""
+        if self._parent and self._parent._ended:
+            raise CancelledError  # only the main thread hears Ctrl-C, so the other runs end here
         if self.count == 1 or len(blocks) == 1:
             return [task(*block) for block in blocks]
         results: list[Any] = [None] * len(blocks)
@@ -100,6 +103,15 @@ class Workers:
         for helper in helpers:
             helper.result()
         return results
+
+    def side_by_side(self, run: Callable[[int, "Workers"], Result], count: int) -> list[Result]:
+        """Return `run(number, workers)` for each of `count` runs, which share out the threads."""
+
+        def task(number: int, _: int) -> Result:
+            with Workers(max(self.count // count, 1), self) as workers:
+                return run(number, workers)
+
+        return self.map(task, even_blocks(count, 1))
 
 
 def _take(queue: deque[int]) -> int | None:

@@ -2,6 +2,11 @@
 
 import inspect
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_held: ContextVar[list[str] | None] = ContextVar("held", default=None)
 
 
 class NEOWarning(UserWarning):
@@ -24,7 +29,21 @@ class NEOWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Issue a `NEOWarning` that points at the first frame outside this package."""
+    if (messages := _held.get()) is not None:
+        messages.append(message)
+        return
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "nx_neo":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, NEOWarning, stacklevel=level)
+
+
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """Collect what this thread would `warn` of. `warnings.catch_warnings` acts on all threads."""
+    messages: list[str] = []
+    token = _held.set(messages)
+    try:
+        yield messages
+    finally:
+        _held.reset(token)

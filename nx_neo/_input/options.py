@@ -38,6 +38,7 @@ class Options:
     min_size: int | None
     max_size: int | None
     fixed: list[set[Hashable]]
+    n_init: int
 
     @classmethod
     def checked(
@@ -53,6 +54,7 @@ class Options:
         min_size: object = "auto",
         max_size: object = None,
         fixed: Any = None,
+        n_init: object = 1,
     ) -> Self:
         """Refuse what is wrong for any graph."""
         if isinstance(init, str) and init not in ("lrsdp", "multilevel"):
@@ -75,6 +77,7 @@ class Options:
             None if is_auto(min_size) else whole_number("min_size", min_size, 1, alternative=_AUTO),
             None if max_size is None else whole_number("max_size", max_size, 1),
             [] if fixed is None else node_sets(fixed, "fixed"),
+            whole_number("n_init", n_init, 1),
         )
 
     @property

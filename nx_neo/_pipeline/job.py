@@ -68,7 +68,8 @@ class Job:
         if options.guided is False and (options.max_size or fixed.k):
             name = "fixed" if fixed.k else "max_size"
             raise ValueError(f"{name} binds NEO-K-Means, so it cannot be given with guided=False")
-        with Workers(options.threads) as workers, Progress(options.progress, 2) as bar:
+        steps = max(options.n_init, 2)  # the runs, or the two phases that every single run has
+        with Workers(options.threads) as workers, Progress(options.progress, steps) as bar:
             whole, rows = join_features(whole.without_unit(), blocks, request.k, rng, workers)
             # A fixed node cannot be set aside, so it weighs too little to change a cut, but not 0.
             lone = (whole.degree == 0) & (fixed.counts > 0)
@@ -88,6 +89,13 @@ class Job:
                 workers,
                 bar,
             )
+
+    def for_run(self, rng: np.random.Generator, workers: Workers) -> Self:
+        """Return the job of one run among several, which shares the graph and shows no bar."""
+        run = replace(self, rng=rng, workers=workers, bar=Progress(False, 0))
+        if self.needs_draft:
+            vars(run)["backbone"] = self.backbone  # `replace` leaves out what is cached
+        return run
 
     @property
     def guided(self) -> bool:

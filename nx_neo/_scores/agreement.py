@@ -18,6 +18,11 @@ def best_f1(cover: sparse.csr_array, other: sparse.csr_array) -> Floats:
     return best_partners(cover, other, lambda shared, a, b: 2 * shared / (a + b)).score
 
 
+def two_sided_f1(cover: sparse.csr_array, other: sparse.csr_array) -> float:
+    """Return the mean of each cover's mean `best_f1` against the other."""
+    return float(best_f1(cover, other).mean() + best_f1(other, cover).mean()) / 2
+
+
 def entropies(cover: sparse.csr_array) -> Floats:
     """Return the entropy of each community, as a yes-or-no question about a random node."""
     return _entropy(cover.sum(axis=0), cover.shape[0])
