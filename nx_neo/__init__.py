@@ -16,6 +16,7 @@ from nx_neo.generators import planted_cover_graph
 from nx_neo.hierarchy import neo_hierarchy
 from nx_neo.kernel import graph_kernel
 from nx_neo.kmeans import estimate_alpha_beta, neo_kmeans
+from nx_neo.local import neo_local
 from nx_neo.relaxation import Relaxation, solve_lrsdp, solve_sdp
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ __all__ = [
     "neo_cover",
     "neo_hierarchy",
     "neo_kmeans",
+    "neo_local",
     "planted_cover_graph",
     "quality",
     "set_community_attributes",

@@ -15,12 +15,13 @@ import nx_neo
 GRAPH = (
     "(G, k='auto', alpha='auto', beta='auto', *, weight='weight', init='lrsdp', sigma='auto', "
     "max_iter=100, tol=0.001, seed=None, n_jobs=-1, progress=False, guided='auto', "
-    "resolution=1.0, min_size='auto', max_size=None, fixed=None, features=None)"
+    "resolution=1.0, min_size='auto', max_size=None, fixed=None, features=None, n_init=1)"
 )
 SIGNATURES = {
     "neo_communities": GRAPH,
     "neo_cover": GRAPH,
     "neo_hierarchy": "(G, *, weight='weight', seed=None, n_jobs=-1, progress=False, features=None)",
+    "neo_local": "(G, source, *, weight='weight', seed=None)",
     "draw_clusters": (
         "(X, communities, ax=None, *, names=None, colors=None, node_size='auto', legend=True)"
     ),
@@ -88,6 +89,7 @@ SIGNATURES = {
     "quality.omega_index": "(truth, found, *, nodes=None)",
     "quality.overlapping_modularity": "(G, communities, *, weight='weight', resolution=1)",
     "quality.significance": "(G, communities, *, weight='weight')",
+    "quality.stability": "(G, communities, *, runs=10, weight='weight', seed=None)",
     "quality.overlapping_nmi": "(truth, found, *, nodes=None, method='mcdaid')",
 }
 ATTRIBUTES = {

@@ -103,17 +103,17 @@ def read_cover(
     """Return the nodes, by default a `Cover`'s own or else the members, and their memberships."""
     sets = node_sets(communities)
     if nodes is None:
-        nodes = communities.nodes if is_cover(communities) else _sorted(set().union(*sets))
+        nodes = communities.nodes if is_cover(communities) else sorted_nodes(set().union(*sets))
     if isinstance(nodes, str | bytes) or not isinstance(nodes, Iterable):
         raise TypeError(f"nodes must be a graph or a list of nodes, not {brief(nodes)}")
-    listed = _sorted(nodes) if isinstance(nodes, set | frozenset) else list(nodes)
+    listed = sorted_nodes(nodes) if isinstance(nodes, set | frozenset) else list(nodes)
     if len(node_set(listed, "nodes")) < len(listed):
         repeated, count = Counter(listed).most_common(1)[0]
         raise ValueError(f"nodes must be distinct, but {repeated!r} is there {count} times")
     return listed, Memberships.from_matrix(indicator(sets, listed, universe="nodes"))
 
 
-def _sorted(nodes: Set[Any]) -> list[Hashable]:
+def sorted_nodes(nodes: Set[Any]) -> list[Hashable]:
     """Order nodes of any types, since a set's own order differs from one process to the next."""
     listed = list(nodes)
     order = sorted_positions(listed)
@@ -130,7 +130,7 @@ def read_subset(nodes: Iterable[Hashable], known: Sequence[Hashable]) -> Offsets
             "nodes must list the nodes, not mark them: pass np.array(cover.nodes)[mask]"
         )
     if len(rows) < len(chosen):
-        unknown = _sorted(chosen.difference(known))[0]
+        unknown = sorted_nodes(chosen.difference(known))[0]
         raise ValueError(f"nodes holds {unknown!r}, which is not a node of this cover")
     return np.array(rows, np.int64)
 

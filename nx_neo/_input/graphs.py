@@ -83,8 +83,7 @@ def read_scaled_graph(
 
     `order` is another order for the nodes of a networkx graph.
     """
-    if callable(weight) or not isinstance(weight, Hashable):
-        raise TypeError(f"weight must be the name of an edge attribute or None, not {weight!r}")
+    check_weight_name(weight)
     nodes: Sequence[Hashable]
     if isinstance(G, nx.Graph):
         nodes = order or list(G)
@@ -94,7 +93,7 @@ def read_scaled_graph(
         A, exponent = _read_matrix(matrix, nodes, weight)
     if not nodes:
         raise ValueError("G has no nodes, but it needs at least one")
-    weights, shift = _normalized(A.data)
+    weights, shift = normalized(A.data)
     graph = Graph.from_csr(
         _frozen(A.indptr, np.int64), _frozen(A.indices, np.int32), _frozen(weights, np.float64)
     )
@@ -109,10 +108,26 @@ def read_scaled_graph(
     return nodes, graph, exponent + shift
 
 
+def check_weight_name(weight: object) -> None:
+    """Refuse what cannot name an edge attribute."""
+    if callable(weight) or not isinstance(weight, Hashable):
+        raise TypeError(f"weight must be the name of an edge attribute or None, not {weight!r}")
+
+
 def _read_networkx(
     G: nx.Graph, nodes: list[Hashable], weight: Hashable | None
 ) -> tuple[sparse.csr_array, int]:
     tails, heads, weights, has_attribute, other_names = read_edges(G, nodes, weight)
+    warn_of_weight_name(weight, has_attribute, other_names)
+    weights, exponent = normalized(weights)  # first, so that no sum overflows
+    A = from_entries(tails, heads, weights, (len(nodes), len(nodes)))
+    return A + A.T, exponent  # an undirected edge was listed from one end only
+
+
+def warn_of_weight_name(
+    weight: Hashable | None, has_attribute: bool, other_names: Set[Hashable]
+) -> None:
+    """Warn if what `read_edges` saw suggests that `weight` is misspelt."""
     if lookalikes := [name for name in other_names if _spelling(name) == _spelling(weight)]:
         name = min(lookalikes, key=repr)
         warn(
@@ -121,9 +136,6 @@ def _read_networkx(
         )
     elif not has_attribute:
         _warn_of_unknown_attribute(weight, "every edge counts as 1")
-    weights, exponent = _normalized(weights)  # first, so that no sum overflows
-    A = from_entries(tails, heads, weights, (len(nodes), len(nodes)))
-    return A + A.T, exponent  # an undirected edge was listed from one end only
 
 
 def _as_matrix(G: Any) -> tuple[Sequence[Hashable], Any]:
@@ -189,7 +201,7 @@ def _read_matrix(
         A.data = np.ones_like(A.data)
     if not asymmetry:
         return A, 0
-    A.data, exponent = _normalized(A.data)  # first, so that no sum overflows
+    A.data, exponent = normalized(A.data)  # first, so that no sum overflows
     return A + A.T, exponent
 
 
@@ -208,12 +220,12 @@ def _warn_of_unknown_attribute(weight: Hashable | None, instead: str) -> None:
         )
 
 
-def _normalized(weights: Floats) -> tuple[Floats, int]:
+def normalized(weights: Floats) -> tuple[Floats, int]:
     """Split weights other than 0 into scaled ones and the exponent. Powers of two scale exactly."""
     if not len(weights):
         return weights, 0
     if weights.min() < 0:
-        sizes, exponent = _normalized(abs(weights))
+        sizes, exponent = normalized(abs(weights))
         return np.copysign(sizes, weights), exponent
     exponent = math.frexp(weights.max())[1] - 1
     if exponent == 0 and weights.min() >= LIGHTEST:
