@@ -29,7 +29,8 @@ class NetworkxAdjacency:
         check_weight_name(weight)
         self.nodes, self._weight = G, weight
         self._sides = [G._adj, G._pred] if G.is_directed() else [G._adj]
-        self._has_attribute, self._other_names = False, set[Hashable]()
+        self._has_edge = self._has_attribute = False
+        self._other_names: set[Hashable] = set()
 
     def counts(self, nodes: Sequence[Hashable]) -> Offsets:
         """Return the number of each node's neighbours, without reading them."""
@@ -51,7 +52,7 @@ class NetworkxAdjacency:
 
     def warn(self) -> None:
         """Warn if the edges read so far suggest that the name of the weight is misspelt."""
-        if self._has_attribute is not None:
+        if self._has_edge:
             warn_of_weight_name(self._weight, self._has_attribute, self._other_names)
 
     def _read(self, rows: list[Any], nodes: list[Hashable]) -> tuple[Indices, Indices, Floats]:
@@ -60,6 +61,7 @@ class NetworkxAdjacency:
             adjacency=lambda: rows, is_directed=lambda: True, is_multigraph=self.nodes.is_multigraph
         )
         tails, heads, weights, has_attribute, other_names = read_edges(part, nodes, self._weight)
+        self._has_edge |= len(weights) > 0
         self._has_attribute |= has_attribute
         self._other_names |= other_names
         return tails, heads, weights
@@ -70,8 +72,8 @@ class MatrixAdjacency:
 
     def __init__(self, G: Any, weight: Hashable | None) -> None:
         self._labels, graph = read_graph(G, weight, signed=True)
-        self._matrix, labels = graph.matrix(), self._labels
-        self.nodes: Any = labels if isinstance(labels, range) else dict(zip(labels, range(graph.n)))
+        self._matrix = graph.matrix()
+        self.nodes = {node: row for row, node in enumerate(self._labels)}
 
     def counts(self, nodes: Sequence[Hashable]) -> Offsets:
         """Return the number of each node's neighbours."""
@@ -107,7 +109,10 @@ def read_source(source: Any, adjacency: Adjacency) -> list[Hashable]:
     """Return the sorted nodes of a collection, or `source` alone if it is a node itself."""
 
     def is_node(node: object) -> bool:
-        return isinstance(node, Hashable) and node in adjacency.nodes
+        try:
+            return node in adjacency.nodes
+        except TypeError:  # it cannot be hashed
+            return False
 
     if is_node(source):
         return [source]

@@ -13,11 +13,8 @@ from nx_neo._input.adjacency import Adjacency, Edges
 from nx_neo._input.graphs import normalized
 from nx_neo._input.matrices import from_entries
 
-DAMPING, STEPS = 0.85, 12  # of personalised PageRank: the usual share, and enough steps to rank by
-FIRST_BATCH = 32
-GROW=1
-POW=1
-ALLN=0
+DAMPING, STEPS = 0.85, 12  # of personalised PageRank: the usual value, and enough steps to rank by
+FIRST_BATCH = 32  # nodes; after that each batch doubles the ball. Smaller batches gain nothing.
 # A node with more neighbours is a hub. Its edges are known only from their other ends, but for a
 # source, which keeps this many of its heaviest.
 HUB = 2048
@@ -52,7 +49,7 @@ class Ball:
         while len(nearest := self._nearest()):
             taken = self._members[self.sources :]
             cost = np.where(self.counts > HUB, 0, self.counts)
-            batch = nearest[: min(max(len(taken) // GROW, FIRST_BATCH), size - len(taken))]
+            batch = nearest[: min(max(len(taken), FIRST_BATCH), size - len(taken))]
             batch = batch[cost[taken].sum() + np.cumsum(cost[batch]) <= work]
             if not len(batch):
                 return False
@@ -75,8 +72,11 @@ class Ball:
         loose = rng.permutation(np.flatnonzero((heads < 0) & (weights > 0)))
         first, second = loose[: len(loose) // 2 * 2].reshape(2, -1)
         heads[first] = tails[second]
-        both = np.append(inside, first)
-        return _symmetric(tails[inside], heads[inside], weights[inside], n), _symmetric(tails[both], heads[both], weights[both], n)
+        real, rewired = (
+            _symmetric(tails[kept], heads[kept], weights[kept], n)
+            for kept in (inside, np.append(inside, first))
+        )
+        return real, rewired
 
     def _read(self, batch: Offsets) -> None:
         if not len(batch):
@@ -88,12 +88,13 @@ class Ball:
         new = list(islice(self._number, len(self._nodes), None))
         self._nodes += new
         self.counts = np.append(self.counts, self._adjacency.counts(new))
-        self._entries.append((numbers[tails], numbers[heads], weights))
+        no_loop = tails != heads
+        self._entries.append((numbers[tails[no_loop]], numbers[heads[no_loop]], weights[no_loop]))
         tails, heads, weights = map(np.concatenate, zip(*self._entries, strict=True))
         self._rows = from_entries(tails, heads, normalized(weights)[0], (len(self._nodes),) * 2)
 
     def _nearest(self) -> Offsets:
-        """Return the members' other neighbours, by falling PageRank for each of their edges."""
+        """Return the members' other neighbours, nearest first."""
         links = abs(self._rows)
         degree, step = np.maximum(links.sum(axis=1), 1e-300), links.T
         start = np.arange(len(degree)) < self.sources
@@ -102,22 +103,25 @@ class Ball:
             rank = start + DAMPING * (step @ (rank / degree))
         rank[self._members] = 0
         outside = np.flatnonzero(rank)
-        key = rank[outside] / self.counts[outside]**POW
-        if ALLN: key[np.isin(outside,links.indices[:links.indptr[self.sources]])]*=ALLN
-        return outside[np.argsort(-key, kind="stable")]
+        # PageRank alone would fill the ball with hubs. Over the whole degree, it would leave out a
+        # community's leading members, and mean F1 is then about 0.01 lower.
+        return outside[np.argsort(-rank[outside] / np.sqrt(self.counts[outside]), kind="stable")]
 
 
 def _heaviest(edges: Edges) -> Edges:
-    """Leave out self-loops, and all but the `HUB` heaviest edges of each node."""
+    """Keep only the edges to the `HUB` neighbours that each node is most heavily linked to."""
     nodes, tails, heads, weights = edges
-    kept = tails != heads
-    for hub in np.flatnonzero(np.bincount(tails) > HUB):
-        row = np.flatnonzero(tails == hub)
-        total = np.bincount(heads[row], normalized(weights[row])[0], len(nodes)) 
-        reached = np.flatnonzero(total)
-        kept[row] &= np.isin(heads[row], reached[np.argsort(-total[reached], kind="stable")[:HUB]])
-    used, ends = np.unique([tails[kept], heads[kept]], return_inverse=True)
-    return Edges([nodes[i] for i in used.tolist()], *ends.reshape(2, -1), weights[kept])
+    if len(nodes) <= HUB or np.bincount(tails).max(initial=0) <= HUB:
+        return edges
+    rows = from_entries(tails, heads, normalized(weights)[0], (len(nodes), len(nodes)))
+    kept = np.ones(len(tails), bool)
+    for hub in np.flatnonzero(np.diff(rows.indptr) > HUB):
+        row = slice(rows.indptr[hub], rows.indptr[hub + 1])
+        lighter = rows.indices[row][np.argsort(-rows.data[row], kind="stable")[HUB:]]
+        kept &= (tails != hub) | ~np.isin(heads, lighter)
+    used = np.union1d(tails[kept], heads[kept])
+    tails, heads = np.searchsorted(used, [tails[kept], heads[kept]]).astype(np.int32)
+    return Edges([nodes[i] for i in used.tolist()], tails, heads, weights[kept])
 
 
 def _symmetric(tails: Indices, heads: Indices, weights: Floats, n: int) -> sparse.csr_array:

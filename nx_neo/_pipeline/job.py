@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from nx_neo._core.backbone import backbone
 from nx_neo._core.graph import Graph
@@ -14,6 +15,7 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask, Offsets, Seed
+from nx_neo._core.warnings import held_warnings
 from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.arguments import Request
 from nx_neo._input.communities import WarmStart
@@ -89,6 +91,17 @@ class Job:
                 workers,
                 bar,
             )
+
+    @classmethod
+    @contextmanager
+    def of_derived(cls, A: sparse.csr_array, rng: np.random.Generator) -> Iterator[Self]:
+        """Set up the default call, on one thread, for a graph that was made from the caller's.
+
+        Its warnings would be about a graph that the caller has not seen, so they are dropped.
+        """
+        options = Options.checked(n_jobs=None, progress=False)
+        with held_warnings(), cls.of(A, "weight", "auto", "auto", "auto", options, rng, None) as job:
+            yield job
 
     def for_run(self, rng: np.random.Generator, workers: Workers) -> Self:
         """Return the job of one run among several, which shares the graph and shows no bar."""

@@ -8,8 +8,6 @@ from scipy import sparse
 from nx_neo._core.graph import Graph
 from nx_neo._core.threads import Workers, usable_cpus
 from nx_neo._core.typing import Floats
-from nx_neo._core.warnings import held_warnings
-from nx_neo._input.options import Options
 from nx_neo._pipeline.draft import find_communities
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._pipeline.scale import with_number
@@ -49,12 +47,11 @@ def _best_jaccard(
     """Match each given community with those of `A`, at its default scale and with `k` of them."""
     if not A.nnz:
         return np.zeros(given.shape[1])
-    options = Options.checked(None, False)
-    with held_warnings(), Job.of(A, "weight", "auto", "auto", "auto", options, rng, None) as job:
+    with Job.of_derived(A, rng) as job:
         job = replace(job, workers=workers)
         default = find_communities(job)
         found = default.cover.memberships
         if (k := min(k, job.graph.n)) != found.k:
             found = found.beside(with_number(job, default, k).memberships)
     f1 = best_f1(given[~job.isolated], found.matrix())
-    return f1 / (2 - f1)
+    return f1 / (2 - f1)  # the Jaccard similarity of the same pair
