@@ -47,7 +47,8 @@ def neo_local(
     Warns
     -----
     NEOWarning
-        If chance explains all that was read. The list is then empty.
+        If chance explains all that was read. The list is then empty. If a source has more than
+        2,048 neighbours, and so gets only the communities around its heaviest edges.
 
     See Also
     --------
@@ -55,8 +56,8 @@ def neo_local(
 
     Notes
     -----
-    A community of more than about a thousand nodes is found only in part, or not at all. A source
-    with more than 2,048 neighbours gets the communities around its heaviest 2,048 edges.
+    A community of more than a few thousand nodes, or 50,000 edges, is found only in part or not at
+    all. The edges of `source` itself are always read, so a great hub takes time in proportion.
 
     Examples
     --------

@@ -24,7 +24,8 @@ class Ball:
     """Grows from the sources by personalised PageRank, and reads only its members' edges.
 
     Members and their neighbours are numbered as they are met, and in sorted order within a batch,
-    so that the order of the edges decides no tie. The sources come first.
+    so that the order of the edges decides no tie. The sources come first: `sources` is their
+    number, and `counts` has each node's number of neighbours.
     """
 
     def __init__(self, adjacency: Adjacency, sources: list[Hashable]) -> None:
@@ -34,6 +35,7 @@ class Ball:
         self._nodes, self.counts = list(sources), adjacency.counts(sources)
         self._entries: list[tuple[Indices, Indices, Floats]] = []
         self._members = np.arange(len(sources))
+        self.trimmed = False  # whether some edges of a source were left out
         self._read(self._members)
 
     @property
@@ -46,8 +48,15 @@ class Ball:
 
         Return whether no neighbour is left outside.
         """
-        while len(nearest := self._nearest()):
+        while len(self._members) < len(self._nodes):
             taken = self._members[self.sources :]
+            if len(taken) >= size:
+                return False
+            self.counts = np.append(
+                self.counts, self._adjacency.counts(self._nodes[len(self.counts) :])
+            )
+            if not len(nearest := self._nearest()):
+                break
             cost = np.where(self.counts > HUB, 0, self.counts)
             batch = nearest[: min(max(len(taken), FIRST_BATCH), size - len(taken))]
             batch = batch[cost[taken].sum() + np.cumsum(cost[batch]) <= work]
@@ -81,13 +90,11 @@ class Ball:
     def _read(self, batch: Offsets) -> None:
         if not len(batch):
             return
-        nodes, tails, heads, weights = _heaviest(
-            self._adjacency.edges([self._nodes[i] for i in batch.tolist()])
-        )
+        edges = self._adjacency.edges([self._nodes[i] for i in batch.tolist()])
+        nodes, tails, heads, weights = _heaviest(edges)
+        self.trimmed |= len(weights) < len(edges.weights)
         numbers = np.fromiter(map(self._number.__getitem__, nodes), np.int32)
-        new = list(islice(self._number, len(self._nodes), None))
-        self._nodes += new
-        self.counts = np.append(self.counts, self._adjacency.counts(new))
+        self._nodes += list(islice(self._number, len(self._nodes), None))
         no_loop = tails != heads
         self._entries.append((numbers[tails[no_loop]], numbers[heads[no_loop]], weights[no_loop]))
         tails, heads, weights = map(np.concatenate, zip(*self._entries, strict=True))
@@ -95,12 +102,13 @@ class Ball:
 
     def _nearest(self) -> Offsets:
         """Return the members' other neighbours, nearest first."""
-        links = abs(self._rows)
-        degree, step = np.maximum(links.sum(axis=1), 1e-300), links.T
+        links = abs(self._rows[self._members])
+        degree, step = np.maximum(links.sum(axis=1), 1e-300), links[:, self._members].T
         start = np.arange(len(degree)) < self.sources
         rank = start.astype(float)
         for _ in range(STEPS):
             rank = start + DAMPING * (step @ (rank / degree))
+        rank = links.T @ (rank / degree)
         rank[self._members] = 0
         outside = np.flatnonzero(rank)
         # PageRank alone would fill the ball with hubs. Over the whole degree, it would leave out a
@@ -126,7 +134,9 @@ def _heaviest(edges: Edges) -> Edges:
 
 def _symmetric(tails: Indices, heads: Indices, weights: Floats, n: int) -> sparse.csr_array:
     """Return the adjacency matrix in which each pair of nodes has the first weight listed."""
-    _, first = np.unique(pack(np.minimum(tails, heads), np.maximum(tails, heads)), return_index=True)
+    _, first = np.unique(
+        pack(np.minimum(tails, heads), np.maximum(tails, heads)), return_index=True
+    )
     first = first[tails[first] != heads[first]]
     half = from_entries(tails[first], heads[first], weights[first], (n, n))
     return sparse.csr_array(half + half.T)

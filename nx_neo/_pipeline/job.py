@@ -100,7 +100,10 @@ class Job:
         Its warnings would be about a graph that the caller has not seen, so they are dropped.
         """
         options = Options.checked(n_jobs=None, progress=False)
-        with held_warnings(), cls.of(A, "weight", "auto", "auto", "auto", options, rng, None) as job:
+        with (
+            held_warnings(),
+            cls.of(A, "weight", "auto", "auto", "auto", options, rng, None) as job,
+        ):
             yield job
 
     def for_run(self, rng: np.random.Generator, workers: Workers) -> Self:

@@ -15,7 +15,7 @@ from nx_neo._core.warnings import warn
 from nx_neo._model.model import Model
 from nx_neo._model.plain import with_plain_members
 from nx_neo._model.search import sample
-from nx_neo._pipeline.ball import Ball
+from nx_neo._pipeline.ball import HUB, Ball
 from nx_neo._pipeline.draft import find_communities
 from nx_neo._pipeline.explain import OVERLAP_COST, Basis
 from nx_neo._pipeline.job import MIN_SIZE, Job
@@ -54,6 +54,11 @@ def local_communities(ball: Ball, rng: np.random.Generator) -> list[set[Hashable
             "chance does not explain, or it is so large that only neo_communities can find it"
         )
         return []
+    if ball.trimmed:
+        warn(
+            f"source has more than {HUB:,} neighbours, so these are only the communities around "
+            "its heaviest edges: neo_communities finds them all"
+        )
     nodes, (offsets, members) = ball.nodes, own.by_cluster
     return [{nodes[i] for i in members[offsets[j] : offsets[j + 1]].tolist()} for j in range(own.k)]
 
