@@ -21,7 +21,7 @@ cdef int32_t MEMBER = -(1 << 30)  # added to a member's votes, which keeps it fr
 
 
 def keep_unexplained(
-    State state, int32_t[::1] kept, int64_t[::1] ends, double most_edges, int32_t start, int32_t stop
+    State state, int32_t[::1] kept, int64_t[::1] ends, double most_edges, int start, int stop
 ):
     """Copy the edges that communities do not explain, for a block of nodes.
 

@@ -12,7 +12,6 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
 
-
 # An outlier's home is a community that it has most of its edges into, or this share of a usual
 # member's edges and at least three. At a lower share, planted outliers get a home by chance.
 HOME = 1 / 3
@@ -54,7 +53,9 @@ def with_plain_cliques(graph: Graph, label: Indices, part: Indices, workers: Wor
     if not tried.any():
         return label
     inside = graph.keeping(graph.by_entry(np.where(tried, label, -1)) == label[graph.indices])
-    cliques = with_plain_members(inside, SoftCover.certain(parts.keeping(of_groups(part, tried, parts.k))))
+    cliques = with_plain_members(
+        inside, SoftCover.certain(parts.keeping(of_groups(part, tried, parts.k)))
+    )
     members = cliques.memberships.matrix()
     left_over = np.diff(inside.indptr) + 1 != np.diff((members @ members.T).indptr)
     exact = np.bincount(label, left_over) == 0

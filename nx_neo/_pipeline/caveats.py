@@ -32,7 +32,7 @@ def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budg
 
 
 def _left_out(job: Job, draft: Draft, state: SparseClustering) -> int:
-    """Count the members of communities that a given k has made outliers, if that is most of them."""
+    """Count the members that a given k has made outliers, if that is most of them."""
     placed = draft.default.cover.memberships.counts > 0
     if draft.as_found or job.request.beta is not None:
         return 0

@@ -102,10 +102,3 @@ def highest_marked(const int32_t[:, ::1] children, const uint8_t[::1] marked):
         if marked[top[tips + p]]:
             top[children[p, 0]] = top[children[p, 1]] = top[tips + p]
     return np.asarray(top)
-
-
-def least_upwards(const int32_t[:, ::1] children, double[::1] values):
-    """Lower each merge's value to the least of those below it."""
-    cdef Py_ssize_t p, tips = values.shape[0] - children.shape[0]
-    for p in range(children.shape[0]):
-        values[tips + p] = min(values[tips + p], values[children[p, 0]], values[children[p, 1]])

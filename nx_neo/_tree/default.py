@@ -15,16 +15,18 @@ CONTRAST, CROWDING = 2 / 3, 0.2
 # A component with less than this share of another's volume is left out of that one's `share`, so
 # that loose pairs and triangles change nothing.
 TINY = 0.02
-# The separate clusters of a neighbour graph are one community each, but separate social networks are
-# not. A component is judged as a graph of its own if it has a periphery: this share of its nodes with
-# under half the mean degree. Neighbour graphs and grids have below 0.15, and social graphs about 0.35.
+# The separate clusters of a neighbour graph are one community each, but separate social networks
+# are not. A component is judged as a graph of its own if it has a periphery: this share of its
+# nodes with under half the mean degree. Neighbour graphs and grids have below 0.15, and social
+# graphs about 0.35.
 PERIPHERY = 0.2
-# The mean crossing share below which a border is sharp: its nodes have over three times as many links
-# on their own side. Cuts through a continuum or through noise measure 0.27 to 0.36.
+# The mean crossing share below which a border is sharp: its nodes have over three times as many
+# links on their own side. Cuts through a continuum or through noise measure 0.27 to 0.36.
 SHARP = 0.24
 # A small graph is partitioned several times, as long as all runs together read no more than so many
 # edge ends.
 MOST_RUNS, RUN_WORK = 5, 200_000
+
 
 def typical_partition(
     graph: Graph, component: Indices, rng: np.random.Generator, workers: Workers
