@@ -66,12 +66,12 @@ def sample(model: Model, most: int = SAMPLES) -> SoftCover:
             model.sweep(sampling=True)
             covers.append(model.cover)
         pairs = reduce(Memberships.union, covers)
-        frequency = sum(cover.among(pairs) / len(covers) for cover in covers)
+        frequency = np.mean([cover.among(pairs) for cover in covers], axis=0)
         variance = (frequency * (1 - frequency)).sum() / len(covers)
         if len(covers) >= most or variance <= ENOUGH * frequency.sum():
             break
         model.refit()
-    placed = sum(cover.counts > 0 for cover in covers) >= PLACED * len(covers)
+    placed = np.mean([cover.counts > 0 for cover in covers], axis=0) >= PLACED
     likeliest = pairs.best(frequency) & placed[pairs.points]
     likely = (frequency >= MEMBER) & (np.diff(model.graph.indptr) > 1)[pairs.points]
     return SoftCover(pairs, frequency, likeliest | likely)

@@ -37,7 +37,7 @@ def default_communities(
         pieces.append((nodes, found.cover))
         volumes[found.basis] += len(subgraph.indices)
     if not divided.all():
-        pieces.append((np.arange(graph.n), SoftCover.certain(components.keeping(~divided))))
+        pieces.append((np.arange(graph.n, dtype=np.int32), SoftCover.certain(components.keeping(~divided))))
         structured = _have_structure(graph, components, tree, workers)
         ends = np.bincount(component, np.diff(graph.indptr))
         volumes[Basis.PARTITION] += int(ends[~divided & structured].sum())
@@ -53,12 +53,13 @@ def default_communities(
 
 
 def _groups(labels: Indices) -> Memberships:
-    numbers, labels = np.unique(labels, return_inverse=True)
-    return Memberships.from_labels(labels, len(numbers))
+    numbers, places = np.unique(labels, return_inverse=True)
+    return Memberships.from_labels(places, len(numbers))
 
 
 def _have_structure(graph: Graph, components: Memberships, tree: Tree, workers: Workers) -> Mask:
     """Mark the components that chance does not explain, even if they are one community each."""
     louvain = tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0))
     one_of_several_cliques = (edge_density(graph, components, workers) == 1) & (components.k > 1)
-    return one_of_several_cliques | (saving(graph, louvain, components.clusters, workers) > 1)
+    saved = saving(graph, louvain, components.clusters, workers)
+    return np.asarray(one_of_several_cliques | (saved > 1))
