@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set, Sized
-from itertools import repeat
 from numbers import Integral
 from reprlib import repr as brief
 from typing import Any, NamedTuple, Protocol, Self, TypeAlias, TypeGuard
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, Self, TypeAlias, TypeGuard
 import numpy as np
 from scipy import sparse
 
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.typing import Floats, Mask, Offsets
 from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.node_order import sorted_positions
@@ -164,31 +163,35 @@ def read_start(
 
 
 class WarmStart(NamedTuple):
-    """The communities of `init`, the nodes that are `new` to it, and each node's total `strength`.
+    """The communities of `init`, the nodes that are `new` to it, and what it knows of the edges.
 
-    That is NaN unless `init` is a result, which knows it.
+    That is each node's earlier `degree`, in any unit, and its total `strength`. Both are NaN unless
+    `init` is a result that had the node.
     """
 
     cover: Memberships
     new: Mask
+    degree: Floats
     strength: Floats
 
     @classmethod
     def read(cls, init: Communities, nodes: Sequence[Hashable], k: int | None) -> Self:
         """Check `init` as `read_start` does."""
-        cover, known = read_start(init, nodes, k, "G"), {}
-        if is_cover(init):
-            strength = getattr(init, "strength", None)
-            totals = repeat(np.nan) if strength is None else strength.sum(axis=1).tolist()
-            known = dict(zip(init.nodes, totals, strict=False))
-        new = np.array([node not in known for node in nodes]) & (cover.counts == 0)
-        return cls(cover, new, np.array([known.get(node, np.nan) for node in nodes]))
+        cover = read_start(init, nodes, k, "G")
+        known = init.nodes if is_cover(init) else []
+        position = {node: row for row, node in enumerate(known)}
+        rows = np.array([position.get(node, -1) for node in nodes], np.int64)
+        earlier = np.full((2, len(known) + 1), np.nan)  # the last column is for new nodes
+        record = getattr(init, "_record", None)
+        if record and record.degree is not None and record.strength is not None:
+            totals = sum_by(record.memberships.points, record.strength, len(known))
+            earlier[:, :-1] = record.degree, totals
+        return cls(cover, (rows < 0) & (cover.counts == 0), *earlier[:, rows])
 
     def without(self, isolated: Mask) -> Self:
         """Leave out the marked nodes."""
-        return type(self)(
-            set_aside(self.cover, isolated), self.new[~isolated], self.strength[~isolated]
-        )
+        cover, *by_node = self
+        return type(self)(set_aside(cover, isolated), *(values[~isolated] for values in by_node))
 
 
 def member_rows(communities: Communities, nodes: Sequence[Hashable]) -> sparse.csr_array:

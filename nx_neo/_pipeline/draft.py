@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Mask
-from nx_neo._pipeline.default import Found, default_communities
+from nx_neo._pipeline.default import Basis, Found, default_communities
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.scale import at_resolution, with_number
 from nx_neo._pipeline.signs import with_signed_splits
 from nx_neo._pipeline.sizes import within_sizes
-from nx_neo._pipeline.warm import steadied
+from nx_neo._pipeline.warm import resumed
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +27,15 @@ class Draft:
 
 
 def find_communities(job: Job) -> Found:
-    """Return the communities that the graph has at its default scale."""
+    """Return the communities that the graph has at its default scale, or at that of `init`."""
     with job.bar.extra_phase("search"):
+        if job.warm and (cover := resumed(job, job.warm)):
+            return Found(cover, Basis.PARTITION)
         found = default_communities(
             job.backbone, min(job.sizes.start, MIN_SIZE), job.rng, job.workers
         )
         if job.graph.signed:
             found = with_signed_splits(job, found)
-        if job.warm:
-            cover = steadied(job, job.warm, found.cover)
-            found = replace(found, cover=cover.mainly_connected(job.backbone, job.workers))
         return found
 
 

@@ -1,63 +1,141 @@
 """Warm starts, which change what has changed and nothing else.
 
-Another seed would move many members. So a member leaves or joins only if its links say so plainly.
+Earlier communities may be at any scale, so they are not judged afresh. A step is taken only if the
+edges call for it now, and if enough of them have changed that they may not have called for it
+before. So each node has a *change*: the share of its edge weight that may differ, from 0 to 1.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
-from nx_neo._core.typing import Mask
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Mask
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._input.communities import WarmStart
-from nx_neo._pipeline.job import Job
+from nx_neo._model.model import Model
+from nx_neo._model.plain import with_plain_members
+from nx_neo._model.search import sample
+from nx_neo._pipeline.job import MIN_SIZE, Job
+from nx_neo._pipeline.regroup import Changes, borders, born, ended, merged, split
 
-FEW = 0.25  # of a member's even share of its edges; with fewer links it may leave
-MANY = 0.75  # of a usual member's links; with more, and more than into its own, a node may join
-
-
-class _Signs(NamedTuple):
-    """Pairs, and those of them that the links speak against, or for."""
-
-    pairs: Memberships
-    weak: Mask
-    strong: Mask
-
-
-def steadied(job: Job, warm: WarmStart, found: SoftCover) -> SoftCover:
-    """Give each community that lives on its old members, but for those who plainly moved."""
-    cover, start = found.memberships, warm.cover
-    old = start.relabelled(start.matches(cover)[start.clusters], cover.k)
-    born = (old.sizes == 0)[cover.clusters]
-    pairs, weak, strong = _signs(job.backbone, old.union(cover.subset(born)), _touched(job, warm))
-    stays = old.subset(~pairs.subset(weak & ~cover.among(pairs)).among(old))
-    homeless = warm.new | (start.counts > 0) & (stays.counts == 0)
-    joins = born | homeless[cover.points] | pairs.subset(strong).among(cover)
-    return found.choosing(stays.union(cover.subset(joins)))
+# A member may leave with less than this part of its even share of its edges.
+FEW = 0.25
+# A node may join with this share of a usual member's links. The wide gap between the two keeps
+# those at the edge of a community from coming and going.
+MANY = 0.75
+# The assortativity below which a community has faded. Sets that ignore the edges have about 0, and
+# dense blocks that can just be found have 0.15.
+FADED = 0.1
 
 
-def _touched(job: Job, warm: WarmStart) -> Mask:
-    """Mark the nodes whose edges may have changed, as far as an earlier result's strengths tell."""
-    graph, cover = job.graph, warm.cover
-    links = cut_kernel(graph, job.workers).links(cover, cover)
-    strength = np.clip(links / graph.degree[cover.points], 0, 1)
-    touched = ~np.isclose(sum_by(cover.points, strength, graph.n), warm.strength, 1e-9, 0)
-    # Strengths say nothing of the edges inside a community that no edge leaves, or of an outlier's.
-    closed = sum_by(cover.clusters, 1 - strength, cover.k) < 1e-9
-    touched[cover.points[closed[cover.clusters]]] = True
-    return np.asarray(touched | (cover.counts == 0) & (abs(graph.matrix()) @ touched > 0))
+def resumed(job: Job, warm: WarmStart) -> SoftCover | None:
+    """Return the communities of `init` as they are now, or None if a fresh search is due."""
+    change = measure_change(job.graph, warm, job.workers)
+    return resume(job.backbone, warm.cover, change, job.rng, job.workers, not job.request.k)
 
 
-def _signs(graph: Graph, cover: Memberships, touched: Mask) -> _Signs:
-    reached, weights = graph.links(cover, touched | (cover.counts > 0))
-    pairs = cover.union(reached.subset(touched[reached.points]))
+def measure_change(graph: Graph, warm: WarmStart, workers: Workers) -> Floats:
+    """Estimate each node's change from its earlier degree and strength. If unknown, it is 1."""
+    cover = warm.cover
+    links = cut_kernel(graph, workers).links(cover, cover)
+    strength = sum_by(cover.points, np.clip(links / graph.degree[cover.points], 0, 1), graph.n)
+    # Weights are rescaled as they are read, so the usual ratio of degrees stands for no change.
+    ratio = warm.degree / graph.degree
+    ratio /= np.median(ratio[ratio > 0]) if (ratio > 0).any() else 1
+    inside, outside = strength - ratio * warm.strength, 1 - strength - ratio * (1 - warm.strength)
+    change = np.fmin(abs(inside) + abs(outside), 1)
+    return np.where(change > 1e-9, change, 0)
+
+
+def resume(
+    graph: Graph,
+    earlier: Memberships,
+    change: Floats,
+    rng: np.random.Generator,
+    workers: Workers,
+    regroup: bool = True,
+) -> SoftCover | None:
+    """Bring an `earlier` cover up to date with a backbone, given each node's `change`.
+
+    With `regroup`, communities split, begin, merge and end, and the result is None if most of them
+    are gone. Without it only members move. No community of the result is empty or a copy.
+    """
+    if not (linked := graph.degree > 0).any():
+        return None
+    graph, change = graph.without_isolated(), np.asarray(change[linked], float)
+    earlier = Memberships.from_matrix(earlier.matrix()[linked])
+    cover = earlier.keeping(earlier.sizes > 0)
+    changes = Changes(graph, change, rng, workers)
+    if regroup and (cover.k < 2 or _has_faded(changes, cover)):
+        return None
+    model = Model(graph, rng, workers)
+    if regroup and change.any():
+        cover = split(changes, cover)
+        newborn = born(changes, model, cover)
+        cover = ended(changes, model, merged(changes, cover.beside(newborn)))
+        if cover.k < 2 or 2 * graph.degree @ (cover.counts > 0) < graph.degree @ (
+            earlier.counts > 0
+        ):
+            return None
+    cover = _moved(changes, model, cover, lost=cover.counts < earlier.counts)
+    if regroup:
+        cover = changes.connected(cover, MIN_SIZE)
+    cover = _without_copies(cover, rng)
+    if not cover.k:
+        return None
+    model.restart(cover)
+    np.asarray(model.margin)[:] = 0
+    return with_plain_members(graph, sample(model)).choosing(cover).at_points(linked)
+
+
+def _has_faded(changes: Changes, cover: Memberships) -> bool:
+    """Tell whether the change has left most of the communities no better than random sets."""
+    border, volume = borders(changes, cover), changes.volume(cover)
+    faded = (border < FADED) & (border + changes.amount(cover) / volume >= FADED)
+    return bool(2 * volume[faded].sum() > volume.sum())
+
+
+def _moved(changes: Changes, model: Model, cover: Memberships, lost: Mask) -> Memberships:
+    """Let members leave and join where both their links and the model say so.
+
+    The model alone places the nodes that are new, or that have `lost` a community.
+    """
+    graph, change = changes.graph, changes.by_node
+    leaving, joining = _unsettled(graph, cover, change)
+    homeless = lost | (cover.counts == 0) & (change >= 0.5)
+    free = homeless | (leaving.counts > 0) | (joining.counts > 0)
+    if not free.any():
+        return cover
+    model.restart(cover)
+    for _ in range(3):
+        np.asarray(model.margin)[:] = np.where(free, 0, np.inf)
+        model.sweep(sampling=False)
+        model.refit()
+    wanted = with_plain_members(graph, SoftCover.certain(model.cover)).memberships
+    stays = cover.subset(wanted.among(cover) | ~leaving.among(cover))
+    homeless |= (stays.counts == 0) & (cover.counts > 0)
+    return stays.union(wanted.subset(homeless[wanted.points] | joining.among(wanted)))
+
+
+def _unsettled(graph: Graph, cover: Memberships, change: Floats) -> tuple[Memberships, Memberships]:
+    """Return the members whose links have become few, and the others whose links have become many."""
+    reached, weights = graph.links(cover, (change > 0) | (cover.counts > 0))
+    pairs = cover.union(reached)
     links, held = reached.spread(weights, pairs), cover.among(pairs)
-    weak = links * cover.counts[pairs.points] < FEW * graph.degree[pairs.points]
-    usual = sum_by(cover.clusters, links[held], cover.k) / np.maximum(cover.sizes, 1)
-    best = np.zeros(graph.n)
-    np.maximum.at(best, cover.points, links[held])
-    strong = (links > best[pairs.points]) & (links >= MANY * usual[pairs.clusters])
-    return _Signs(pairs, weak & touched[pairs.points], strong)
+    changed = (change * graph.degree)[pairs.points]
+    few = FEW * (graph.degree / np.maximum(cover.counts, 1))[pairs.points]
+    many = MANY * (sum_by(cover.clusters, links[held], cover.k) / cover.sizes)[pairs.clusters]
+    return (
+        pairs.subset(held & (links < few) & (links + changed >= few)),
+        pairs.subset(~held & (links >= many) & (links - changed < many)),
+    )
+
+
+def _without_copies(cover: Memberships, rng: np.random.Generator) -> Memberships:
+    """Drop empty and repeated communities. Equal sets have equal sums of random numbers."""
+    sums = sum_by(cover.clusters, rng.random(cover.n)[cover.points], cover.k)
+    first = np.zeros(cover.k, bool)
+    first[np.unique(sums, return_index=True)[1]] = True
+    return cover.keeping(first & (cover.sizes > 0))

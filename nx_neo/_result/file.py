@@ -65,6 +65,7 @@ def _to_fields(record: Record) -> dict[str, Any]:
         "communities": by_community(pairs.points),
         "strength": by_community(record.strength),
         "confidence": by_community(record.confidence),
+        "degree": None if record.degree is None else record.degree.tolist(),
         "alpha": record.alpha,
         "beta": record.beta,
         "history": None if record.history is None else names.encode(record.history),
@@ -92,6 +93,9 @@ def _from_fields(fields: dict[str, Any]) -> Record:
         return np.asarray(values[places.data])
 
     history, parents, labels = fields["history"], fields["parents"], fields["row_labels"]
+    if (degree := fields.get("degree")) is not None:
+        degree = _read_numbers(degree, "degree", np.float64)
+        _require(len(degree) == len(nodes) and (degree >= 0).all(), "degree must match nodes")
     if history is not None:
         history = names.decode(history)
         numbers = isinstance(history, tuple) and all(isinstance(x, int | float) for x in history)
@@ -118,6 +122,7 @@ def _from_fields(fields: dict[str, Any]) -> Record:
         centers=_read_centers(fields, k),
         parents=parents,
         row_labels=labels,
+        degree=degree,
     )
 
 

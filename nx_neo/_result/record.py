@@ -35,7 +35,7 @@ class Record:
     centers: Reals | None = None
     parents: tuple[int, ...] | None = None
     row_labels: "pd.Index | None" = None
-    degree: Floats | None = None  # only to rank members for display, so it is not saved
+    degree: Floats | None = None  # in any unit; it ranks members, and shows a warm start what is new
 
     @classmethod
     def build(
