@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Mask
-from nx_neo._pipeline.default import Basis, Found, default_communities
+from nx_neo._pipeline.default import Found, default_communities
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.scale import at_resolution, with_number
@@ -29,8 +29,8 @@ class Draft:
 def find_communities(job: Job) -> Found:
     """Return the communities that the graph has at its default scale, or at that of `init`."""
     with job.bar.extra_phase("search"):
-        if job.warm and (cover := resumed(job, job.warm)):
-            return Found(cover, Basis.PARTITION)
+        if job.warm and (found := resumed(job, job.warm)):
+            return found
         found = default_communities(
             job.backbone, min(job.sizes.start, MIN_SIZE), job.rng, job.workers
         )

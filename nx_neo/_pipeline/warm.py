@@ -17,12 +17,12 @@ from nx_neo._input.communities import WarmStart
 from nx_neo._model.model import Model
 from nx_neo._model.plain import with_plain_members
 from nx_neo._model.search import sample
-from nx_neo._pipeline.job import MIN_SIZE, Job
-from nx_neo._pipeline.regroup import Changes, borders, born, ended, merged, split
+from nx_neo._pipeline.default import Basis, Found
+from nx_neo._pipeline.job import Job
+from nx_neo._pipeline.regroup import FEW, Changes, born, in_pieces, merged, split, surviving
+from nx_neo._pipeline.signs import with_signed_splits
 
-# A member may leave with less than this part of its even share of its edges.
-FEW = 0.25
-# A node may join with this share of a usual member's links. The wide gap between the two keeps
+# A node may join with this share of a usual member's links. The wide gap to `FEW` keeps
 # those at the edge of a community from coming and going.
 MANY = 0.75
 # The assortativity below which a community has faded. Sets that ignore the edges have about 0, and
@@ -30,10 +30,17 @@ MANY = 0.75
 FADED = 0.1
 
 
-def resumed(job: Job, warm: WarmStart) -> SoftCover | None:
+def resumed(job: Job, warm: WarmStart) -> Found | None:
     """Return the communities of `init` as they are now, or None if a fresh search is due."""
-    change = measure_change(job.graph, warm, job.workers)
-    return resume(job.backbone, warm.cover, change, job.rng, job.workers, not job.request.k)
+    change, free = measure_change(job.graph, warm, job.workers), job.request.k is None
+    if free and warm.cover.k < 2:
+        return None
+    cover = resume(job.backbone, warm.cover, change, job.rng, job.workers, regroup=free)
+    # One community says that there are none, which only a fresh search can tell.
+    if cover is None or (free and cover.k < 2):
+        return None
+    found = Found(cover, Basis.PARTITION)
+    return with_signed_splits(job, found) if free and job.graph.signed and change.any() else found
 
 
 def measure_change(graph: Graph, warm: WarmStart, workers: Workers) -> Floats:
@@ -67,46 +74,42 @@ def resume(
     graph, change = graph.without_isolated(), np.asarray(change[linked], float)
     earlier = Memberships.from_matrix(earlier.matrix()[linked])
     cover = earlier.keeping(earlier.sizes > 0)
-    changes = Changes(graph, change, rng, workers)
-    if regroup and (cover.k < 2 or _has_faded(changes, cover)):
-        return None
-    model = Model(graph, rng, workers)
-    if regroup and change.any():
-        cover = split(changes, cover)
-        newborn = born(changes, model, cover)
-        cover = ended(changes, model, merged(changes, cover.beside(newborn)))
-        if cover.k < 2 or 2 * graph.degree @ (cover.counts > 0) < graph.degree @ (
-            earlier.counts > 0
-        ):
+    changes = Changes(graph, change, Model(graph, rng, workers), rng, workers)
+    if regroup and change.any() and cover.k:
+        if _has_faded(changes, cover):
             return None
-    cover = _moved(changes, model, cover, lost=cover.counts < earlier.counts)
+        cover = split(changes, in_pieces(changes, cover))
+        cover = surviving(changes, merged(changes, cover.beside(born(changes, cover))))
+        if 2 * graph.degree @ (cover.counts > 0) < graph.degree @ (earlier.counts > 0):
+            return None
+    cover = _moved(changes, cover, lost=cover.counts < earlier.counts)
     if regroup:
-        cover = changes.connected(cover, MIN_SIZE)
+        cover = in_pieces(changes, cover)
     cover = _without_copies(cover, rng)
     if not cover.k:
         return None
-    model.restart(cover)
-    np.asarray(model.margin)[:] = 0
-    return with_plain_members(graph, sample(model)).choosing(cover).at_points(linked)
+    changes.model.restart(cover)  # its samples only give the confidence
+    np.asarray(changes.model.margin)[:] = 0
+    return with_plain_members(graph, sample(changes.model)).choosing(cover).at_points(linked)
 
 
 def _has_faded(changes: Changes, cover: Memberships) -> bool:
     """Tell whether the change has left most of the communities no better than random sets."""
-    border, volume = borders(changes, cover), changes.volume(cover)
+    border, volume = changes.border(cover), changes.volume(cover)
     faded = (border < FADED) & (border + changes.amount(cover) / volume >= FADED)
     return bool(2 * volume[faded].sum() > volume.sum())
 
 
-def _moved(changes: Changes, model: Model, cover: Memberships, lost: Mask) -> Memberships:
+def _moved(changes: Changes, cover: Memberships, lost: Mask) -> Memberships:
     """Let members leave and join where both their links and the model say so.
 
     The model alone places the nodes that are new, or that have `lost` a community.
     """
-    graph, change = changes.graph, changes.by_node
+    graph, change, model = changes.graph, changes.by_node, changes.model
     leaving, joining = _unsettled(graph, cover, change)
     homeless = lost | (cover.counts == 0) & (change >= 0.5)
     free = homeless | (leaving.counts > 0) | (joining.counts > 0)
-    if not free.any():
+    if not (free.any() and cover.k):
         return cover
     model.restart(cover)
     for _ in range(3):
@@ -120,7 +123,7 @@ def _moved(changes: Changes, model: Model, cover: Memberships, lost: Mask) -> Me
 
 
 def _unsettled(graph: Graph, cover: Memberships, change: Floats) -> tuple[Memberships, Memberships]:
-    """Return the members whose links have become few, and the others whose links have become many."""
+    """Return the memberships whose links have become few, and the others that now have many."""
     reached, weights = graph.links(cover, (change > 0) | (cover.counts > 0))
     pairs = cover.union(reached)
     links, held = reached.spread(weights, pairs), cover.among(pairs)
