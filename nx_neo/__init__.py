@@ -17,6 +17,7 @@ from nx_neo.hierarchy import neo_hierarchy
 from nx_neo.kernel import graph_kernel
 from nx_neo.kmeans import estimate_alpha_beta, neo_kmeans
 from nx_neo.relaxation import Relaxation, solve_lrsdp, solve_sdp
+from nx_neo.sequence import neo_sequence
 
 if TYPE_CHECKING:
     from nx_neo.estimator import NEOKMeans as NEOKMeans
@@ -42,6 +43,7 @@ __all__ = [
     "neo_cover",
     "neo_hierarchy",
     "neo_kmeans",
+    "neo_sequence",
     "planted_cover_graph",
     "quality",
     "set_community_attributes",

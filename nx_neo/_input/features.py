@@ -14,6 +14,7 @@ import scipy.sparse as sp
 from nx_neo._core.typing import Floats, Mask, Offsets
 from nx_neo._core.warnings import warn
 from nx_neo._input import tables
+from nx_neo._input.graphs import Reweighted
 from nx_neo._input.values import as_numbers, is_missing
 
 _FORMS = "a list of node attribute names, a DataFrame, or a matrix with a row for each node"
@@ -38,6 +39,7 @@ def read_features(
 
 
 def _attribute(G: Any, name: Hashable, nodes: Sequence[Hashable]) -> list[Any]:
+    G = G.graph if isinstance(G, Reweighted) else G
     if not isinstance(G, nx.Graph):
         raise TypeError(
             "features names node attributes, which only a networkx graph has: pass a DataFrame "

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Hashable, Sequence, Set, ValuesView
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -25,6 +25,14 @@ from nx_neo._input.tables import is_table
 LIGHTEST = 2.0**-250
 
 _CONVERSIONS = {"igraph": "G.to_networkx()", "networkit": "networkit.nxadapter.nk2nx(G)"}
+
+
+class Reweighted(NamedTuple):
+    """A caller's `graph`, with a symmetric `matrix` over its `nodes` in place of its own edges."""
+
+    graph: Any
+    nodes: Sequence[Hashable]
+    matrix: sparse.csr_array
 
 
 def read_graph(
@@ -128,6 +136,8 @@ def _read_networkx(
 
 def _as_matrix(G: Any) -> tuple[Sequence[Hashable], Any]:
     """Return the nodes, and a SciPy or NumPy matrix, of a graph that is not networkx's."""
+    if isinstance(G, Reweighted):
+        return G.nodes, G.matrix
     if sparse.issparse(G) or isinstance(G, np.ndarray):
         if G.ndim == 2 and G.shape[0] != G.shape[1]:
             raise ValueError(_rectangle_error(G))

@@ -1,4 +1,4 @@
-"""Checks of a sequence of covers, and of the graph that tracks it."""
+"""Checks of a sequence of graphs or covers, and of the graph that tracks it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from reprlib import repr as brief
@@ -16,6 +16,17 @@ def read_threshold(threshold: object) -> float:
     if least > 1:
         raise ValueError(f"threshold is a Jaccard index and must be at most 1, not {threshold}")
     return least
+
+
+def read_graphs(graphs: object) -> Iterable[Any]:
+    """Return the graphs in their order, and refuse a single graph in their place."""
+    single = isinstance(graphs, nx.Graph) or len(getattr(graphs, "shape", ())) == 2
+    if single or isinstance(graphs, str | bytes | Mapping | Set) or not isinstance(graphs, Iterable):
+        raise TypeError(
+            f"graphs must be a list of graphs in order of time, not a {type(graphs).__name__}. "
+            "From a dict of graphs, pass its .values(); for one graph, call neo_cover"
+        )
+    return graphs
 
 
 def read_covers(covers: object) -> Iterator[Communities]:
