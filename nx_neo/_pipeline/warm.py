@@ -79,11 +79,14 @@ def resume(
         if _has_faded(changes, cover):
             return None
         cover = split(changes, in_pieces(changes, cover))
-        cover = surviving(changes, merged(changes, cover.beside(born(changes, cover))))
+        cover = surviving(changes, merged(changes, cover))
         if 2 * graph.degree @ (cover.counts > 0) < graph.degree @ (earlier.counts > 0):
             return None
     cover = _moved(changes, cover, lost=cover.counts < earlier.counts)
-    if regroup:
+    if regroup and change.any():
+        # Only now, so that the new members of an old community do not found one of their own.
+        if (newborn := born(changes, cover)).k:
+            cover = _moved(changes, merged(changes, cover.beside(newborn)), lost=change < 0)
         cover = in_pieces(changes, cover)
     cover = _without_copies(cover, rng)
     if not cover.k:
