@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.memberships import Memberships, sum_by
@@ -152,7 +153,11 @@ def _partition(changes: Changes, graph: Graph) -> Indices:
     linked, labels = graph.degree > 0, np.full(graph.n, -1, np.int32)
     graph = graph.without_isolated()
     component, count = graph.components()
-    label = typical_partition(graph, component, changes.rng, changes.workers)[1]
+    # A cold call divides whatever is most of its graph, so one edge stands in for the remainder.
+    remainder = max(changes.graph.degree.sum() - graph.degree.sum(), 1) / 2 * (1 - np.eye(2))
+    whole = Graph.from_matrix(sp.csr_array(sp.block_diag([graph.matrix(), sp.csr_array(remainder)])))
+    label = typical_partition(whole, whole.components()[0], changes.rng, changes.workers)[1]
+    label = renumber(label[:-2])[0]
     real = saving(graph, label, component, changes.workers) > 0
     labels[linked] = renumber(np.where(real[component], count + label, component))[0]
     return labels
