@@ -65,8 +65,8 @@ def neo_communities(
         ``"lrsdp"`` then solves a low-rank semidefinite relaxation from that result and refines
         again; it never ends at a higher cut. Sets are communities to continue from, and need not
         keep the budgets. They can split, merge, begin and end, unless `k`, or both `alpha` and
-        `beta`, are given. A `Cover` may be of an earlier state of the graph, and its strengths
-        show whose edges have changed.
+        `beta`, are given. A `Cover` may be of an earlier state of the graph, and then only
+        what has changed since is reconsidered.
     sigma : float or "auto", default "auto"
         A number takes just the published steps with the kernel σD⁻¹ + D⁻¹AD⁻¹, until one fails to
         lower the cut. ``"auto"`` is 0, and in an unguided call adds exact single moves and guards

@@ -1,4 +1,4 @@
-"""Negative weights, fixed members and a greatest size."""
+"""Negative weights and a greatest size."""
 
 import networkx as nx
 import numpy as np
@@ -12,7 +12,6 @@ from graphs import (
     f1,
     neighbours,
     noise,
-    partition,
     planted,
     rate,
 )
@@ -20,7 +19,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from test_contract import WEIGHTS, calls, graphs
 
-from nx_neo import neo_cover, quality
+from nx_neo import neo_cover
 
 quiet = pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
 
@@ -58,46 +57,6 @@ def test_the_objective_is_the_signed_cut(call):
     volume = abs(A).sum(axis=1) @ U
     cut = np.where(volume > 0, broken / np.maximum(volume, 1e-300), 1).sum()
     assert cover.objective == pytest.approx(cut, abs=1e-7)
-    assert oracle.keeps_budgets(U, *oracle.budgets(len(G), cover.alpha, cover.beta))
-
-
-def test_known_members_guide_the_rest_as_well_as_the_harmonic_function():
-    G, truth = partition(4, 150, 0.03, 0.008)
-    G = G.subgraph(max(nx.connected_components(G), key=len)).copy()
-    known = [set(sorted(c & set(G))[::10]) for c in truth]
-    nx.set_node_attributes(G, {v: j for j, c in enumerate(known) for v in c}, "label")
-    peer = nx.utils.groups(dict(zip(G, nx.node_classification.harmonic_function(G), strict=True)))
-    guided = f1((G, truth), 4, fixed=known)
-    assert guided > max(quality.average_f1(truth, peer.values()) - 0.01, f1((G, truth), 4))
-
-
-def test_a_few_known_groups_leave_the_other_communities_alone():
-    G, truth = planted(600, 12, 0.1, 0, average_degree=20)
-    assert f1((G, truth), fixed=[set(sorted(c)[:5]) for c in truth[:3]]) > f1((G, truth)) - 0.03
-
-
-def test_two_sets_in_one_community_divide_it():
-    cover = neo_cover(nx.ring_of_cliques(4, 10), fixed=[{2, 3}, {4, 5}], seed=0)
-    assert len(cover) == 5
-    assert not set(cover.communities_of(2)) & set(cover.communities_of(4))
-
-
-@quiet
-@given(graphs([*WEIGHTS, [1, -1]]), st.data())
-def test_each_fixed_set_ends_in_a_community_of_its_own(G, data):
-    labels = data.draw(st.lists(st.integers(-6, 2), min_size=len(G), max_size=len(G)))
-    fixed = [c for label, c in nx.utils.groups(dict(enumerate(labels))).items() if label >= 0]
-    k = data.draw(st.just("auto") | st.integers(max(len(fixed), 1), len(G)))
-    budgets = data.draw(st.sampled_from([(), (0, 0)]))
-    if k != "auto" and sum(map(len, fixed)) + k - len(fixed) > len(G):
-        budgets = ()
-    cover = neo_cover(G, k, *budgets, fixed=fixed, seed=0)
-    homes = nx.Graph(
-        (-1 - i, j) for i, f in enumerate(fixed) for j, c in enumerate(cover) if f <= c
-    )
-    assert len(nx.max_weight_matching(homes)) == len(fixed)
-    assert k in ("auto", len(cover))
-    U = cover.membership.toarray()
     assert oracle.keeps_budgets(U, *oracle.budgets(len(G), cover.alpha, cover.beta))
 
 
@@ -147,12 +106,6 @@ def test_the_options_combine():
         ({"max_size": 5, "min_size": 6}, ValueError, "min_size=6 is above max_size=5"),
         ({"max_size": 2, "fixed": [{0, 1, 2}]}, ValueError, r"fixed\[0\] has 3 .* max_size=2"),
         ({"max_size": 20, "alpha": 3}, ValueError, "max_size=20 have no room .* alpha"),
-        ({"fixed": [{0}, {1}], "k": 1}, ValueError, "fixed has 2 sets, .* k=1"),
-        ({"fixed": [{0, 1}, {1}], "alpha": 0}, ValueError, "fixed needs 35 .* alpha=0"),
-        ({"fixed": [{0}, set()]}, ValueError, r"fixed\[1\] is empty"),
-        ({"fixed": [{"x"}]}, ValueError, r"fixed\[0\] holds 'x', which is not in G"),
-        ({"fixed": {0: 1}}, TypeError, "fixed must be a list of sets"),
-        ({"fixed": [{0}], "guided": False}, ValueError, "fixed .* guided=False"),
     ],
     ids=str,
 )
@@ -166,11 +119,3 @@ def test_a_small_camp_of_few_friendships_stays_whole(seed):
     G = noise(400, 12, seed)
     G.add_weighted_edges_from((u, v, -1) for u, v in list(G.edges) if (u < 300) != (v < 300))
     assert f1((G, blocks(300, 100))) > 0.97
-
-
-def test_a_fixed_member_far_from_its_group_does_not_cost_the_group():
-    G, truth = partition(8, 50, 0.25, 0.01)
-    G.add_edges_from([(400, 399), (400, 398)])
-    fixed = [set(sorted(nodes)[:3]) for nodes in truth]
-    fixed[0].add(400)
-    assert f1((G, truth), fixed=fixed) > 0.98

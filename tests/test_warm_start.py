@@ -5,7 +5,7 @@ from itertools import combinations, product
 import networkx as nx
 import numpy as np
 import pytest
-from graphs import blocks, covers, f1, neighbours, noise, partition, planted, rate
+from graphs import blocks, covers, f1, neighbours, nested, noise, partition, planted, rate
 
 from nx_neo import Cover, NEOWarning, neo_cover
 from nx_neo.quality import average_f1
@@ -158,3 +158,84 @@ def test_a_large_sparse_community_splits(seed):
     old = neo_cover(G, seed=0)
     G.remove_edges_from(product(range(150), range(150, 300)))
     assert f1((G, blocks(150, 150) + truth[1:]), init=old) > 0.97
+
+
+def rewired(G, share, seed=0):
+    G, rng, edges = G.copy(), np.random.default_rng(seed), list(G.edges)
+    count = round(share * len(edges))
+    G.remove_edges_from(edges[i] for i in rng.choice(len(edges), count, replace=False))
+    G.add_edges_from(rng.choice(list(G), (count, 2)).tolist())
+    return G
+
+
+@pytest.mark.parametrize("k", [2, 4, 16, 32])
+@pytest.mark.parametrize("given", [False, True], ids=["k free", "k given"])
+def test_the_scale_of_init_outlasts_a_small_change(k, given):
+    G, _ = nested()
+    old = neo_cover(G, k, seed=0)
+    for cover in covers(rewired(G, 0.01), k if given else "auto", init=old):
+        assert abs(len(cover) - k) <= k // 16
+        assert average_f1(old, cover) > 0.95
+
+
+@pytest.mark.parametrize("change", ["split", "merge", "death"])
+def test_a_change_that_comes_in_small_steps_is_followed(change):
+    before, _ = partition(4, 40, 0.4, 0.01)
+    after, truth, cover = changed(4, change)
+    flips = list(nx.symmetric_difference(before, after).edges)
+    flips = np.random.default_rng(0).permutation(flips)
+    for step in np.array_split(flips, 10):
+        for u, v in step.tolist():
+            (before.remove_edge if before.has_edge(u, v) else before.add_edge)(u, v)
+        cover = neo_cover(before, init=cover, seed=0)
+    assert average_f1(truth, [c & set().union(*truth) for c in cover]) > 0.99
+
+
+@kinds
+def test_a_clique_among_members_of_other_communities_is_born(kind):
+    G, truth = partition(12, 40, 0.25, 0.005)
+    old, clique = neo_cover(G, seed=0), set(range(0, 480, 40))
+    G.add_edges_from(combinations(clique, 2))
+    assert f1((G, [*truth, clique]), init=kind(old)) > 0.98
+
+
+@kinds
+def test_new_members_of_old_communities_found_none_of_their_own(kind):
+    G, truth = planted(1000, 20, 0.2, 0.02, average_degree=20)
+    old = neo_cover(G.subgraph(range(300, 1000)), seed=0)
+    assert {len(cover) for cover in covers(G, init=kind(old))} == {len(truth)}
+
+
+def test_lost_edges_make_no_copies_and_no_communities_of_outliers():
+    G = nx.disjoint_union_all([RING, *[nx.path_graph(2)] * 30])
+    old = neo_cover(G, seed=0)
+    G.remove_edges_from([(2, 3), (64, 65)])
+    assert all(cover == old for cover in covers(G, init=old))
+
+
+def test_communities_that_have_lost_all_that_told_them_apart_become_one():
+    G = nx.compose(RING, nx.complete_graph([*range(8), 100]))
+    old = Cover([{*range(8), 100}, *blocks(*[8] * 8)], G)
+    assert rate((RING, blocks(*[8] * 8)), init=old) == 1
+
+
+def test_a_saved_cover_resumes_as_the_original_does(tmp_path):
+    G, _ = nested()
+    old, later = neo_cover(G, 2, seed=0), rewired(G, 0.01)
+    old.save(tmp_path / "old.json")
+    loaded = Cover.load(tmp_path / "old.json")
+    assert neo_cover(later, init=loaded, seed=0) == neo_cover(later, init=old, seed=0)
+
+
+def test_another_unit_of_weight_is_no_change():
+    G = nx.les_miserables_graph()
+    old = neo_cover(G, resolution=2, seed=0)
+    scaled = nx.Graph((u, v, {"weight": 0.3 * w}) for u, v, w in G.edges(data="weight"))
+    assert neo_cover(scaled, init=old, seed=1) == old
+
+
+def test_members_who_have_become_foes_part():
+    G = nx.ring_of_cliques(4, 12)
+    old = neo_cover(G, seed=0)
+    G.add_edges_from(product(range(6), range(6, 12)), weight=-1)
+    assert rate((G, blocks(6, 6, 12, 12, 12)), init=old) == 1

@@ -21,7 +21,11 @@ def read_threshold(threshold: object) -> float:
 def read_graphs(graphs: object) -> Iterable[Any]:
     """Return the graphs in their order, and refuse a single graph in their place."""
     single = isinstance(graphs, nx.Graph) or len(getattr(graphs, "shape", ())) == 2
-    if single or isinstance(graphs, str | bytes | Mapping | Set) or not isinstance(graphs, Iterable):
+    if (
+        single
+        or isinstance(graphs, str | bytes | Mapping | Set)
+        or not isinstance(graphs, Iterable)
+    ):
         raise TypeError(
             f"graphs must be a list of graphs in order of time, not a {type(graphs).__name__}. "
             "From a dict of graphs, pass its .values(); for one graph, call neo_cover"

@@ -27,8 +27,22 @@ def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budg
     if count := np.count_nonzero(state.memberships.sizes < (job.options.min_size or 0)):
         warn(
             f"some communities ({count:,}) are below min_size={job.options.min_size}: "
-            'leave alpha, beta and guided at "auto"'
+            + ", or ".join(_remedies_for_small(job))
         )
+
+
+def _remedies_for_small(job: Job) -> list[str]:
+    """Name each argument that was given and can outweigh `min_size`."""
+    request, options = job.request, job.options
+    given = {
+        "each set in fixed needs a community of its own, so give fewer sets": job.fixed.k,
+        'leave alpha at "auto"': request.alpha is not None,
+        'leave beta at "auto"': request.beta is not None,
+        'leave guided at "auto"': options.guided is False,
+        "raise max_size": options.max_size,
+        "lower min_size": True,
+    }
+    return [remedy for remedy, applies in given.items() if applies]
 
 
 def _left_out(job: Job, draft: Draft, state: SparseClustering) -> int:

@@ -50,6 +50,6 @@ def as_requested(job: Job, found: Found) -> Draft:
         settled = job.fixed.counts > 0
         if job.fixed.k:
             cover = around_fixed(job.backbone, cover, job.fixed, job.request.k)
-        elif job.warm and as_found:
-            settled = ~job.warm.new
+        if job.warm and as_found:
+            settled |= ~job.warm.new
         return Draft(cover, found, settled, as_found)

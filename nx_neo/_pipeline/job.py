@@ -112,4 +112,7 @@ class Job:
     @cached_property
     def backbone(self) -> Graph:
         """The graph that the model and the tree read."""
-        return backbone(self.graph)
+        graph = self.graph
+        if self.fixed.k:  # the token weight of an isolated fixed node is only for the cut
+            graph = replace(graph, degree=graph.degree * (np.diff(graph.indptr) > 0))
+        return backbone(graph)

@@ -5,74 +5,79 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Floats, Indices, Mask
 
-_STEPS = 30  # of diffusion; later ones hardly change which set is nearest
-_FAINT = 1e-2  # of a node's strongest label; fainter ones are dropped, which keeps them sparse
+_STEPS = 30  # of a random walk, at most; later ones hardly change which set is nearest
+_SETTLED = 0.01  # the walks also stop once a step adds less than this share to those that ended
+# A node forgets a set that less than this share of its walks end at. Otherwise a hub would hand
+# every set to every node.
+_RARE = 0.01
 
 
 def around_fixed(graph: Graph, found: SoftCover, fixed: Memberships, k: int | None) -> SoftCover:
     """Return the cover whose first communities hold the `fixed` sets.
 
-    Each set takes the place of the community that holds most of it, and then spreads through the
-    nodes of those that were replaced. A given `k` also replaces the smallest of the others.
+    Each set claims the community that holds most of it, and keeps it whole unless another set
+    disputes it. The members of a disputed community each go to the nearest set. So do those of the
+    smallest unclaimed communities, if `k` has no room for them.
     """
     cover = found.memberships
-    own = _matching(sp.csr_array(fixed.matrix().T @ cover.matrix()))
-    others = ~np.isin(np.arange(cover.k), own)
+    claimant = _claimants(cover, fixed)
+    unclaimed = claimant < 0
     if k:
-        by_size = np.argsort(-cover.sizes * others, kind="stable")
-        others[by_size[k - fixed.k :]] = False
-    rest, replaced = found.keeping(others), cover.subset(~others[cover.clusters])
-    # A community that holds all of one set, and nothing of another, is right as it is.
-    held = cover.relabelled(_inverse(own, cover.k)[cover.clusters], fixed.k)
-    claims = np.bincount(held.clusters, fixed.counts[held.points], fixed.k)
-    right = (claims == fixed.sizes) & (fixed.subset(held.among(fixed)).sizes == fixed.sizes)
-    held = held.subset(right[held.clusters])
-    dealt = (replaced.counts > held.counts) | (not rest.k and cover.counts == 0)
-    dealt &= (fixed.counts == 0) & (held.counts == 0)
-    seeds = fixed.union(held)
-    labels, share = _diffused(graph, seeds, dealt)
-    # Walks end in those large seeds too often, so the other sets divide their own communities.
-    disputed = dealt & (cover.keeping(np.isin(np.arange(cover.k), own[~right])).counts > 0)
-    if right.any() and disputed.any():
-        rivals, odds = _diffused(graph, fixed.subset(~right[fixed.clusters]), disputed)
-        labels, share = np.where(rivals < 0, labels, rivals), np.where(rivals < 0, share, odds)
-    spread = Memberships.from_labels(labels, fixed.k)
-    known = SoftCover(spread, share[spread.points], np.ones(spread.total, bool))
-    return known.with_certain(seeds).beside(rest)
+        unclaimed[np.argsort(-cover.sizes * unclaimed, kind="stable")[k - fixed.k :]] = False
+    claimed = cover.relabelled(claimant[cover.clusters], fixed.k)
+    kept = fixed.union(_undisputed(claimed, fixed))
+
+    # If no other community remains, the outliers go to the nearest set too.
+    given_up = cover.keeping(~unclaimed).counts > 0 if unclaimed.any() else np.ones(graph.n, bool)
+    dealt = given_up & (kept.counts == 0)
+    labels, share = _nearest_sets(graph, fixed, given_up & (fixed.counts == 0))
+    joined = Memberships.from_labels(np.where(dealt, labels, -1), fixed.k)
+    known = SoftCover(joined, share[joined.points], np.ones(joined.total, bool))
+    return known.with_certain(kept).beside(found.keeping(unclaimed))
 
 
-def _matching(shared: sp.csr_array) -> Indices:
-    """Pair the rows with distinct columns of the greatest sum. A row may get one past the last."""
-    offered = sp.hstack([shared, 1e-3 * sp.eye_array(shared.shape[0])], format="csr")
-    offered.indices, offered.indptr = offered.indices.astype("i4"), offered.indptr.astype("i4")
-    return np.asarray(min_weight_full_bipartite_matching(offered, maximize=True)[1], np.int32)
+def _claimants(cover: Memberships, fixed: Memberships) -> Indices:
+    """Return for each community its set, or −1, so that most fixed nodes are in their set's own."""
+    # Each set is also offered a spare community of almost no worth, so that all can be matched.
+    spare = 1e-3 * sp.eye_array(fixed.k)
+    shared = sp.hstack([fixed.matrix().T @ cover.matrix(), spare], format="csr")
+    shared.indices, shared.indptr = shared.indices.astype("i4"), shared.indptr.astype("i4")
+    sets, communities = min_weight_full_bipartite_matching(shared, maximize=True)
+    claimant = np.full(cover.k + fixed.k, -1, np.int32)
+    claimant[communities] = sets
+    return claimant[: cover.k]
 
 
-def _inverse(own: Indices, count: int) -> Indices:
-    inverse = np.full(count + len(own), -1, np.int32)
-    inverse[own] = np.arange(len(own))
-    return inverse
+def _undisputed(claimed: Memberships, fixed: Memberships) -> Memberships:
+    """Keep the `claimed` communities that hold no fixed node which its own set's community lacks."""
+    misplaced = fixed.subset(~claimed.among(fixed)).counts > 0
+    disputed = sum_by(claimed.clusters, misplaced[claimed.points], fixed.k) > 0
+    return claimed.subset(~disputed[claimed.clusters])
 
 
-def _diffused(graph: Graph, seeds: Memberships, free: Mask) -> tuple[Indices, Floats]:
-    """Return the seeds that a random walk from each `free` node ends at most often, and how often.
+def _nearest_sets(graph: Graph, fixed: Memberships, free: Mask) -> tuple[Indices, Floats]:
+    """Return the set at which most random walks from each node end, and their share.
 
-    This is the harmonic function of Zhu, Ghahramani and Lafferty (2003).
+    Walks pass only through `free` nodes. This is the harmonic function of Zhu, Ghahramani and
+    Lafferty (2003). A node whose walks single out no set follows its neighbours, with a share of 0.
     """
-    walk = sp.diags_array(free / np.maximum(graph.degree, 1e-300)) @ graph.matrix()
-    reached = first = sp.csr_array(walk @ seeds.matrix())
+    step = sp.diags_array(free / np.maximum(graph.degree, 1e-300)) @ graph.matrix()
+    ends = first = sp.csr_array(step @ fixed.matrix())
     for _ in range(_STEPS):
-        reached = first + walk @ reached
-        strongest = np.repeat(reached.max(axis=1).toarray().ravel(), np.diff(reached.indptr))
-        reached.data[reached.data < _FAINT * strongest] = 0
-        reached.eliminate_zeros()
-    # Sets of high degree catch more walks, so each is scaled to the share of the seeds that it has.
-    mass = np.maximum(reached.sum(axis=0), 1e-300)
-    reached = sp.csr_array(reached @ sp.diags_array(seeds.sizes / mass)).sorted_indices()
-    labels = Memberships.from_matrix(reached).labels(reached.data)
-    share = reached.max(axis=1).toarray().ravel() / np.maximum(reached.sum(axis=1), 1e-300)
-    return labels, share
+        ends.data[ends.data < _RARE * np.repeat(ends.sum(axis=1), np.diff(ends.indptr))] = 0
+        ends.eliminate_zeros()
+        before, ends = ends.data.sum(), first + step @ ends
+        if ends.data.sum() <= (1 + _SETTLED) * before:
+            break
+    # Sets of high degree catch more walks, so each gets as many in all as it has nodes.
+    ends.data *= (fixed.sizes / np.maximum(ends.sum(axis=0), 1e-300))[ends.indices]
+    ends.sort_indices()
+    pairs = Memberships.from_matrix(ends)
+    best, share = pairs.best(ends.data), np.zeros(graph.n)
+    share[pairs.points[best]] = ends.data[best] / ends.sum(axis=1)[pairs.points[best]]
+    labels = np.where(free, pairs.labels(ends.data), fixed.labels(np.ones(fixed.total)))
+    return graph.nearest(labels, fixed.k), share

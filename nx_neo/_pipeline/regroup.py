@@ -155,7 +155,9 @@ def _partition(changes: Changes, graph: Graph) -> Indices:
     component, count = graph.components()
     # A cold call divides whatever is most of its graph, so one edge stands in for the remainder.
     remainder = max(changes.graph.degree.sum() - graph.degree.sum(), 1) / 2 * (1 - np.eye(2))
-    whole = Graph.from_matrix(sp.csr_array(sp.block_diag([graph.matrix(), sp.csr_array(remainder)])))
+    whole = Graph.from_matrix(
+        sp.csr_array(sp.block_diag([graph.matrix(), sp.csr_array(remainder)]))
+    )
     label = typical_partition(whole, whole.components()[0], changes.rng, changes.workers)[1]
     label = renumber(label[:-2])[0]
     real = saving(graph, label, component, changes.workers) > 0

@@ -35,7 +35,9 @@ class Record:
     centers: Reals | None = None
     parents: tuple[int, ...] | None = None
     row_labels: "pd.Index | None" = None
-    degree: Floats | None = None  # in any unit; it ranks members, and shows a warm start what is new
+    degree: Floats | None = (
+        None  # in any unit; it ranks members, and shows a warm start what is new
+    )
 
     @classmethod
     def build(
