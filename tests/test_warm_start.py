@@ -170,6 +170,7 @@ def rewired(G, share, seed=0):
 
 @pytest.mark.parametrize("k", [2, 4, 16, 32])
 @pytest.mark.parametrize("given", [False, True], ids=["k free", "k given"])
+@pytest.mark.filterwarnings("ignore:with k=32")
 def test_the_scale_of_init_outlasts_a_small_change(k, given):
     G, _ = nested()
     old = neo_cover(G, k, seed=0)
@@ -239,3 +240,10 @@ def test_members_who_have_become_foes_part():
     old = neo_cover(G, seed=0)
     G.add_edges_from(product(range(6), range(6, 12)), weight=-1)
     assert rate((G, blocks(6, 6, 12, 12, 12)), init=old) == 1
+
+
+def test_outliers_that_join_into_a_component_are_not_left_out():
+    G = nx.disjoint_union_all([RING, *[nx.path_graph(2)] * 3])
+    old = neo_cover(G, seed=0)
+    G.add_edges_from([(65, 66), (67, 68)])
+    assert rate((G, blocks(*[8] * 8, 6)), init=old) == 1

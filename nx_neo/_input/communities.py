@@ -190,8 +190,8 @@ class WarmStart(NamedTuple):
 
     def without(self, isolated: Mask) -> Self:
         """Leave out the marked nodes."""
-        cover, *by_node = self
-        return type(self)(set_aside(cover, isolated), *(values[~isolated] for values in by_node))
+        cover, kept = set_aside(self.cover, isolated), ~isolated
+        return type(self)(cover, self.new[kept], self.degree[kept], self.strength[kept])
 
 
 def member_rows(communities: Communities, nodes: Sequence[Hashable]) -> sparse.csr_array:

@@ -53,7 +53,7 @@ def _claimants(cover: Memberships, fixed: Memberships) -> Indices:
 
 
 def _undisputed(claimed: Memberships, fixed: Memberships) -> Memberships:
-    """Keep the `claimed` communities that hold no fixed node which its own set's community lacks."""
+    """Drop each `claimed` community that holds a fixed node which its own set's one lacks."""
     misplaced = fixed.subset(~claimed.among(fixed)).counts > 0
     disputed = sum_by(claimed.clusters, misplaced[claimed.points], fixed.k) > 0
     return claimed.subset(~disputed[claimed.clusters])

@@ -72,10 +72,19 @@ def split(changes: Changes, cover: Memberships) -> Memberships:
     parts, whole = inside.contract(part, count, changes.workers), of_groups(part, owner, count)
     within = sum_by(whole, parts.degree, cover.k)
     between = within - sum_by(whole, parts.loops, cover.k)
-    thin = THIN * (within - sum_by(whole, parts.degree**2, cover.k) / np.maximum(within, 1e-9))
-    divided = (between < thin) & (between + changes.amount(cover) >= thin)
+    chance = within - sum_by(whole, parts.degree**2, cover.k) / np.maximum(within, 1e-9)
+    amount, volume = changes.amount(cover), changes.volume(cover)
+    divided = (between < THIN * chance) & (between + amount >= THIN * chance)
     # A continuum has thin places too, but many, and they carry more links than its border does.
-    divided &= (np.bincount(whole) <= 3) | (2 * between < changes.volume(cover) - within)
+    divided &= (np.bincount(whole) <= 3) | (2 * between < volume - within)
+    # Real communities often have a thin place. So unless it is known that enough has changed to
+    # break up a solid one, a cold call must cut most of the links between the parts too.
+    abrupt = (between + amount >= THICK * chance) & (amount < volume)
+    if (divided & ~abrupt).any():
+        cold = _partition(changes, changes.graph)[cover.by_cluster[1]]
+        tails, heads = inside.tails, inside.indices
+        cut = (part[tails] != part[heads]) & (cold[tails] != cold[heads])
+        divided &= abrupt | (2 * sum_by(owner[tails], cut * inside.edge_weight, cover.k) > between)
     return parts_of(cover, renumber(np.where(divided[owner], cover.k + part, owner))[0])
 
 
@@ -90,8 +99,12 @@ def born(changes: Changes, cover: Memberships) -> Memberships:
         return cover.keeping(np.zeros(cover.k, bool))
     labels = _partition(changes, rest)
     groups = Memberships.from_labels(labels, int(labels.max()) + 1)
-    links, few = rest.quotient(groups, changes.workers).loops, FEW * changes.volume(groups)
-    new = (links > few) & (links - 2 * changes.amount(groups) <= few) & (groups.sizes >= MIN_SIZE)
+    links = rest.quotient(groups, changes.workers).loops
+    volume, amount = changes.volume(groups), changes.amount(groups)
+    new = (links > FEW * volume) & (links - 2 * amount <= FEW * volume)
+    # One edge is enough to make a component out of pieces that were too small.
+    new |= np.isclose(links, volume) & (amount > 0)
+    new &= groups.sizes >= MIN_SIZE
     # A group that mainly consists of whole communities is only a coarser scale.
     shared = (groups.matrix().T @ member).tocoo()
     whole = shared.data * (2 * shared.data > cover.sizes[shared.col])
@@ -116,7 +129,7 @@ def merged(changes: Changes, cover: Memberships) -> Memberships:
     rank = np.argsort(np.argsort(volume, kind="stable"))
     thick &= rank[a] < rank[b]
     partner = Memberships(units.indptr, b, cover.k).subset(thick).labels(between[thick])
-    union = np.arange(cover.k)
+    union: Indices = np.arange(cover.k, dtype=np.int32)
     for community in np.argsort(-rank).tolist():
         if partner[community] >= 0:
             union[community] = union[partner[community]]
@@ -138,6 +151,7 @@ def _deletion_gain(changes: Changes, cover: Memberships, tested: Mask) -> Floats
     """Return the nats that deleting each `tested` community gains, or 0 if its border is plain."""
     model, gain = changes.model, np.zeros(cover.k)
     if tested.any():
+        # One standard error is taken off the border, since a few nodes have one by chance.
         tested = tested & (changes.border(cover) - changes.volume(cover) ** -0.5 < PLAIN)
     if tested.any():
         model.restart(cover)

@@ -17,7 +17,7 @@ from nx_neo._input.communities import WarmStart
 from nx_neo._model.model import Model
 from nx_neo._model.plain import with_plain_members
 from nx_neo._model.search import sample
-from nx_neo._pipeline.default import Basis, Found
+from nx_neo._pipeline.explain import Basis, Found
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.regroup import FEW, Changes, born, in_pieces, merged, split, surviving
 from nx_neo._pipeline.signs import with_signed_splits
@@ -39,6 +39,11 @@ def resumed(job: Job, warm: WarmStart) -> Found | None:
     # One community says that there are none, which only a fresh search can tell.
     if cover is None or (free and cover.k < 2):
         return None
+    # A member with only foes has no edge of the backbone. It stays if nothing has changed for it.
+    if (aside := (job.backbone.degree == 0) & (change == 0) & (warm.cover.counts > 0)).any():
+        successor = warm.cover.matches(cover.memberships)[warm.cover.clusters]
+        staying = np.where(aside[warm.cover.points], successor, -1)
+        cover = cover.with_certain(warm.cover.relabelled(staying, cover.k))
     found = Found(cover, Basis.PARTITION)
     return with_signed_splits(job, found) if free and job.graph.signed and change.any() else found
 
