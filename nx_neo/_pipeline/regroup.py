@@ -91,7 +91,11 @@ def split(changes: Changes, cover: Memberships) -> Memberships:
 def born(changes: Changes, cover: Memberships) -> Memberships:
     """Return the groups that have formed along the edges that no community holds."""
     graph, member = changes.graph, cover.matrix()
-    rest = graph.keeping(member[graph.tails].multiply(member[graph.indices]).sum(axis=1) == 0)
+    first = cover.labels(np.ones(cover.total))  # a quick test for most edges, before the full one
+    rest = graph.keeping(
+        (graph.by_entry(first) != first[graph.indices]) | graph.by_entry(first < 0)
+    )
+    rest = rest.keeping(member[rest.tails].multiply(member[rest.indices]).sum(axis=1) == 0)
     for _ in range(3):  # each round peels off nodes whose edges there are a few stray ones
         held = rest.degree >= FEW * graph.degree
         rest = rest.keeping(rest.by_entry(held) & held[rest.indices])

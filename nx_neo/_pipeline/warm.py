@@ -3,6 +3,8 @@
 Earlier communities may be at any scale, so they are not judged afresh. A step is taken only if the
 edges call for it now, and if enough of them have changed that they may not have called for it
 before. So each node has a *change*: the share of its edge weight that may differ, from 0 to 1.
+
+`resume` is the whole algorithm. Members move here, and communities change in `regroup.py`.
 """
 
 import numpy as np
@@ -91,7 +93,9 @@ def resume(
     if regroup and change.any():
         # Only now, so that the new members of an old community do not found one of their own.
         if (newborn := born(changes, cover)).k:
-            cover = _moved(changes, merged(changes, cover.beside(newborn)), lost=change < 0)
+            cover = _moved(
+                changes, merged(changes, cover.beside(newborn)), lost=np.zeros(graph.n, bool)
+            )
         cover = in_pieces(changes, cover)
     cover = _without_copies(cover, rng)
     if not cover.k:
@@ -120,7 +124,7 @@ def _moved(changes: Changes, cover: Memberships, lost: Mask) -> Memberships:
     if not (free.any() and cover.k):
         return cover
     model.restart(cover)
-    for _ in range(3):
+    for _ in range(3):  # new nodes that are linked only to other new ones need several sweeps
         np.asarray(model.margin)[:] = np.where(free, 0, np.inf)
         model.sweep(sampling=False)
         model.refit()
