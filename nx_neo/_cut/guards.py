@@ -26,7 +26,7 @@ def new_duplicates(
 ) -> Mask:
     """Mark one community, not yet `frozen`, of each pair that a change has made nearly the same.
 
-    That is the one that was smaller, as it has swallowed the other.
+    The one that was smaller is marked, because it has grown into a copy of the other.
     """
     matches = near_duplicates(after, workers, similarity)
     first = np.flatnonzero((matches >= 0) & ~frozen)
@@ -40,4 +40,4 @@ def new_duplicates(
 def disconnected(memberships: Memberships, pieces: Indices) -> Mask:
     """Mark the communities with too little of themselves in one of their connected `pieces`."""
     whole = np.bincount(pieces)[pieces] >= limits.COHESION * memberships.sizes[memberships.clusters]
-    return sum_by(memberships.clusters, whole, memberships.k) == 0
+    return np.asarray(sum_by(memberships.clusters, whole, memberships.k) == 0)
