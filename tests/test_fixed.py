@@ -1,5 +1,7 @@
 """Sets of nodes that are known to belong together."""
 
+import warnings
+
 import networkx as nx
 import oracle
 import pytest
@@ -20,7 +22,9 @@ def test_known_members_guide_the_rest_as_well_as_the_harmonic_function():
     nx.set_node_attributes(G, {v: j for j, c in enumerate(known) for v in c}, "label")
     peer = nx.utils.groups(dict(zip(G, nx.node_classification.harmonic_function(G), strict=True)))
     guided = f1((G, truth), 4, fixed=known)
-    assert guided > max(quality.average_f1(truth, peer.values()) - 0.01, f1((G, truth), 4))
+    with warnings.catch_warnings(action="ignore", category=NEOWarning):
+        unaided = f1((G, truth), 4)
+    assert guided > max(quality.average_f1(truth, peer.values()) - 0.01, unaided)
 
 
 def test_a_few_known_groups_leave_the_other_communities_alone():
