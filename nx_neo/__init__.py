@@ -18,6 +18,7 @@ from nx_neo.kernel import graph_kernel
 from nx_neo.kmeans import estimate_alpha_beta, neo_kmeans
 from nx_neo.local import neo_local
 from nx_neo.relaxation import Relaxation, solve_lrsdp, solve_sdp
+from nx_neo.sequence import neo_sequence
 
 if TYPE_CHECKING:
     from nx_neo.estimator import NEOKMeans as NEOKMeans
@@ -44,6 +45,7 @@ __all__ = [
     "neo_hierarchy",
     "neo_kmeans",
     "neo_local",
+    "neo_sequence",
     "planted_cover_graph",
     "quality",
     "set_community_attributes",

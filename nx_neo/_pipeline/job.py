@@ -143,5 +143,8 @@ class Job:
     @cached_property
     def backbone(self) -> Graph:
         """The graph that the model and the tree read."""
+        graph = self.graph
+        if self.fixed.k:  # the token weight of an isolated fixed node is only for the cut
+            graph = replace(graph, degree=graph.degree * (np.diff(graph.indptr) > 0))
         # A graph of nothing but noise keeps its edges, for a caller who wants it divided anyway.
-        return backbone(self.graph, None if self.noise.nodes.all() else self.noise)
+        return backbone(graph, None if self.noise.nodes.all() else self.noise)

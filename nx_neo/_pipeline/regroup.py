@@ -1,0 +1,188 @@
+"""How communities split, begin, merge and end in a warm start. Read `warm.py` first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from nx_neo._core.graph import Graph, of_groups, renumber
+from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._model.model import Model
+from nx_neo._pipeline.job import MIN_SIZE
+from nx_neo._tree.default import typical_partition
+from nx_neo._tree.evidence import saving
+from nx_neo._tree.scales import parts_of
+
+# The links between sets, as a share of those that chance would put there if they were one
+# community. They split below the first value, and merge above the second. Dense blocks that can
+# just be told apart measure 0.73.
+THIN, THICK = 0.25, 0.8
+# A node with less than this part of its even share of its edges is not held by a community.
+FEW = 0.25
+PLAIN = 0.5  # the border from which a community stands even without the model's support
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """A backbone without isolated nodes, each node's change, and a model of it to work with."""
+
+    graph: Graph
+    by_node: Floats
+    model: Model
+    rng: np.random.Generator
+    workers: Workers
+
+    def volume(self, cover: Memberships) -> Floats:
+        """Return the total degree of each community."""
+        return sum_by(cover.clusters, self.graph.degree[cover.points], cover.k)
+
+    def amount(self, cover: Memberships) -> Floats:
+        """Return how much of each community's volume may have changed."""
+        return sum_by(cover.clusters, (self.by_node * self.graph.degree)[cover.points], cover.k)
+
+    def border(self, cover: Memberships) -> Floats:
+        """Return how much of each community's volume stays inside: 1 for all, and 0 for chance."""
+        volume = self.volume(cover)
+        inside = sum_by(_owners(cover), self.graph.induced(cover, self.workers).degree, cover.k)
+        chance = volume / self.graph.degree.sum()
+        return np.asarray((inside / volume - chance) / np.maximum(1 - chance, 1e-9))
+
+
+def in_pieces(changes: Changes, cover: Memberships) -> Memberships:
+    """Make a community of each piece that has been cut off, and drop the smallest remnants."""
+    graph, workers = changes.graph, changes.workers
+    if not cover.total:
+        return cover
+    piece, count = renumber(graph.pieces(cover, workers))
+    touched = sum_by(piece, changes.by_node[cover.points], count) > 0
+    cut_off = touched[piece] & graph.strays(cover, workers)
+    cover = cover.relabelled(np.where(cut_off, cover.k + piece, cover.clusters), cover.k + count)
+    return cover.keeping(cover.sizes >= np.where(changes.amount(cover) > 0, MIN_SIZE, 1))
+
+
+def split(changes: Changes, cover: Memberships) -> Memberships:
+    """Divide the communities whose parts have become thinly linked."""
+    inside, owner = changes.graph.induced(cover, changes.workers), _owners(cover)
+    if not len(inside.indices):
+        return cover
+    part = _partition(changes, inside)
+    part, count = renumber(np.where(part < 0, owner, cover.k + part))
+    parts, whole = inside.contract(part, count, changes.workers), of_groups(part, owner, count)
+    within = sum_by(whole, parts.degree, cover.k)
+    between = within - sum_by(whole, parts.loops, cover.k)
+    chance = within - sum_by(whole, parts.degree**2, cover.k) / np.maximum(within, 1e-9)
+    amount, volume = changes.amount(cover), changes.volume(cover)
+    divided = (between < THIN * chance) & (between + amount >= THIN * chance)
+    # A continuum has thin places too, but many, and they carry more links than its border does.
+    divided &= (np.bincount(whole) <= 3) | (2 * between < volume - within)
+    # Real communities often have a thin place. So unless it is known that enough has changed to
+    # break up a solid one, a cold call must cut most of the links between the parts too.
+    abrupt = (between + amount >= THICK * chance) & (amount < volume)
+    if (divided & ~abrupt).any():
+        cold = _partition(changes, changes.graph)[cover.by_cluster[1]]
+        tails, heads = inside.tails, inside.indices
+        cut = (part[tails] != part[heads]) & (cold[tails] != cold[heads])
+        divided &= abrupt | (2 * sum_by(owner[tails], cut * inside.edge_weight, cover.k) > between)
+    return parts_of(cover, renumber(np.where(divided[owner], cover.k + part, owner))[0])
+
+
+def born(changes: Changes, cover: Memberships) -> Memberships:
+    """Return the groups that have formed along the edges that no community holds."""
+    graph, member = changes.graph, cover.matrix()
+    first = cover.labels(np.ones(cover.total))  # a quick test for most edges, before the full one
+    rest = graph.keeping(
+        (graph.by_entry(first) != first[graph.indices]) | graph.by_entry(first < 0)
+    )
+    rest = rest.keeping(member[rest.tails].multiply(member[rest.indices]).sum(axis=1) == 0)
+    for _ in range(3):  # each round peels off nodes whose edges there are a few stray ones
+        held = rest.degree >= FEW * graph.degree
+        rest = rest.keeping(rest.by_entry(held) & held[rest.indices])
+    if not len(rest.indices):
+        return cover.keeping(np.zeros(cover.k, bool))
+    labels = _partition(changes, rest)
+    groups = Memberships.from_labels(labels, int(labels.max()) + 1)
+    links = rest.quotient(groups, changes.workers).loops
+    volume, amount = changes.volume(groups), changes.amount(groups)
+    new = (links > FEW * volume) & (links - 2 * amount <= FEW * volume)
+    # One edge is enough to make a component out of pieces that were too small.
+    new |= np.isclose(links, volume) & (amount > 0)
+    new &= groups.sizes >= MIN_SIZE
+    # A group that mainly consists of whole communities is only a coarser scale.
+    shared = (groups.matrix().T @ member).tocoo()
+    whole = shared.data * (2 * shared.data > cover.sizes[shared.col])
+    groups = groups.keeping(new & (2 * np.bincount(shared.row, whole, groups.k) < groups.sizes))
+    tested = np.arange(cover.k + groups.k) >= cover.k
+    return groups.keeping(_deletion_gain(changes, cover.beside(groups), tested)[tested] <= 0)
+
+
+def merged(changes: Changes, cover: Memberships) -> Memberships:
+    """Unite the communities that have become linked almost as if they were one."""
+    if not cover.k:
+        return cover
+    units = changes.graph.quotient(cover, changes.workers)
+    amount, volume = changes.amount(cover), changes.volume(cover)
+    a, b, between = units.tails, units.indices, units.edge_weight
+    ours, theirs = units.loops[a] + between, units.loops[b] + between
+    # One standard error is taken off, or small communities would merge by chance.
+    ratio = (between - np.sqrt(between)) * (ours + theirs) / (ours * theirs)
+    change = (amount[a] + amount[b]) / (volume[a] + volume[b])
+    thick = (ratio > THICK) & (ratio * (1 - 2 * change) <= THICK)
+    # Each joins only one larger partner, so that a small community cannot unite two large ones.
+    rank = np.argsort(np.argsort(volume, kind="stable"))
+    thick &= rank[a] < rank[b]
+    partner = Memberships(units.indptr, b, cover.k).subset(thick).labels(between[thick])
+    union: Indices = np.arange(cover.k, dtype=np.int32)
+    for community in np.argsort(-rank).tolist():
+        if partner[community] >= 0:
+            union[community] = union[partner[community]]
+    union, count = renumber(union)
+    return cover.relabelled(union[cover.clusters], count)
+
+
+def surviving(changes: Changes, cover: Memberships) -> Memberships:
+    """Drop the communities that have lost both their plain border and the model's support."""
+    amount = changes.amount(cover)
+    gain = _deletion_gain(changes, cover, amount > 0)
+    # A changed edge end is worth about a nat, so a greater gain was there before, unless most of
+    # the community has changed.
+    was_unsupported = (gain > amount) & (2 * amount < changes.volume(cover))
+    return cover.keeping((gain <= 0) | was_unsupported)
+
+
+def _deletion_gain(changes: Changes, cover: Memberships, tested: Mask) -> Floats:
+    """Return the nats that deleting each `tested` community gains, or 0 if its border is plain."""
+    model, gain = changes.model, np.zeros(cover.k)
+    if tested.any():
+        # One standard error is taken off the border, since a few nodes have one by chance.
+        tested = tested & (changes.border(cover) - changes.volume(cover) ** -0.5 < PLAIN)
+    if tested.any():
+        model.restart(cover)
+        model.refit()
+        model.evaluate()
+        deletions = np.column_stack([np.flatnonzero(tested), np.full(tested.sum(), -1)])
+        gain[tested] = model.weigh(deletions.astype(np.int32))[:, 0]
+    return gain
+
+
+def _partition(changes: Changes, graph: Graph) -> Indices:
+    """Divide each component as a cold call would, if that beats chance. Isolated nodes get −1."""
+    linked, labels = graph.degree > 0, np.full(graph.n, -1, np.int32)
+    graph = graph.without_isolated()
+    component, count = graph.components()
+    # A cold call divides whatever is most of its graph, so one edge stands in for the remainder.
+    remainder = max(changes.graph.degree.sum() - graph.degree.sum(), 1) / 2 * (1 - np.eye(2))
+    whole = Graph.from_matrix(
+        sp.csr_array(sp.block_diag([graph.matrix(), sp.csr_array(remainder)]))
+    )
+    label = typical_partition(whole, whole.components()[0], changes.rng, changes.workers)[1]
+    label = renumber(label[:-2])[0]
+    real = saving(graph, label, component, changes.workers) > 0
+    labels[linked] = renumber(np.where(real[component], count + label, component))[0]
+    return labels
+
+
+def _owners(cover: Memberships) -> Indices:
+    """Return the community of each node of `Graph.induced`."""
+    return np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes)
