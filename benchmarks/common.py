@@ -1,16 +1,15 @@
-"""What the benchmarks share: reading a data folder, timing, and printing Markdown."""
+"""What the benchmarks share: reading a data folder, and printing Markdown."""
 
 import argparse
 import gzip
 import platform
 import re
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -18,12 +17,9 @@ from scipy import sparse
 
 from nx_neo._core.threads import usable_cpus
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
+PAPERS = Path(__file__).parents[1] / "docs" / "papers.md"
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 README = Path(__file__).parents[1] / "README.md"
-PATIENCE = 1.5  # seconds after which a measurement is not repeated
 _PACKAGES = "numpy scipy networkx networkit igraph infomap cdlib pymetis scikit-learn"
 
 
@@ -88,26 +84,6 @@ def load(folder: Path, name: str) -> Graph:
     return Graph(name, half + half.T, [members for members in truth if len(members) >= 3])
 
 
-def timed(
-    call: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-) -> tuple[Result, float]:
-    """Return what a call gives, and the seconds it took."""
-    started = time.perf_counter()
-    result = call(*args, **kwargs)
-    return result, time.perf_counter() - started
-
-
-def best(
-    call: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
-) -> tuple[Result, float]:
-    """Return what a call gives, and the seconds of the quickest of up to three runs."""
-    times: list[float] = []
-    while len(times) < 3 and sum(times) < PATIENCE:
-        result, seconds = timed(call, *args, **kwargs)
-        times.append(seconds)
-    return result, min(times)
-
-
 def print_setup(write: bool = False) -> None:
     """Print one line of hardware and versions, and on request put it in `PAGE`."""
     cpuinfo = Path("/proc/cpuinfo")
@@ -125,21 +101,25 @@ def print_setup(write: bool = False) -> None:
 
 
 def print_table(
-    caption: str, header: Sequence[str], rows: Iterable[Sequence[object]], marker: str | None = None
+    caption: str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    marker: str | None = None,
+    page: Path | None = None,
 ) -> None:
     """Print a Markdown table, each row as soon as it is known. None stands for not measured.
 
-    With a `marker`, also put it in `PAGE`.
+    With a `marker`, also put it in `page`, by default `PAGE`.
     """
     if marker:
-        published(marker)  # fail before the measuring
+        published(marker, page)  # fail before the measuring
     print(f"\n{caption}\n", *_head(header), sep="\n")
     kept = []
     for row in rows:
         kept.append(row)
         print(_line(row), flush=True)
     if marker:
-        publish_table(marker, header, kept)
+        publish_table(marker, header, kept, page)
 
 
 def publish_table(
@@ -147,11 +127,9 @@ def publish_table(
     header: Sequence[str],
     rows: Iterable[Sequence[object]],
     page: Path | None = None,
-    caption: str = "",
 ) -> None:
     """Put a table between `<!-- marker -->` and the next `<!-- end -->`, by default in `PAGE`."""
-    lines = [*_head(header), *map(_line, rows)]
-    _publish(marker, [caption, "", *lines] if caption else lines, page or PAGE)
+    _publish(marker, [*_head(header), *map(_line, rows)], page or PAGE)
 
 
 def published(marker: str, page: Path | None = None) -> list[list[str]]:

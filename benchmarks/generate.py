@@ -3,9 +3,10 @@
     pip install ".[bench]"
     python benchmarks/generate.py FOLDER
 
-The planted and layered graphs are held out: do not tune on them. The planted covers are
-nx_neo's own, and the others come from NetworKit and abcd-graph. The `knn-*` and `dense-*` graphs
-are made from tables of numbers, and nx_neo was tuned on their like.
+quality.py runs this by itself. The planted covers are nx_neo's own, the `disjoint-*` and `layers-*`
+graphs come from NetworKit's LFR generator, and the `knn-*` and `dense-*` graphs are made from
+tables of numbers. nx_neo was tuned on graphs like all of those. The `abcd-*` graphs, from
+abcd-graph, are held out: do not tune on them.
 """
 
 import argparse

@@ -1,6 +1,13 @@
-"""The methods whose communities are scored. Each runs on one thread, and is told only the graph."""
+"""The methods that are scored and timed. Each runs on one thread, and is told only the graph.
 
+A method takes a graph and a seed, builds its own kind of graph, and returns the call that finds the
+communities. Only that call is timed, so what it returns is put into sets lazily.
+"""
+
+import contextlib
+import importlib
 import random
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -9,57 +16,79 @@ from typing import Any, TypeAlias
 import networkx as nx
 import numpy as np
 from common import Graph
+from scipy import sparse
 
 import nx_neo
 
 Found: TypeAlias = Iterable[Iterable[int]]
+Finder: TypeAlias = Callable[[], Found]
 
 
-def _neo(graph: Graph, seed: int) -> Found:
-    return nx_neo.neo_communities(graph.matrix, seed=seed, n_jobs=1)
+def _neo(graph: Graph, seed: int, kind: str = "matrix") -> Finder:
+    return partial(nx_neo.neo_communities, getattr(graph, kind), seed=seed, n_jobs=1)
 
 
-def _louvain(graph: Graph, seed: int) -> Found:
-    return nx.community.louvain_communities(graph.networkx, seed=seed)
+def _louvain(graph: Graph, seed: int) -> Finder:
+    return partial(nx.community.louvain_communities, graph.networkx, seed=seed)
 
 
-def _leiden(graph: Graph, seed: int) -> Found:
+def _leiden(graph: Graph, seed: int) -> Finder:
     import igraph
 
     random.seed(seed)
-    G = igraph.Graph.from_networkx(graph.networkx)
-    return G.community_leiden("modularity", weights="weight")
+    upper = sparse.triu(graph.matrix)
+    G = igraph.Graph(graph.n, list(zip(upper.row.tolist(), upper.col.tolist(), strict=True)))
+    G.es["weight"] = upper.data.tolist()
+    return partial(G.community_leiden, "modularity", weights="weight")
 
 
-def _infomap(graph: Graph, seed: int) -> Found:
+def _infomap(graph: Graph, seed: int) -> Finder:
     from infomap import Infomap
 
-    tool, modules = Infomap(f"--two-level --silent --seed {seed + 1}"), defaultdict(set)
-    tool.add_links(graph.networkx.edges(data="weight"))
-    for node, module in tool.run().modules().items():
-        modules[module].add(node)
-    return modules.values()
+    def modules(result: Any) -> Found:
+        yield from nx.utils.groups(result.modules()).values()
+
+    upper, tool = sparse.triu(graph.matrix), Infomap(f"--two-level --silent --seed {seed + 1}")
+    tool.add_links(zip(upper.row.tolist(), upper.col.tolist(), upper.data.tolist(), strict=True))
+    return lambda: modules(tool.run())
 
 
-def _lfm(graph: Graph, seed: int) -> Found:
-    import networkit as nk
+def _networkit(seed: int) -> Any:
+    import networkit
 
-    nk.setNumberOfThreads(1)
-    nk.setSeed(seed, False)
-    local = nk.scd.LFMLocal(graph.networkit)  # named, because LFM does not keep it alive
-    cover, communities = nk.community.LFM(graph.networkit, local).run().getCover(), defaultdict(set)
-    for node in range(graph.n):
-        for label in cover.subsetsOf(node):
-            communities[label].add(node)
-    return communities.values()
+    networkit.setNumberOfThreads(1)
+    networkit.setSeed(seed, False)
+    return networkit
 
 
-def _cdlib(name: str, graph: Graph, seed: int, **options: Any) -> Found:
+def _partitioner(name: str, graph: Graph, seed: int, **options: Any) -> Finder:
+    def parts(partition: Any) -> Found:
+        yield from nx.utils.groups(dict(enumerate(partition.getVector()))).values()
+
+    algorithm, G = getattr(_networkit(seed).community, name), graph.networkit
+    return lambda: parts(algorithm(G, **options).run().getPartition())
+
+
+def _lfm(graph: Graph, seed: int) -> Finder:
+    def subsets(cover: Any) -> Found:
+        communities = defaultdict(set)
+        for node in range(graph.n):
+            for label in cover.subsetsOf(node):
+                communities[label].add(node)
+        yield from communities.values()
+
+    nk, G = _networkit(seed), graph.networkit
+    local = nk.scd.LFMLocal(G)  # named, because LFM does not keep it alive
+    return lambda: subsets(nk.community.LFM(G, local).run().getCover())
+
+
+def _cdlib(name: str, graph: Graph, seed: int, **options: Any) -> Finder:
     from cdlib import algorithms
 
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002, as cdlib draws from the global generators
-    return getattr(algorithms, name)(graph.networkx, **options).communities
+    G = graph.networkx
+    return lambda: getattr(algorithms, name)(G, **options).communities
 
 
 # cdlib's defaults, but for the arguments that have none, and for turning weights on.
@@ -92,12 +121,30 @@ _CDLIB: dict[str, dict[str, Any]] = {
     "wmw": {},
 }
 
-METHODS: dict[str, Callable[[Graph, int], Found]] = {
+METHODS: dict[str, Callable[[Graph, int], Finder]] = {
     "nx_neo": _neo,
+    "nx_neo on nx.Graph": partial(_neo, kind="networkx"),
     "Infomap": _infomap,
     "Leiden": _leiden,
+    "ParallelLeiden": partial(_partitioner, "ParallelLeiden"),
+    "PLM": partial(_partitioner, "PLM", refine=True),
     "Louvain": _louvain,
     "LFM": _lfm,
     **{name: partial(_cdlib, name, **options) for name, options in _CDLIB.items()},
-    "One": lambda graph, _: [range(graph.n)],
+    "One": lambda graph, _: lambda: [range(graph.n)],
 }
+OVERLAPPING = "LFM", "lpanni", "egonet_splitter", "coach", "highway"  # those in the tables
+
+_MODULES = {
+    "Infomap": "infomap",
+    "Leiden": "igraph",
+    **dict.fromkeys(["ParallelLeiden", "PLM", "LFM"], "networkit"),
+    **dict.fromkeys(_CDLIB, "cdlib.algorithms"),
+}
+
+
+def import_tools(names: Iterable[str]) -> None:
+    """Import what the methods need, once, so that no run pays for it."""
+    with contextlib.redirect_stdout(sys.stderr):
+        for name in names:
+            importlib.import_module(_MODULES.get(name, "nx_neo"))

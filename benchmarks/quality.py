@@ -1,29 +1,25 @@
 """Score the default call and its peers against known communities, and print Markdown tables.
 
     pip install ".[bench]"
-    python benchmarks/quality.py FOLDER [FOLDER ...] [--cache DIR] [--write]
+    python benchmarks/quality.py [FOLDER] [--methods NAME ...] [--write]
 
-FOLDER/graphs/NAME.edges.gz has each undirected edge once, as `u v` or `u v weight`, with no
-self-loops. NAME.cmty.gz has one true community a line. A row is the mean over the graphs whose
-names match one pattern. A dash means that the method ran out of time on one of them, and
-"error" that it failed. Every run has a process of its own, so this needs `fork`.
+Without a folder this scores the graphs of generate.py. FOLDER/graphs/NAME.edges.gz has each
+undirected edge once, as `u v` or `u v weight`, with no self-loops. NAME.cmty.gz has one true
+community a line. A row is the mean over the graphs whose names match one pattern. A dash means that
+the method ran out of time on one of them, and "error" that it failed.
 
---write changes only the cells of docs/quality.csv that were measured. So `--methods nx_neo --write`
-renews nx_neo's column, the list of losses and the README's summary, and keeps the peers' scores.
+--write changes only the cells of docs/quality.csv that were measured. So it keeps the scores of the
+slow peers, which run only if --methods names them. docs/benchmarks.md explains the measures.
 """
 
 import argparse
-import contextlib
 import fnmatch
-import hashlib
-import importlib
-import json
-import multiprocessing
-import signal
+import itertools
+import subprocess
 import sys
 import tempfile
-import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -31,13 +27,13 @@ import common
 import numpy as np
 import scoreboard
 from common import Graph, graph_names, load, print_setup, print_table
-from methods import METHODS, Found
+from methods import METHODS, Found, import_tools
 from scipy import sparse
-from scoreboard import COLUMNS, FAILED, LATE, ROWS, Score, Table, best_in_bold
+from scoreboard import COLUMNS, GENERATED, MEASURES, ROWS, Score, Table, best_in_bold, written
+from timing import apart
 
 from nx_neo import quality
 
-MEASURES = {"f1": quality.average_f1, "nmi": quality.overlapping_nmi}
 NEAR_COPY = 0.9  # the Jaccard similarity above which two communities are the same one
 
 
@@ -55,68 +51,67 @@ def distinct(found: Found, n: int) -> list[set[int]]:
     return [set(c) for i, c in enumerate(kept) if i not in copies]
 
 
-def run(method: str, graph: Graph, seed: int, limit: int, cache: Path) -> Found | str:
-    """Return a method's communities, from the cache if they are there, or why there are none."""
-    A = graph.matrix
-    digest = hashlib.sha256(b"".join(map(bytes, (A.indptr, A.indices, A.data)))).hexdigest()[:12]
-    path = cache / f"{graph.name}-{digest}-{method}-{seed}.json"
-    late = path.with_suffix(f".over-{limit}-s")
-    if not (path.exists() or late.exists()):
-        child = multiprocessing.get_context("fork").Process(
-            target=_save, args=(method, graph, seed, limit, path)
-        )
-        child.start()
-        child.join()
-        if child.exitcode == -signal.SIGPROF:
-            late.touch()
-        elif child.exitcode:
-            return FAILED
-    return json.loads(path.read_text()) if path.exists() else LATE
+def find(method: str, graph: Graph, seed: int) -> list[list[int]]:
+    """Return a method's communities."""
+    return [list(map(int, community)) for community in METHODS[method](graph, seed)()]
 
 
-def _save(method: str, graph: Graph, seed: int, limit: int, path: Path) -> None:
-    warnings.simplefilter("ignore")
-    signal.setitimer(signal.ITIMER_PROF, limit)  # CPU time, so a busy machine costs no result
-    with contextlib.redirect_stdout(sys.stderr):
-        found = [list(map(int, c)) for c in METHODS[method](graph, seed)]
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    path.write_text(json.dumps(found))
-
-
-def scores(
-    method: str, graphs: list[Graph], args: argparse.Namespace, cache: Path
-) -> dict[str, Score]:
-    """Return by each measure a method's mean over graphs and seeds, or why there is none."""
-    values: dict[str, list[float]] = {name: [] for name in MEASURES}
+def scores(method: str, graphs: list[Graph], seeds: int, limit: int) -> dict[str, Score]:
+    """Return by each measure a method's mean over the graphs, or why there is none."""
+    values: dict[str, list[float]] = {name: [] for name in MEASURES[: 4 if seeds > 1 else 2]}
     for graph in graphs:
-        truth = distinct(graph.truth, graph.n)
-        for seed in range(args.seeds):
-            found = run(method, graph, seed, args.limit, cache)
+        truth, nodes, runs = distinct(graph.truth, graph.n), range(graph.n), []
+        for seed in range(seeds):
+            found = apart(partial(find, method, graph, seed), limit)
             if isinstance(found, str):
-                return dict.fromkeys(MEASURES, found)
-            found = distinct(found, graph.n)
-            for name, measure in MEASURES.items():
-                values[name].append(measure(truth, found, nodes=range(graph.n)))
-    return {name: fmean(values[name]) for name in MEASURES}
+                return dict.fromkeys(values, found)
+            runs.append(distinct(found, graph.n))
+        f1 = [quality.average_f1(truth, run, nodes=nodes) for run in runs]
+        values["f1"] += f1
+        values["nmi"] += [quality.overlapping_nmi(truth, run, nodes=nodes) for run in runs]
+        if seeds > 1:
+            pairs = itertools.combinations(runs, 2)
+            values["agreement"] += [quality.average_f1(*pair, nodes=nodes) for pair in pairs]
+            values["spread"].append(max(f1) - min(f1))
+    return {name: fmean(values[name]) for name in values}
 
 
 def compare(groups: dict[str, list[Graph]], args: argparse.Namespace) -> dict[str, Table]:
-    """Print and return a table for each measure. The first is printed as it grows."""
-    tables: dict[str, Table] = {name: {} for name in MEASURES}
+    """Print and return a table for each measure. That of F1 is printed as it grows."""
+    tables: dict[str, Table] = {}
 
-    def rows(shown: str, scratch: Path) -> Iterator[list[str]]:
+    def rows() -> Iterator[list[str]]:
         for label, graphs in groups.items():
-            if label not in tables[shown]:
-                for method in args.methods:
-                    cache = args.cache if args.cache and method != "nx_neo" else scratch
-                    for name, score in scores(method, graphs, args, cache).items():
-                        tables[name].setdefault(label, {})[method] = score
-            yield [label, *best_in_bold([tables[shown][label][m] for m in args.methods])]
+            for method in args.methods:
+                for name, score in scores(method, graphs, args.seeds, args.limit).items():
+                    tables.setdefault(name, {}).setdefault(label, {})[method] = score
+            yield [label, *best_in_bold(list(tables["f1"][label].values()))]
 
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in MEASURES:
-            print_table(f"{name.upper()}:", ["Graphs", *args.methods], rows(name, Path(scratch)))
+    header = ["Graphs", *args.methods]
+    print_table("**f1**", header, rows())
+    for name, table in list(tables.items())[1:]:
+        lines = ([label, *map(written, row.values())] for label, row in table.items())
+        print_table(f"**{name}**", header, lines)
     return tables
+
+
+def read_groups(
+    parser: argparse.ArgumentParser, folder: Path | None, patterns: list[str]
+) -> dict[str, list[Graph]]:
+    """Load the graphs that match each pattern. Generate graphs if the folder lacks a match."""
+    homes = dict.fromkeys(graph_names(parser, folder, []), folder) if folder else {}
+    with tempfile.TemporaryDirectory() as scratch:
+        if not all(fnmatch.filter(homes, pattern) for pattern in patterns):
+            script, made = Path(__file__).with_name("generate.py"), Path(scratch)
+            subprocess.run([sys.executable, script, made], check=True)
+            homes = dict.fromkeys(graph_names(parser, made, []), made) | homes
+        groups = {
+            p: [load(homes[name], name) for name in fnmatch.filter(homes, p)] for p in patterns
+        }
+    for pattern, graphs in groups.items():
+        if not (graphs and all(graph.truth for graph in graphs)):
+            parser.error(f"{pattern!r} must match graphs with true communities; see --graphs")
+    return groups
 
 
 def main() -> None:
@@ -125,12 +120,11 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    add("folders", nargs="+", type=Path, metavar="folder")
+    add("folder", nargs="?", type=Path)
     add("--graphs", nargs="+", metavar="PATTERN", help="a row for each, such as 'lfr-*'")
-    add("--methods", nargs="+", choices=METHODS, default=COLUMNS)
-    add("--seeds", type=int, default=1, help="runs on each graph (%(default)s)")
+    add("--methods", nargs="+", choices=METHODS, default=["nx_neo", "Leiden"])
+    add("--seeds", type=int, default=3, help="runs on each graph (%(default)s)")
     add("--limit", type=int, default=60, help="CPU seconds for a run (%(default)s)")
-    add("--cache", type=Path, help="keep the peers' communities here; nx_neo always runs anew")
     add("--write", action="store_true", help="enter the scores in docs/ and README.md")
     args = parser.parse_args()
     if min(args.seeds, args.limit) < 1:
@@ -146,22 +140,15 @@ def main() -> None:
             parser.error(f"--write: {odd[0]!r} is no row or column of scoreboard.py")
         common.published("families", common.README)  # fail before the measuring
         common.published("losses")
+        common.published("seeds")
         scoreboard.read("f1")
 
-    homes = {name: folder for folder in args.folders for name in graph_names(parser, folder, [])}
-    groups = {}
-    for pattern in args.graphs or labels:
-        graphs = [load(homes[name], name) for name in fnmatch.filter(homes, pattern)]
-        if not (graphs and all(graph.truth for graph in graphs)):
-            parser.error(f"{pattern!r} must match graphs with true communities; see --graphs")
-        groups[scoreboard.counted(labels.get(pattern, pattern), len(graphs))] = graphs
-    if any(method.islower() and method != "nx_neo" for method in args.methods):
-        with contextlib.redirect_stdout(sys.stderr):
-            importlib.import_module("cdlib.algorithms")  # once, and outside the time limit
-
-    if args.cache:
-        args.cache.mkdir(parents=True, exist_ok=True)
-
+    import_tools(args.methods)
+    patterns = args.graphs or list(labels if args.folder else GENERATED)
+    groups = {
+        scoreboard.counted(labels.get(pattern, pattern), len(graphs)): graphs
+        for pattern, graphs in read_groups(parser, args.folder, patterns).items()
+    }
     print_setup()
     tables = compare(groups, args)
     if args.write:

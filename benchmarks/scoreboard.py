@@ -1,7 +1,7 @@
 """The published tables of quality: their rows and columns, and how new scores enter them.
 
-docs/quality.csv is the record. A score replaces only its own cell there, and the manual's list of
-losses and the README's summary are worked out from that file.
+docs/quality.csv is the record. A score replaces only its own cell there, and the manual's tables of
+losses and seeds and the README's summary are worked out from that file.
 """
 
 import csv
@@ -10,13 +10,15 @@ from statistics import fmean
 from typing import TypeAlias
 
 import common
+from methods import OVERLAPPING
+from timing import FAILED, LATE
 
 Score: TypeAlias = float | str  # or why there is none
 Table: TypeAlias = dict[str, dict[str, Score]]  # by row, and then by method
 
 RECORD = common.PAGE.with_name("quality.csv")
-LATE, FAILED, NOT_RUN = "–", "error", "not run"
-OVERLAPPING = "LFM", "lpanni", "egonet_splitter", "coach", "highway"
+NOT_RUN = "not run"
+MEASURES = "f1", "nmi", "agreement", "spread"  # the last two compare the runs of several seeds
 COLUMNS = "nx_neo", "Infomap", "Leiden", "Louvain", *OVERLAPPING, "One"
 
 # A family is a row of the README. Each of its entries is a row of the record, with a name pattern.
@@ -42,6 +44,16 @@ FAMILIES = {
         "Proteins, Gavin": "ppi-gavin",
     },
     "BlogCatalog and DBLP": {"BlogCatalog": "blogcatalog", "com-dblp": "com-dblp"},
+    "Cells and embeddings": {"Cell types": "cells-*", "Embeddings": "embed-*"},
+    "Other real graphs": {
+        "Amazon photo": "topic-amazon-photo",
+        "Authors and papers": "dblp-bipartite",
+        "Power grid": "spatial-power-europe",
+        "SymPy imports": "software-sympy",
+        "Brain": "brain-structural",
+        "Research groups": "layers-aucs",
+        "Migration": "flow-migration",
+    },
     "Nearest neighbours": {"Nearest neighbours": "knn-*"},
     "Dense and weighted": {
         "Dense, generated": "dense-*",
@@ -57,15 +69,14 @@ FAMILIES = {
         "LFR, wide sizes": "lfr-wide",
         "LFR, weighted": "lfr-weighted",
     },
-    "*Held out:* planted overlap": {
-        "Held out: planted covers": "planted-*",
-        "Held out: LFR, two layers": "layers-*",
-    },
-    "Planted, noisy, no overlap": {
+    "Other planted graphs": {
+        "Planted covers": "planted-*",
+        "LFR, two layers": "layers-[0-9]*",
         "LFR, no overlap": "disjoint-*",
-        "ABCD, outliers": "abcd-*",
     },
+    "*Held out:* ABCD, with outliers": {"ABCD, held out": "abcd-*"},
 }
+GENERATED = "knn-*", "dense-*", "planted-*", "layers-[0-9]*", "disjoint-*", "abcd-*"
 ROWS = {label: pattern for family in FAMILIES.values() for label, pattern in family.items()}
 
 
@@ -135,32 +146,49 @@ def losses(row: dict[str, Score]) -> str:
     return ", ".join(f"{method} +{leads[method]:.3f}" for method in ahead)
 
 
-def summary(table: Table) -> list[list[str]]:
+def by_family(table: Table) -> Table:
     """Return each family's means over graphs. A method has none if it lacks one of the rows."""
-    lines = []
+    means: Table = {}
     for family, labels in FAMILIES.items():
-        texts = [text for text in table if uncounted(text)[0] in labels]
-        if not texts:
-            continue
-        counts, means = [uncounted(text)[1] for text in texts], {}
-        for method in COLUMNS:
-            scores = [table[text][method] for text in texts]
-            gaps = [score for score in scores if isinstance(score, str)]
-            means[method] = gaps[0] if gaps else fmean(scores, counts)
-        finished = [method for method in OVERLAPPING if not isinstance(means[method], str)]
-        peer = max(finished, key=means.get, default=None)
-        cells = best_in_bold([*(means[m] for m in COLUMNS[:3]), means.get(peer, NOT_RUN)])
-        cells[-1] += f" ({peer})" if peer else ""
-        lines.append([counted(family, sum(counts)), *cells])
-    return lines
+        if texts := [text for text in table if uncounted(text)[0] in labels]:
+            counts = [uncounted(text)[1] for text in texts]
+            row = means[counted(family, sum(counts))] = {}
+            for method in COLUMNS:
+                scores = [table[text][method] for text in texts]
+                gaps = [score for score in scores if isinstance(score, str)]
+                row[method] = gaps[0] if gaps else fmean(scores, counts)
+    return means
+
+
+def headline(row: dict[str, Score]) -> list[str]:
+    """Write the scores of nx_neo, Infomap, Leiden and the best overlapping peer."""
+    finished = [method for method in OVERLAPPING if not isinstance(row[method], str)]
+    peer = max(finished, key=row.get, default=None)
+    cells = best_in_bold([*(row[method] for method in COLUMNS[:3]), row.get(peer, NOT_RUN)])
+    cells[-1] += f" ({peer})" if peer else ""
+    return cells
 
 
 def publish(measured: dict[str, Table]) -> None:
-    """Enter the tables `f1` and `nmi` in the record, and renew what follows from them."""
-    write({measure: merged(read(measure), new) for measure, new in measured.items()})
-    f1, nmi = read("f1"), read("nmi")
-    rows = [[text, losses(f1[text]), losses(nmi[text])] for text in f1]
-    header = ["Graphs", "Ahead by F1", "Ahead by NMI"]
-    common.publish_table("losses", header, [row for row in rows if any(row[1:])])
+    """Enter new scores in the record, and renew the tables that follow from it."""
+    write({measure: merged(read(measure), measured.get(measure, {})) for measure in MEASURES})
+    f1, nmi, agreement, spread = map(read, MEASURES)
+
+    rows = [[text, *headline(row)] for text, row in by_family(f1).items()]
     header = ["Graphs", *COLUMNS[:3], "Best overlapping peer"]
-    common.publish_table("families", header, summary(f1), common.README)
+    common.publish_table("families", header, rows, common.README)
+
+    rows = [
+        [text, *(written(row[m]) for m in ("nx_neo", "Leiden")), losses(row), losses(nmi[text])]
+        for text, row in f1.items()
+    ]
+    header = ["Graphs", "nx_neo's F1", "Leiden's F1", "Ahead of nx_neo by F1", "Ahead by NMI"]
+    common.publish_table("losses", header, [row for row in rows if any(row[3:])])
+
+    tables = by_family(agreement), by_family(spread)
+    rows = [
+        [text, *(written(table[text][m]) for table in tables for m in ("nx_neo", "Leiden"))]
+        for text in tables[0]
+    ]
+    header = ["Graphs", "Agreement, nx_neo", "Leiden", "Spread, nx_neo", "Leiden"]
+    common.publish_table("seeds", header, rows)

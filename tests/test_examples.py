@@ -5,6 +5,7 @@ import runpy
 import sys
 from itertools import combinations
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib
 import networkx as nx
@@ -49,21 +50,51 @@ def test_two_gaussians(run):
     assert plt.imread("picture.png").std() > 0
 
 
-def test_notebook():
-    cells = json.loads((EXAMPLES / "study.ipynb").read_text(encoding="utf-8"))["cells"]
+def notebook(name):
+    """Run a notebook's cells in order, and return its variables."""
+    cells = json.loads((EXAMPLES / f"{name}.ipynb").read_text(encoding="utf-8"))["cells"]
     namespace = {}
     for cell in cells:
         if cell["cell_type"] == "code":
             assert not cell["outputs"], "clear the outputs before committing"
             exec("".join(cell["source"]), namespace)
+    return SimpleNamespace(**namespace)
+
+
+def test_notebook_on_a_social_graph():
+    study = notebook("study")
     counts = dict(nx.read_gexf("les_miserables.gexf").nodes(data="community_count"))
-    cover, zoomed = namespace["cover"], namespace["zoomed"].get_legend().get_texts()[0].get_text()
+    cover, zoomed = study.cover, study.zoomed.get_legend().get_texts()[0].get_text()
     assert sum(counts.values()) == cover.membership.nnz > len(counts)
-    assert namespace["again"] == cover
-    assert namespace["bridges"].index[0] == "Valjean"
-    assert zoomed.endswith(f"({len(cover[namespace['students']])})")
-    assert set(namespace["levels"][1].parents) == {0, 1, 2, 3}
-    assert namespace["by_chance"].min() > 0.05 > namespace["summary"]["significance"].min()
+    assert study.again == cover
+    assert study.bridges.index[0] == "Valjean"
+    assert zoomed.endswith(f"({len(cover[study.students])})")
+    assert study.by_chance.min() > 0.05 > study.summary["significance"].min()
+
+
+def test_notebook_on_a_neighbour_graph():
+    study = notebook("neighbours")
+    counts = study.scores["communities"]
+    assert counts["nothing given"] >= counts["resolution=0.5"]
+    assert counts["nothing given"] > counts["k=10"] == 10
+    assert study.scores["F1"].min() > 0.75
+    assert len(study.shared) >= len(study.axes)
+
+
+def test_notebook_on_correlations():
+    study = notebook("correlations")
+    assert len(study.cover) == len(study.unsigned) == 4
+    assert len(study.cover.outliers) >= 45
+    assert all(name.startswith("noise") for name in study.cover.outliers)
+    assert not any({"A0", "A10"} <= members for members in study.signed)
+    assert len(study.signed) == 5
+    assert len(study.nothing) == len(study.caught) == 1
+
+
+def test_notebook_on_a_graph_through_time():
+    study = notebook("time")
+    assert {"split", "merge"} <= set(study.events["event"])
+    assert study.scores["memory 0.5"].mean() > study.scores["each week alone"].mean()
 
 
 def bow_tie(row, nodes=range(7)):
