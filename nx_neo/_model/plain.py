@@ -15,6 +15,7 @@ from nx_neo._core.typing import Floats, Indices
 # An outlier's home is a community that it has most of its edges into, or this share of a usual
 # member's edges and at least three. At a lower share, planted outliers get a home by chance.
 HOME = 1 / 3
+_SAMPLED_MEMBERS = 1000  # they give the clustering to within about 1%
 
 
 def assortativity(graph: Graph, parts: Memberships, workers: Workers) -> Floats:
@@ -29,6 +30,23 @@ def edge_density(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
     """Return for each community the share of its pairs of members that are linked."""
     ends = np.diff(graph.induced(cover, workers).indptr[cover.by_cluster[0]])
     return np.asarray(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1))
+
+
+def clustering_and_density(
+    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
+) -> tuple[float, float]:
+    """Return how often two neighbours of a member are linked, and how often any two members are.
+
+    Both count only what lies inside communities, and both weigh a member by its pairs of neighbours.
+    """
+    inside = graph.induced(cover, workers).matrix().sign()
+    members = rng.permutation(cover.total)[:_SAMPLED_MEMBERS]
+    rows, degree = inside[members], np.diff(inside.indptr)[members]
+    pairs = degree * (degree - 1.0) + 1e-9
+    ends = np.diff(inside.indptr[cover.by_cluster[0]])
+    density = np.repeat(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1), cover.sizes)
+    clustering = (rows @ inside).multiply(rows).sum() / pairs.sum()
+    return float(clustering), float(np.average(density[members], weights=pairs))
 
 
 def clique_cover(graph: Graph, parts: Memberships, workers: Workers) -> SoftCover | None:

@@ -37,7 +37,9 @@ def default_communities(
         pieces.append((nodes, found.cover))
         volumes[found.basis] += len(subgraph.indices)
     if not divided.all():
-        pieces.append((np.arange(graph.n, dtype=np.int32), SoftCover.certain(components.keeping(~divided))))
+        pieces.append(
+            (np.arange(graph.n, dtype=np.int32), SoftCover.certain(components.keeping(~divided)))
+        )
         structured = _have_structure(graph, components, tree, workers)
         ends = np.bincount(component, np.diff(graph.indptr))
         volumes[Basis.PARTITION] += int(ends[~divided & structured].sum())

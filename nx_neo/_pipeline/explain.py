@@ -14,7 +14,7 @@ from nx_neo._model.model import Model
 from nx_neo._model.plain import assortativity, clique_cover, with_plain_groups, with_plain_members
 from nx_neo._model.search import sample
 from nx_neo._pipeline.faint import faint_communities
-from nx_neo._pipeline.overlap import are_random_inside, search_overlap, stand_alone
+from nx_neo._pipeline.overlap import are_random_inside, search_overlap, standing
 
 # What the model charges for overlap around a partition, in nats for each edge and each unit of
 # log(memberships). In a social graph, further memberships would otherwise soak up whatever the
@@ -24,9 +24,12 @@ OVERLAP_COST = 0.3
 # share on, the overlapping cover must be random inside. Only rings of overlapping groups have been
 # seen to need the search between the two, and nothing above.
 SEALED, NEARLY_SEALED = 0.95, 0.9
-# The nats for each edge end by which the search must beat the partition, if it doubles or halves k.
-# With less, the two are about as good, and the seed would decide between two scales.
-OVERLAP_GAIN = 0.03
+# The least `standing` of the search's communities. Planted covers measure 1, co-authorship and
+# protein complexes 0.75 to 0.85, and the patches of neighbour graphs mostly below 0.7.
+LEAST_STANDING = 0.7
+# The search must beat the partition by so many nats for each edge end, times 1 − standing. Social
+# graphs gain less than that, and would otherwise get one of two scales by chance.
+OVERLAP_GAIN = 0.5
 # The memberships for each placed node that the search must find. With fewer, it differs from the
 # partition only by a finer scale, and the scale is the tree's to choose.
 LEAST_OVERLAP = 1.05
@@ -120,15 +123,11 @@ def _overlapping_rival(
         return None, -np.inf
     rival, its_evidence = search_overlap(graph, parts, rng, workers)
     cover = rival.cover.keeping(rival.cover.sizes > 2)
+    gain = (its_evidence - evidence) / model.volume
     overlaps = cover.total >= LEAST_OVERLAP * np.count_nonzero(cover.counts)
-    change_of_scale = min(abs(np.log2(max(cover.k, 1) / partition.k)), 1)
-    wins = (
-        cover.k > 1
-        and its_evidence > max(evidence + OVERLAP_GAIN * change_of_scale * model.volume, 0)
-        and (overlaps or evidence < FAINT * graph.n)
-        and (
-            (inside < NEARLY_SEALED and stand_alone(graph, cover, workers))
-            or are_random_inside(graph, cover, rng, workers)
-        )
-    )
+    if cover.k < 2 or min(gain, its_evidence) <= 0 or not (overlaps or evidence < FAINT * graph.n):
+        return None, its_evidence
+    stands = standing(graph, cover, workers) if inside < NEARLY_SEALED else 0
+    wins = stands > LEAST_STANDING and gain > OVERLAP_GAIN * (1 - stands)
+    wins = wins or are_random_inside(graph, cover, rng, workers)
     return rival if wins else None, its_evidence

@@ -10,6 +10,7 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._model.model import Model
+from nx_neo._model.plain import clustering_and_density
 from nx_neo._model.search import sample_with_merges
 from nx_neo._partition.louvain import louvain
 from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
@@ -21,6 +22,9 @@ RESOLUTION = 2.0
 # power at which only the heavy edges count. The spectrum gives a start for fewer communities than
 # the number beside the power. Beyond it, the spectrum misses the small ones and Louvain's does not.
 POWERS_AND_FEW = (0, 4), (6, 12)
+# Faint communities make few triangles. If clustering exceeds the edge density by this much, the
+# spectrum shows the triangles, and the search from cliques has already found what there is.
+CLUSTERED = 0.2
 
 
 def faint_communities(
@@ -28,6 +32,10 @@ def faint_communities(
 ) -> SoftCover | None:
     """Return the likeliest cover, new or `known`, or None if the spectrum shows no communities."""
     if graph.n <= LEAST_NODES:
+        return None
+    whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)
+    clustering, density = clustering_and_density(graph, whole, rng, workers)
+    if clustering > density + CLUSTERED:
         return None
     starts = []
     for power, few in POWERS_AND_FEW[: 1 if graph.unweighted else 2]:

@@ -10,19 +10,15 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._model.model import Model
-from nx_neo._model.plain import edge_density
+from nx_neo._model.plain import clustering_and_density
 from nx_neo._model.search import search
 from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.tree import Tree
 
 CLIQUE_TIE = 0.8  # of a member's links: so many does a node need, to join one of the first seeds
-# Communities must be worth this share of the best cut of the tree above them. Planted covers
-# measure 1, protein complexes about 0.83, and the patches of neighbour graphs below 0.7.
-STANDING = 0.77
 # The most that clustering may differ from the edge density p, in units of p(1 − p), in communities
 # that are random inside. Planted groups measure below 0.2, and patches of a continuum above 0.3.
 RANDOM_INSIDE = 0.2
-_SAMPLED_MEMBERS = 2000  # they give the clustering to within about 1%
 
 
 def search_overlap(
@@ -45,12 +41,12 @@ def search_overlap(
     return model, model.evaluate() + model.prune()
 
 
-def stand_alone(graph: Graph, cover: Memberships, workers: Workers) -> bool:
-    """Tell whether the communities are worth nearly as much as the best unions of them."""
+def standing(graph: Graph, cover: Memberships, workers: Workers) -> float:
+    """Return the value of the communities over that of the best cut of the tree above them."""
     tree = Tree.agglomerate(graph.of_communities(cover, workers))
     values = branch_values(tree)
     best = np.unique(tree.highest(most_valuable(tree, values))[: cover.k])
-    return bool(values[: cover.k].sum() > STANDING * values[best].sum())
+    return float(values[: cover.k].sum() / max(values[best].sum(), 1e-300))
 
 
 def are_random_inside(
@@ -60,11 +56,5 @@ def are_random_inside(
 
     That holds in a clique or a planted group, and never in a patch of a continuum.
     """
-    inside = graph.induced(cover, workers).matrix().sign()
-    members = rng.permutation(cover.total)[:_SAMPLED_MEMBERS]
-    rows, degree = inside[members], np.diff(inside.indptr)[members]
-    wedges = degree * (degree - 1.0) + 1e-9
-    clustering = (rows @ inside).multiply(rows).sum() / wedges.sum()
-    density = np.repeat(edge_density(graph, cover, workers), cover.sizes)[members]
-    chance = np.average(density, weights=wedges)
-    return bool(abs(clustering - chance) < RANDOM_INSIDE * chance * (1 - chance) + 1e-6)
+    clustering, density = clustering_and_density(graph, cover, rng, workers)
+    return abs(clustering - density) < RANDOM_INSIDE * density * (1 - density) + 1e-6
