@@ -84,6 +84,13 @@ class Graph:
         indptr = np.searchsorted(kept, self.indptr).astype(np.int64)
         return self.from_csr(indptr, self.indices[kept], self.edge_weight[kept])
 
+    def within(self, labels: Indices) -> Self:
+        """Return the graph of the edges between two different nodes of the same label."""
+        inside = self.by_entry(labels) == labels[self.indices]
+        if self.loops.any():
+            inside &= self.tails != self.indices
+        return replace(self.keeping(inside), sizes=self.sizes)
+
     def induced(self, cover: Memberships, workers: Workers) -> Self:
         """Return the communities' subgraphs side by side. Nodes are in `cover.by_cluster` order."""
         entries = self._entries(cover)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -117,6 +118,14 @@ class Memberships:
     def by_cluster(self) -> tuple[Offsets, Indices]:
         """The points of each cluster, as offsets and one sorted run a cluster."""
         return transpose_pairs(self.indptr, self.clusters, self.k)
+
+    @property
+    def originals(self) -> Mask:
+        """Mark the clusters that are no copy of an earlier one."""
+        offsets, members = self.by_cluster
+        keys = [members[start:stop].tobytes() for start, stop in pairwise(offsets.tolist())]
+        first: dict[bytes, int] = {}
+        return np.array([first.setdefault(key, j) == j for j, key in enumerate(keys)], bool)
 
     def matrix(self, values: NDArray[Any] | None = None) -> sp.csr_array:
         """Return the n×k matrix that holds one value a pair, by default 1."""

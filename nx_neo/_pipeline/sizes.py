@@ -1,18 +1,106 @@
-"""Communities within the caller's bounds on size."""
+"""Communities within the caller's bounds on size, and as many as the budget needs."""
+
+import math
+from dataclasses import replace
 
 import numpy as np
 
+from nx_neo._core.budget import Budget
+from nx_neo._core.graph import of_groups
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._pipeline.job import Job
-from nx_neo._tree.scales import parts_of, tree_below
+from nx_neo._tree.bounds import divided, united
 
 
 def within_sizes(job: Job, found: SoftCover) -> SoftCover:
-    """Divide the communities that are too large, and dissolve those that are too small."""
-    too_large = found.memberships.sizes >= job.sizes.stop
-    if too_large.any():
-        cover = found.memberships.keeping(too_large)
-        tree = tree_below(job.backbone, cover, job.rng, job.workers)
-        parts = parts_of(cover, tree.partition(tree.total(tree.size) < job.sizes.stop))
-        found = found.keeping(~too_large).beside(SoftCover.certain(parts))
-    return found.keeping(np.asarray(found.memberships.sizes >= (job.options.min_size or 0)))
+    """Unite the communities that are too small, and then divide those that are too large."""
+    options, sizes = job.options, job.sizes
+    if not (options.min_size or options.max_size):
+        return found
+    if options.min_size:
+        found = _without_small(job, found, options.min_size)
+    cover = found.memberships
+    if np.count_nonzero(cover.counts) < min(_budget(job, cover).covered, cover.n):
+        # The outliers that beta forces in are placed now, while their neighbours have room.
+        nearest = job.backbone.nearest(cover.labels(np.ones(cover.total)), cover.k)
+        found = found.choosing(cover.union(Memberships.from_labels(nearest, cover.k)))
+
+    bounded = without_large(job, found, sizes)
+    total, most = _budget(job, bounded.memberships).total, sizes.stop - 1
+    if bounded.k * most < total:
+        # Each piece leaves room for its share of the memberships that alpha adds.
+        room = max(most * found.memberships.total // total, sizes.start)
+        bounded = without_large(job, found, range(sizes.start, room + 1))
+    return _with_enough(job, bounded)
+
+
+def without_large(job: Job, found: SoftCover, sizes: range) -> SoftCover:
+    """Divide the communities above `sizes`. A member is as likely in a piece as in the whole."""
+    if not (too_large := found.memberships.sizes >= sizes.stop).any():
+        return found
+    large = found.keeping(too_large)
+    cover = large.memberships
+    owner = np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes)
+    pieces = divided(job.backbone.induced(cover, job.workers), owner, sizes, job.rng, job.workers)
+    probability = large.probability[large.chosen][np.argsort(cover.clusters, kind="stable")]
+    soft = SoftCover(pieces, probability[pieces.points], np.ones(pieces.total, bool))
+    # The points of `soft` are pairs of `cover`, and go back to their nodes.
+    found = found.keeping(~too_large).beside(
+        SoftCover.side_by_side([(cover.by_cluster[1], soft)], cover.n)
+    )
+    enough = found.memberships.sizes >= (job.options.min_size or 0)
+    return found.keeping(found.memberships.originals & enough)
+
+
+def _without_small(job: Job, found: SoftCover, least: int) -> SoftCover:
+    """Unite small communities with their neighbours, and dissolve those that have too few."""
+    cover, graph = found.memberships, job.backbone
+    if (small := cover.sizes < least).any():
+        # A shared member is split among its communities, so that no union seems larger than it is.
+        shares = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
+        units = replace(graph.quotient(cover, job.workers), sizes=np.where(small, shares, least))
+        label = united(units, least)
+        found = found.relabelled(label[found.pairs.clusters], int(label.max()) + 1)
+        found = found.keeping((found.memberships.sizes >= least) & found.memberships.originals)
+    # A component that is large enough, but has lost all its communities, becomes one.
+    component, count = graph.components()
+    components = Memberships.from_labels(component, count)
+    empty = sum_by(component, found.memberships.counts, count) == 0
+    return found.beside(SoftCover.certain(components.keeping(empty & (components.sizes >= least))))
+
+
+def _budget(job: Job, cover: Memberships) -> Budget:
+    """Return the budget that the request would have with this cover, however many its communities."""
+    request, covered = job.request, int(np.count_nonzero(cover.counts))
+    k = max(cover.k, request.k_range()[0])
+    return Budget.of(request.n, k, *request.complete(k, cover.total - covered, request.n - covered))
+
+
+def _with_enough(job: Job, found: SoftCover) -> SoftCover:
+    """Drop the smallest communities or add empty ones, until their number can hold the budget.
+
+    The refiner fills the empty ones.
+    """
+    request, least = job.request, job.options.min_size or 1
+    total, (fewest, most) = _budget(job, found.memberships).total, request.k_range()
+    if not found.k and request.alpha is None and request.beta is None and least > 1:
+        raise ValueError(f"no connected part of G has min_size={least} nodes: lower min_size")
+    fewest = max(fewest, math.ceil(total / (job.sizes.stop - 1)))
+    most = min(most, total // least)
+    if fewest > most:
+        given = {
+            "min_size": job.options.min_size,
+            "max_size": job.options.max_size,
+            "alpha": request.alpha,
+            "beta": request.beta,
+        }
+        named = ", ".join(f"{name}={value}" for name, value in given.items() if value is not None)
+        raise ValueError(
+            f"{named} cannot all be met: no number of communities of those sizes holds exactly "
+            f"{total:,} memberships of {request.n:,} nodes. Widen the sizes, or change alpha or beta"
+        )
+    if found.k > most:
+        rank = np.argsort(np.argsort(-found.memberships.sizes, kind="stable"))
+        return found.keeping(rank < most)
+    return replace(found, pairs=replace(found.pairs, k=max(found.k, fewest)))
