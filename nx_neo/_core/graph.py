@@ -130,11 +130,15 @@ class Graph:
 
         Outliers may be all that links two communities. No degree is 0.
         """
-        nearest = self.nearest(cover.labels(np.ones(cover.total)), cover.k)
-        cover = cover.union(Memberships.from_labels(nearest, cover.k))
+        cover = self.with_outliers(cover)
         quotient = self.quotient(cover, workers)
         sizes = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
         return replace(quotient, degree=np.maximum(quotient.degree, 1e-9), sizes=sizes)
+
+    def with_outliers(self, cover: Memberships) -> Memberships:
+        """Put each outlier in the community that is nearest to it, if a path leads to any."""
+        nearest = self.nearest(cover.labels(np.ones(cover.total)), cover.k)
+        return cover.union(Memberships.from_labels(nearest, cover.k))
 
     def pieces(self, cover: Memberships, workers: Workers) -> Indices:
         """Return for each pair the first pair of the same connected piece of its community."""

@@ -1,7 +1,8 @@
-"""The levels of a hierarchy, or one cover, as an argument of a picture."""
+"""The levels of a hierarchy, or one cover, as an argument."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from numbers import Integral
 from reprlib import repr as brief
 from typing import Any, TypeAlias
@@ -38,6 +39,20 @@ def read_levels(communities: Levels, G: object, nodes: Sequence[Hashable]) -> li
             parents = _parents(cover, membership, levels[-1].membership, len(levels))
         levels.append(Level(cover, membership, parents, sizes))
     return levels
+
+
+def earlier_levels(init: object) -> list[CoverLike]:
+    """Return the levels of the hierarchy that a call continues from, if there is one."""
+    if init is None:
+        return []
+    levels: list[Any] = list(init) if isinstance(init, Iterable) and not is_cover(init) else [None]
+    if not all(map(is_cover, levels)):
+        raise TypeError(
+            f"init must be a list of Covers, as neo_hierarchy returns it, not {brief(init)}"
+        )
+    if any(len(coarse.communities) > len(fine.communities) for coarse, fine in pairwise(levels)):
+        raise ValueError("init must list its levels from coarse to fine, as neo_hierarchy does")
+    return [level for level in levels if level.communities]
 
 
 def _parents(cover: object, fine: csr_array, coarse: csr_array, level: int) -> Offsets:

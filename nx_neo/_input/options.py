@@ -88,9 +88,9 @@ class Options:
         """Return the request, and the communities of `init`."""
         n, warm = len(nodes), not isinstance(self.init, str)
         request = Request.checked(n, k, alpha, beta)
-        scale = {"resolution": self.resolution != 1, "min_size": self.min_size}
-        for name, is_set in {**scale, "max_size": self.max_size}.items():
-            if is_set and (warm or request.k):
+        bounds = {"min_size": self.min_size, "max_size": self.max_size}
+        for name, is_set in {"resolution": self.resolution != 1, **bounds}.items():
+            if is_set and (request.k or (warm and name not in bounds)):
                 raise ValueError(
                     f"{name} shapes the estimate of k, so it cannot be given together with "
                     + ("k" if request.k else "the communities of init")
@@ -102,7 +102,7 @@ class Options:
         if not warm:
             return request, None
         given = WarmStart.read(self.init, nodes, request.k)
-        if None not in (request.alpha, request.beta):
+        if None not in (request.alpha, request.beta) and not any(bounds.values()):
             request = Request.checked(n, given.cover.k, alpha, beta)
         return request, given
 

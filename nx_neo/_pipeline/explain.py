@@ -15,6 +15,7 @@ from nx_neo._model.plain import assortativity, clique_cover, with_plain_groups, 
 from nx_neo._model.search import sample
 from nx_neo._pipeline.faint import faint_communities
 from nx_neo._pipeline.overlap import are_random_inside, search_overlap, stand_alone
+from nx_neo._tree.evidence import PLAIN_BORDER
 
 # What the model charges for overlap around a partition, in nats for each edge and each unit of
 # log(memberships). In a social graph, further memberships would otherwise soak up whatever the
@@ -32,9 +33,6 @@ OVERLAP_GAIN = 0.03
 LEAST_OVERLAP = 1.1
 # With fewer nats of evidence for each node, communities are faint, and a partition has too few.
 FAINT = 1.0
-# The assortativity from which a border is plain, so that a community needs no evidence. Louvain's
-# method reaches it in a random graph only below a mean degree of about 4.
-PLAIN_BORDER = 0.6
 # One community with at least this assortativity is not pruned. At 0.6, small protein complexes are.
 PROTECTED = 0.5
 

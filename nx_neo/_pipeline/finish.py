@@ -19,6 +19,7 @@ from nx_neo._pipeline.caveats import warn_of_caveats
 from nx_neo._pipeline.draft import Draft
 from nx_neo._pipeline.explain import Basis
 from nx_neo._pipeline.job import Job
+from nx_neo._pipeline.sizes import k_range
 from nx_neo._result.record import Record
 
 # NEO-K-Means decides the pairs whose probability is within this distance of a half.
@@ -55,7 +56,7 @@ def refine(job: Job, draft: Draft | None) -> Outcome:
 def _complete(job: Job, draft: Draft | None) -> tuple[int, float, float]:
     """Return k, alpha and beta as given, or as the draft has them."""
     request, cover = job.request, draft.cover.memberships if draft else Memberships.empty()
-    k = request.k or max(cover.k, request.k_range()[0])
+    k = request.k or max(cover.k, k_range(job, cover)[0])
     covered = int(np.count_nonzero(cover.counts))
     # A fixed set cannot be divided, so each community that is still missing needs its own member.
     extra = cover.total - covered + (k - cover.k if job.fixed.k else 0)

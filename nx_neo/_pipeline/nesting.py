@@ -1,20 +1,23 @@
-"""The levels of a hierarchy, fitted around the default cover so that each lies in the one above."""
+"""The levels of a hierarchy, from coarse to fine, each of which lies in the one above."""
 
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+import scipy.sparse as sp
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
-from nx_neo._core.graph import renumber
+from nx_neo._core.graph import of_groups, renumber
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices
 from nx_neo._cut.objective import cut_kernel
+from nx_neo._input.communities import CoverLike, WarmStart
 from nx_neo._pipeline.finish import Outcome, record
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._pipeline.sizes import without_large
+from nx_neo._pipeline.warm import resumed
 from nx_neo._result.record import Record
 from nx_neo._tree.default import TINY
 from nx_neo._tree.levels import levels_within
@@ -23,52 +26,83 @@ from nx_neo._tree.scales import parts_of
 GROWTH = 1.5  # of k from a level to the next, at least; any less would look the same
 
 
-def nest(job: Job, outcome: Outcome) -> list[Record]:
-    """Return the levels from coarse to fine."""
-    default = outcome.fit.state.memberships
+def levels_around(job: Job, default: Memberships) -> list[Memberships]:
+    """Return unions of the `default` communities, those communities, and parts of them."""
     with job.bar.extra_phase("levels"):
-        levels = _spaced([default, *_coarser(job, default)])[::-1]
-        levels += _spaced([default, *_finer(job, default)])[1:]
-        records = [
-            record(job, outcome) if level is default else _measured(job, level) for level in levels
-        ]
+        owner = np.repeat(np.arange(default.k, dtype=np.int32), default.sizes)
+        inside = job.backbone.induced(default, job.workers)
+        labels = levels_within(inside, owner, MIN_SIZE, job.rng, job.workers)
+        finer = [default, *(parts_of(default, part) for part in labels)]
+        parts, part = (finer[1], labels[0]) if labels else (default, owner)
+        coarser = _unions(job, parts, of_groups(part, owner, parts.k))
+        finer[1:] = [level.keeping(level.originals) for level in finer[1:]]
+        return _spaced([default, *coarser])[::-1] + _spaced(finer)[1:]
+
+
+def _unions(job: Job, parts: Memberships, owner: Indices) -> list[Memberships]:
+    """Return ever coarser unions of the communities that own these `parts`.
+
+    Some communities may be whole types while others are subtypes. Their parts are more alike, so
+    those are grouped, and each community follows most of its members.
+    """
+    if (k := int(owner.max(initial=0)) + 1) < 3:
+        return []
+    parts = job.backbone.with_outliers(parts)  # they may be all that links two communities
+    units = replace(job.backbone.quotient(parts, job.workers), sizes=parts.sizes.astype(float))
+    component = units.components()[0]
+    volume = np.bincount(component, units.degree)
+    # Tiny components are gathered in one community, or their number would hide every level.
+    tiny = (volume < TINY * volume.max())[component]
+    units = units.within(np.where(tiny, -1 - np.arange(units.n, dtype=np.int32), component))
+    levels = []
+    for group in [component, *levels_within(units, component, 1, job.rng, job.workers)][::-1]:
+        choice = _greatest(sp.csr_array((units.sizes, (owner, group))))[owner]
+        links = units.contract(owner, k, job.workers).within(of_groups(owner, choice, k))
+        owner, k = renumber(np.where(tiny, 0, 1 + links.components()[0][owner]))
+        level = parts.relabelled(owner[parts.clusters], k)
+        if GROWTH * level.sizes.max() <= level.total:  # a giant would look like the whole graph
+            levels.append(level)
+    return levels
+
+
+def resumed_levels(job: Job, earlier: list[CoverLike]) -> list[Memberships]:
+    """Bring each `earlier` level up to date. Return none if a fresh search is due."""
+    levels: list[Memberships] = []
+    with job.bar.extra_phase("search"):
+        for cover in earlier[::-1]:
+            warm = WarmStart.read(cover, job.nodes, None).without(job.isolated)
+            if not (found := resumed(job, warm)):
+                return []
+            level = found.cover.memberships
+            levels.append(_holding(level, levels[-1]) if levels else level)
+        if levels and levels[-1].k > warm.cover.k:  # a graph that grows may need a new top
+            levels += _unions(job, levels[-1], np.arange(levels[-1].k, dtype=np.int32))
+    return levels[::-1]
+
+
+def _holding(coarse: Memberships, fine: Memberships) -> Memberships:
+    """Let each `fine` community lie in a `coarse` one, or be one itself if it touches none."""
+    parents = _parents(fine, coarse)
+    coarse = coarse.union(fine.relabelled(parents[fine.clusters], coarse.k))
+    coarse = coarse.beside(fine.keeping(parents < 0))
+    return coarse.keeping(coarse.originals)
+
+
+def nested(
+    job: Job, levels: list[Memberships], default: Outcome | None, max_size: int | None
+) -> list[Record]:
+    """Bound the finest level, and return the levels with their measures and their parents."""
+    if max_size and levels[-1].sizes.max(initial=0) > max_size:
+        sizes = range(min(MIN_SIZE, max_size), max_size + 1)
+        levels = [*levels, without_large(job, SoftCover.certain(levels[-1]), sizes).memberships]
+    records = [
+        record(job, default if default and level is default.fit.state.memberships else _measured(job, level))
+        for level in _spaced(levels[::-1])[::-1]
+    ]
     for depth, (coarse, fine) in enumerate(pairwise(records), 1):
         parents = _parents(fine.memberships, coarse.memberships)
         records[depth] = replace(fine, parents=tuple(parents.tolist()))
     return records
-
-
-def _coarser(job: Job, cover: Memberships) -> list[Memberships]:
-    """Return unions of the communities, from fine to coarse."""
-    if cover.k < 3:
-        return []
-    units = job.backbone.of_communities(cover, job.workers)
-    component = units.components()[0]
-    volume = np.bincount(component, units.degree)
-    # Tiny components are gathered in one community, or their number would hide every coarser level.
-    tiny = (volume < TINY * volume.max())[component]
-    block = renumber(np.where(tiny, 0, component + 1))[0]
-    units = replace(units.keeping(~units.by_entry(tiny)), sizes=units.sizes)
-    found = levels_within(units, block, MIN_SIZE, job.rng, job.workers)
-    if volume.sum() >= GROWTH * volume.max():
-        found.insert(0, block)
-    cover = cover.union(
-        Memberships.from_labels(
-            job.backbone.nearest(cover.labels(np.ones(cover.total)), cover.k), cover.k
-        )
-    )
-    return [
-        cover.relabelled(labels[cover.clusters], int(labels.max()) + 1) for labels in found[::-1]
-    ]
-
-
-def _finer(job: Job, cover: Memberships) -> list[Memberships]:
-    """Return parts of the communities, from coarse to fine."""
-    inside = job.backbone.induced(cover, job.workers)
-    owner = np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes)
-    found = levels_within(inside, owner, MIN_SIZE, job.rng, job.workers)
-    levels = [parts_of(cover, labels) for labels in found]
-    return [level.keeping(level.originals) for level in levels]
 
 
 def _spaced(levels: list[Memberships]) -> list[Memberships]:
@@ -81,15 +115,20 @@ def _spaced(levels: list[Memberships]) -> list[Memberships]:
 
 
 def _parents(fine: Memberships, coarse: Memberships) -> Indices:
-    """Return for each community the `coarse` one that holds most of it, or −1; of several, the least."""
-    shared = (fine.matrix().T @ coarse.matrix()).tocsr().sorted_indices()
-    pairs = Memberships.from_matrix(shared)
-    return pairs.labels(shared.data + 1 / (1 + coarse.sizes[pairs.clusters]))
+    """Return for each community the smallest `coarse` one that holds most of it, or −1."""
+    shared = sp.csr_array(fine.matrix().T @ coarse.matrix())
+    shared.data += 1 / (1 + coarse.sizes[shared.indices])
+    return _greatest(shared)
 
 
-def _measured(job: Job, level: Memberships) -> Record:
-    """Return a level with its strengths, its cut, and the alpha and beta that it has."""
+def _greatest(matrix: sp.csr_array) -> Indices:
+    """Return the column of each row's greatest entry, or −1 if it has none."""
+    matrix.sort_indices()
+    return Memberships.from_matrix(matrix).labels(matrix.data)
+
+
+def _measured(job: Job, level: Memberships) -> Outcome:
+    """Return a level with its cut, and the alpha and beta that it has."""
     state = cut_kernel(job.graph, job.workers).fit(level)
     budget = Budget(len(job.nodes), level.k, level.total, int(np.count_nonzero(level.counts)))
-    fit = Fit(state, [state.objective], converged=True)
-    return record(job, Outcome(fit, level.k, budget.alpha, budget.beta))
+    return Outcome(Fit(state, [state.objective], converged=True), level.k, budget.alpha, budget.beta)

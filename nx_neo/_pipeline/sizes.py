@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.graph import of_groups
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._pipeline.job import Job
@@ -23,8 +22,7 @@ def within_sizes(job: Job, found: SoftCover) -> SoftCover:
     cover = found.memberships
     if np.count_nonzero(cover.counts) < min(_budget(job, cover).covered, cover.n):
         # The outliers that beta forces in are placed now, while their neighbours have room.
-        nearest = job.backbone.nearest(cover.labels(np.ones(cover.total)), cover.k)
-        found = found.choosing(cover.union(Memberships.from_labels(nearest, cover.k)))
+        found = found.choosing(job.backbone.with_outliers(cover))
 
     bounded = without_large(job, found, sizes)
     total, most = _budget(job, bounded.memberships).total, sizes.stop - 1
@@ -32,7 +30,11 @@ def within_sizes(job: Job, found: SoftCover) -> SoftCover:
         # Each piece leaves room for its share of the memberships that alpha adds.
         room = max(most * found.memberships.total // total, sizes.start)
         bounded = without_large(job, found, range(sizes.start, room + 1))
-    return _with_enough(job, bounded)
+    if not bounded.k and options.min_size and job.request.alpha is job.request.beta is None:
+        raise ValueError(f"no connected part of G has min_size={sizes.start} nodes: lower min_size")
+    # If the budget cannot fill them all, the smallest go, and the refiner places their members.
+    rank = np.argsort(np.argsort(-bounded.memberships.sizes, kind="stable"))
+    return bounded.keeping(rank < k_range(job, bounded.memberships)[1])
 
 
 def without_large(job: Job, found: SoftCover, sizes: range) -> SoftCover:
@@ -70,37 +72,25 @@ def _without_small(job: Job, found: SoftCover, least: int) -> SoftCover:
     return found.beside(SoftCover.certain(components.keeping(empty & (components.sizes >= least))))
 
 
+def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
+    """Return the least and the greatest k whose sizes can add up to the memberships of the request."""
+    request, options = job.request, job.options
+    total, (fewest, most) = _budget(job, cover).total, request.k_range()
+    fewest = max(fewest, math.ceil(total / (job.sizes.stop - 1)))
+    most = min(most, total // (options.min_size or 1))
+    if fewest > most:
+        given = {"min_size": options.min_size, "max_size": options.max_size}
+        arguments = {**given, "alpha": request.alpha, "beta": request.beta}.items()
+        named = ", ".join(f"{name}={value}" for name, value in arguments if value is not None)
+        raise ValueError(
+            f"{named} cannot be met: no number of communities of such sizes holds exactly "
+            f"{total:,} memberships of {request.n:,} nodes. Widen the sizes, or change alpha"
+        )
+    return fewest, most
+
+
 def _budget(job: Job, cover: Memberships) -> Budget:
-    """Return the budget that the request would have with this cover, however many its communities."""
+    """Return the budget that the request has, if this cover gives its estimates."""
     request, covered = job.request, int(np.count_nonzero(cover.counts))
     k = max(cover.k, request.k_range()[0])
     return Budget.of(request.n, k, *request.complete(k, cover.total - covered, request.n - covered))
-
-
-def _with_enough(job: Job, found: SoftCover) -> SoftCover:
-    """Drop the smallest communities or add empty ones, until their number can hold the budget.
-
-    The refiner fills the empty ones.
-    """
-    request, least = job.request, job.options.min_size or 1
-    total, (fewest, most) = _budget(job, found.memberships).total, request.k_range()
-    if not found.k and request.alpha is None and request.beta is None and least > 1:
-        raise ValueError(f"no connected part of G has min_size={least} nodes: lower min_size")
-    fewest = max(fewest, math.ceil(total / (job.sizes.stop - 1)))
-    most = min(most, total // least)
-    if fewest > most:
-        given = {
-            "min_size": job.options.min_size,
-            "max_size": job.options.max_size,
-            "alpha": request.alpha,
-            "beta": request.beta,
-        }
-        named = ", ".join(f"{name}={value}" for name, value in given.items() if value is not None)
-        raise ValueError(
-            f"{named} cannot all be met: no number of communities of those sizes holds exactly "
-            f"{total:,} memberships of {request.n:,} nodes. Widen the sizes, or change alpha or beta"
-        )
-    if found.k > most:
-        rank = np.argsort(np.argsort(-found.memberships.sizes, kind="stable"))
-        return found.keeping(rank < most)
-    return replace(found, pairs=replace(found.pairs, k=max(found.k, fewest)))

@@ -6,7 +6,11 @@ from scipy.special import rel_entr
 from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
-from nx_neo._core.typing import Floats, Indices
+from nx_neo._core.typing import Floats, Indices, Mask
+
+# The assortativity from which a border is plain, so that a community needs no evidence. Louvain's
+# method reaches it in a random graph only below a mean degree of about 4.
+PLAIN_BORDER = 0.6
 
 
 def saving(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Floats:
@@ -15,6 +19,23 @@ def saving(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Fl
     Each node is in a `group`, and each group lies inside a `block`. No link joins two blocks.
     Self-loops do not count, and links are in units of the mean weight.
     """
+    return _saving_and_border(graph, group, block, workers)[0]
+
+
+def stands_out(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Mask:
+    """Mark the blocks with several groups that have a `saving` or, if of single nodes, plain borders.
+
+    Borders say nothing about unions of communities, since any chain of cliques has them everywhere.
+    """
+    saved, border = _saving_and_border(graph, group, block, workers)
+    several = np.bincount(of_groups(group, block, int(group.max()) + 1)) > 1
+    plain = (border >= PLAIN_BORDER) & (graph.sizes.max() == 1)
+    return np.asarray(several & ((saved > 0) | plain))
+
+
+def _saving_and_border(
+    graph: Graph, group: Indices, block: Indices, workers: Workers
+) -> tuple[Floats, Floats]:
     groups, count = graph.contract(group, int(group.max()) + 1, workers), int(block.max()) + 1
     home, outer = of_groups(group, block, groups.n), graph.degree - graph.loops
     volume, squares = sum_by(group, outer, groups.n), sum_by(block, outer**2, count)
@@ -27,4 +48,5 @@ def saving(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Fl
     gain = rel_entr(inside, chance * total) + rel_entr(total - inside, (1 - chance) * total)
     members = sum_by(group, None, groups.n)
     labels = -sum_by(home, rel_entr(members, sum_by(block, None, count)[home]), count)
-    return np.asarray(gain / 2 / graph.edge_weight.mean() - labels)
+    border = (inside / np.maximum(total, 1e-9) - chance) / (1 - chance)
+    return gain / 2 / graph.edge_weight.mean() - labels, border

@@ -8,7 +8,7 @@ from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._tree.default import CROWDING, branch_values, most_valuable
-from nx_neo._tree.evidence import saving
+from nx_neo._tree.evidence import stands_out
 from nx_neo._tree.tree import Tree
 
 
@@ -25,8 +25,7 @@ def levels_within(
         return []
     core, home = graph.without_isolated(), renumber(block[linked])[0]
     group = _most_valuable_groups(core, min_size, rng, workers)
-    several = np.bincount(of_groups(group, home, int(group.max()) + 1)) > 1
-    real = (several & (saving(core, group, home, workers) > 0))[home]
+    real = stands_out(core, group, home, workers)[home]
     if not real.any():
         return []
     core = replace(core.among(real, workers), sizes=core.sizes[real])
