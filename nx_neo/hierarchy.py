@@ -85,7 +85,7 @@ def neo_hierarchy(
         if not job.needs_draft:
             return [Cover(record(job, refine(job, None)))]
         default = None
-        if not (levels := resumed_levels(job, earlier)):
+        if not (levels := resumed_levels(job, earlier, options.max_size)):
             default = refine(job, as_requested(job, find_communities(job)))
             levels = levels_around(job, default.fit.state.memberships)
         return list(map(Cover, nested(job, levels, default, options.max_size)))

@@ -117,7 +117,8 @@ class Graph:
 
     def among(self, nodes: Mask, workers: Workers) -> Self:
         """Return the subgraph of the marked nodes."""
-        return self.induced(Memberships.from_labels(nodes - 1, 1), workers)
+        subgraph = self.induced(Memberships.from_labels(nodes - 1, 1), workers)
+        return replace(subgraph, sizes=self.sizes[nodes])
 
     def quotient(self, cover: Memberships, workers: Workers) -> Self:
         """Return the graph of the communities. Those of a node share its edges evenly."""

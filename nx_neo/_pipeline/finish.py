@@ -12,14 +12,13 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Mask
 from nx_neo._core.zero_weight import put_back
 from nx_neo._cut.methods import Method, guided_method, published_method
-from nx_neo._cut.rules import no_room
 from nx_neo._model.search import SAMPLES
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.caveats import warn_of_caveats
 from nx_neo._pipeline.draft import Draft
 from nx_neo._pipeline.explain import Basis
 from nx_neo._pipeline.job import Job
-from nx_neo._pipeline.sizes import k_range
+from nx_neo._pipeline.sizes import hosts_of_isolated, k_range
 from nx_neo._result.record import Record
 
 # NEO-K-Means decides the pairs whose probability is within this distance of a half. From 0 to
@@ -61,7 +60,10 @@ def _complete(job: Job, draft: Draft | None) -> tuple[int, float, float]:
     covered = int(np.count_nonzero(cover.counts))
     # A fixed set cannot be divided, so each community that is still missing needs its own member.
     extra = cover.total - covered + (k - cover.k if job.fixed.k else 0)
-    return k, *request.complete(k, extra, request.n - covered)
+    alpha, beta = request.complete(k, extra, request.n - covered)
+    if request.alpha is None and job.options.min_size:
+        alpha = max(alpha, k * job.options.min_size / request.n - 1)
+    return k, alpha, beta
 
 
 def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
@@ -100,14 +102,7 @@ def record(job: Job, outcome: Outcome) -> Record:
     fit, k, alpha, beta, confidence = outcome
     n, graph, found = len(job.nodes), job.graph, fit.state.memberships
     budget = Budget.of(n, k, alpha, beta)
-    hosts = np.full(n - graph.n, found.sizes.argmax() if found.k else 0, np.int32)
-    if (most := job.options.max_size) and (left := budget.total - found.total):
-        room = np.repeat(
-            np.arange(k), np.minimum(most - np.bincount(found.clusters, minlength=k), left)
-        )
-        if left > min(len(room), len(hosts)):
-            raise no_room(k, most, budget.total)
-        hosts[:left] = np.append(np.arange(found.k, k), room)[:left]
+    hosts = hosts_of_isolated(job, found, budget)
     complete = partial(put_back, found, zero_weight=job.isolated, labels=hosts, budget=budget)
     degree = np.zeros(n)
     degree[~job.isolated] = graph.degree

@@ -16,7 +16,7 @@ from nx_neo._cut.objective import cut_kernel
 from nx_neo._input.communities import CoverLike, WarmStart
 from nx_neo._pipeline.finish import Outcome, record
 from nx_neo._pipeline.job import MIN_SIZE, Job
-from nx_neo._pipeline.sizes import without_large
+from nx_neo._pipeline.sizes import with_earlier_members, without_large
 from nx_neo._pipeline.warm import resumed
 from nx_neo._result.record import Record
 from nx_neo._tree.default import TINY
@@ -32,11 +32,11 @@ def levels_around(job: Job, default: Memberships) -> list[Memberships]:
         owner = np.repeat(np.arange(default.k, dtype=np.int32), default.sizes)
         inside = job.backbone.induced(default, job.workers)
         labels = levels_within(inside, owner, MIN_SIZE, job.rng, job.workers)
-        finer = [default, *(parts_of(default, part) for part in labels)]
-        parts, part = (finer[1], labels[0]) if labels else (default, owner)
+        finer = [parts_of(default, part) for part in labels]
+        parts, part = (finer[0], labels[0]) if labels else (default, owner)
         coarser = _unions(job, parts, of_groups(part, owner, parts.k))
-        finer[1:] = [level.keeping(level.originals) for level in finer[1:]]
-        return _spaced([default, *coarser])[::-1] + _spaced(finer)[1:]
+        finer = [level.keeping(level.originals) for level in finer]
+    return [*coarser[::-1], default, *(level for level in finer if level.k >= GROWTH * default.k)]
 
 
 def _unions(job: Job, parts: Memberships, owner: Indices) -> list[Memberships]:
@@ -57,27 +57,37 @@ def _unions(job: Job, parts: Memberships, owner: Indices) -> list[Memberships]:
     levels = []
     for group in [component, *levels_within(units, component, 1, job.rng, job.workers)][::-1]:
         choice = _greatest(sp.csr_array((units.sizes, (owner, group))))[owner]
-        links = units.contract(owner, k, job.workers).within(of_groups(owner, choice, k))
-        owner, k = renumber(np.where(tiny, 0, 1 + links.components()[0][owner]))
-        level = parts.relabelled(owner[parts.clusters], k)
-        if GROWTH * level.sizes.max() <= level.total:  # a giant would look like the whole graph
-            levels.append(level)
+        linked = units.within(choice).contract(owner, k, job.workers).components()[0]
+        union, count = renumber(np.where(tiny, 0, 1 + linked[owner]))
+        # A level with a giant would look like the whole graph.
+        sizes = np.bincount(union, units.sizes)
+        if GROWTH * count <= k and GROWTH * sizes.max() <= sizes.sum():
+            owner, k = union, count
+            levels.append(parts.relabelled(owner[parts.clusters], k))
     return levels
 
 
-def resumed_levels(job: Job, earlier: list[CoverLike]) -> list[Memberships]:
+def resumed_levels(job: Job, earlier: list[CoverLike], max_size: int | None) -> list[Memberships]:
     """Bring each `earlier` level up to date. Return none if a fresh search is due."""
     levels: list[Memberships] = []
-    with job.bar.extra_phase("search"):
-        for cover in earlier[::-1]:
-            warm = WarmStart.read(cover, job.nodes, None).without(job.isolated)
+    for cover in earlier[::-1]:
+        warm = WarmStart.read(cover, job.nodes, None).without(job.isolated)
+        with job.bar.extra_phase("search"):
             if not (found := resumed(job, warm)):
                 return []
-            level = found.cover.memberships
-            levels.append(_holding(level, levels[-1]) if levels else level)
-        if levels and levels[-1].k > warm.cover.k:  # a graph that grows may need a new top
-            levels += _unions(job, levels[-1], np.arange(levels[-1].k, dtype=np.int32))
+        if levels:
+            levels.append(_holding(found.cover.memberships, levels[-1]))
+        elif max_size:
+            levels.append(_bounded(job, with_earlier_members(job, found.cover, warm), max_size))
+        else:
+            levels.append(found.cover.memberships)
+    if levels and levels[-1].k > warm.cover.k:  # a graph that grows may need a new top
+        levels += _unions(job, levels[-1], np.arange(levels[-1].k, dtype=np.int32))
     return levels[::-1]
+
+
+def _bounded(job: Job, level: SoftCover, max_size: int) -> Memberships:
+    return without_large(job, level, range(min(MIN_SIZE, max_size), max_size + 1)).memberships
 
 
 def _holding(coarse: Memberships, fine: Memberships) -> Memberships:
@@ -91,27 +101,21 @@ def _holding(coarse: Memberships, fine: Memberships) -> Memberships:
 def nested(
     job: Job, levels: list[Memberships], default: Outcome | None, max_size: int | None
 ) -> list[Record]:
-    """Bound the finest level, and return the levels with their measures and their parents."""
+    """Bound the finest level, and return the levels that differ enough, with their parents."""
     if max_size and levels[-1].sizes.max(initial=0) > max_size:
-        sizes = range(min(MIN_SIZE, max_size), max_size + 1)
-        levels = [*levels, without_large(job, SoftCover.certain(levels[-1]), sizes).memberships]
-    records = [
-        record(job, default if default and level is default.fit.state.memberships else _measured(job, level))
-        for level in _spaced(levels[::-1])[::-1]
-    ]
-    for depth, (coarse, fine) in enumerate(pairwise(records), 1):
+        levels = [*levels, _bounded(job, SoftCover.certain(levels[-1]), max_size)]
+    records: list[Record] = []
+    for level in levels[::-1]:
+        if records and GROWTH * level.k > records[-1].memberships.k:
+            continue
+        if default and level is default.fit.state.memberships:
+            records.append(record(job, default))
+        else:
+            records.append(record(job, _measured(job, level)))
+    for depth, (fine, coarse) in enumerate(pairwise(records)):
         parents = _parents(fine.memberships, coarse.memberships)
         records[depth] = replace(fine, parents=tuple(parents.tolist()))
-    return records
-
-
-def _spaced(levels: list[Memberships]) -> list[Memberships]:
-    """Keep the first level, and each whose k differs enough from the last that was kept."""
-    kept = levels[:1]
-    for level in levels[1:]:
-        if max(level.k, kept[-1].k) >= GROWTH * min(level.k, kept[-1].k):
-            kept.append(level)
-    return kept
+    return records[::-1]
 
 
 def _parents(fine: Memberships, coarse: Memberships) -> Indices:
@@ -131,4 +135,6 @@ def _measured(job: Job, level: Memberships) -> Outcome:
     """Return a level with its cut, and the alpha and beta that it has."""
     state = cut_kernel(job.graph, job.workers).fit(level)
     budget = Budget(len(job.nodes), level.k, level.total, int(np.count_nonzero(level.counts)))
-    return Outcome(Fit(state, [state.objective], converged=True), level.k, budget.alpha, budget.beta)
+    return Outcome(
+        Fit(state, [state.objective], converged=True), level.k, budget.alpha, budget.beta
+    )

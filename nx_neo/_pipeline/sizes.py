@@ -1,5 +1,6 @@
 """Communities within the caller's bounds on size, and as many as the budget needs."""
 
+import heapq
 import math
 from dataclasses import replace
 
@@ -8,6 +9,9 @@ import numpy as np
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.typing import Indices
+from nx_neo._cut.rules import no_room
+from nx_neo._input.communities import WarmStart
 from nx_neo._pipeline.job import Job
 from nx_neo._tree.bounds import divided, united
 
@@ -17,6 +21,8 @@ def within_sizes(job: Job, found: SoftCover) -> SoftCover:
     options, sizes = job.options, job.sizes
     if not (options.min_size or options.max_size):
         return found
+    if job.warm and options.max_size:
+        found = with_earlier_members(job, found, job.warm)
     if options.min_size:
         found = _without_small(job, found, options.min_size)
     cover = found.memberships
@@ -30,8 +36,6 @@ def within_sizes(job: Job, found: SoftCover) -> SoftCover:
         # Each piece leaves room for its share of the memberships that alpha adds.
         room = max(most * found.memberships.total // total, sizes.start)
         bounded = without_large(job, found, range(sizes.start, room + 1))
-    if not bounded.k and options.min_size and job.request.alpha is job.request.beta is None:
-        raise ValueError(f"no connected part of G has min_size={sizes.start} nodes: lower min_size")
     # If the budget cannot fill them all, the smallest go, and the refiner places their members.
     rank = np.argsort(np.argsort(-bounded.memberships.sizes, kind="stable"))
     return bounded.keeping(rank < k_range(job, bounded.memberships)[1])
@@ -55,6 +59,16 @@ def without_large(job: Job, found: SoftCover, sizes: range) -> SoftCover:
     return found.keeping(found.memberships.originals & enough)
 
 
+def with_earlier_members(job: Job, found: SoftCover, warm: WarmStart) -> SoftCover:
+    """Put the members that a warm start has lost in their nearest community.
+
+    It drops what the model does not bear out, but the pieces of a bounded cover never rested on that.
+    """
+    cover = found.memberships
+    members = (warm.cover.counts > 0) | (cover.counts > 0)
+    return found.choosing(job.backbone.within(members.astype(np.int32)).with_outliers(cover))
+
+
 def _without_small(job: Job, found: SoftCover, least: int) -> SoftCover:
     """Unite small communities with their neighbours, and dissolve those that have too few."""
     cover, graph = found.memberships, job.backbone
@@ -75,9 +89,12 @@ def _without_small(job: Job, found: SoftCover, least: int) -> SoftCover:
 def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
     """Return the least and the greatest k whose sizes can add up to the memberships of the request."""
     request, options = job.request, job.options
+    if not cover.k and (options.min_size or 1) > 1 and request.alpha is request.beta is None:
+        raise ValueError(f"no connected part of G has min_size={options.min_size} nodes: lower it")
     total, (fewest, most) = _budget(job, cover).total, request.k_range()
     fewest = max(fewest, math.ceil(total / (job.sizes.stop - 1)))
-    most = min(most, total // (options.min_size or 1))
+    if options.min_size and request.alpha is not None:  # an estimated alpha makes room
+        most = min(most, total // options.min_size)
     if fewest > most:
         given = {"min_size": options.min_size, "max_size": options.max_size}
         arguments = {**given, "alpha": request.alpha, "beta": request.beta}.items()
@@ -87,6 +104,20 @@ def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
             f"{total:,} memberships of {request.n:,} nodes. Widen the sizes, or change alpha"
         )
     return fewest, most
+
+
+def hosts_of_isolated(job: Job, found: Memberships, budget: Budget) -> Indices:
+    """Return a community for each isolated node: the largest, or under bounds the smallest so far."""
+    hosts = np.full(budget.n - found.n, found.sizes.argmax() if found.k else 0, np.int32)
+    if job.options.min_size or job.options.max_size:
+        left, most = budget.total - found.total, job.sizes.stop - 1
+        if left > len(hosts) and most < budget.n:
+            raise no_room(budget.k, most, budget.total)
+        sizes = np.bincount(found.clusters, minlength=budget.k).tolist()
+        heap = sorted((size, j) for j, size in enumerate(sizes))
+        for turn in range(min(left, len(hosts))):
+            hosts[turn] = heapq.heapreplace(heap, (heap[0][0] + 1, heap[0][1]))[1]
+    return hosts
 
 
 def _budget(job: Job, cover: Memberships) -> Budget:

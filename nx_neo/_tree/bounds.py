@@ -94,7 +94,9 @@ def _around_hubs(graph: Graph, piece: Indices, owner: Indices, sizes: range) -> 
     small = size < sizes.start
     leaving = graph.by_entry(small[piece]) & (graph.by_entry(piece) != piece[graph.indices])
     entries = np.flatnonzero(leaving)
-    entries = entries[np.lexsort((graph.degree[graph.indices[entries]], graph.edge_weight[entries]))]
+    entries = entries[
+        np.lexsort((graph.degree[graph.indices[entries]], graph.edge_weight[entries]))
+    ]
     # A piece without a link waits with the others of its owner, at a negative number.
     hubs = -1 - of_groups(piece, owner, len(size))
     hubs[piece[graph.tails[entries]]] = graph.indices[entries]

@@ -1,7 +1,5 @@
 """The scales that a graph has between its single nodes and a given partition of them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from nx_neo._core.graph import Graph, of_groups, renumber
@@ -21,15 +19,15 @@ def levels_within(
     runs above it, with its groups as nodes, and below it, with its groups as blocks.
     """
     graph = graph.within(block)
-    if not (linked := graph.degree > 0).any():
+    # A block with fewer than four nodes has no room for two groups.
+    if not (linked := (graph.degree > 0) & (np.bincount(block)[block] >= 4)).any():
         return []
-    core, home = graph.without_isolated(), renumber(block[linked])[0]
+    core, home = graph.among(linked, workers), renumber(block[linked])[0]
     group = _most_valuable_groups(core, min_size, rng, workers)
     real = stands_out(core, group, home, workers)[home]
     if not real.any():
         return []
-    core = replace(core.among(real, workers), sizes=core.sizes[real])
-    group, home = renumber(group[real])[0], home[real]
+    core, group, home = core.among(real, workers), renumber(group[real])[0], home[real]
     groups = core.contract(group, int(group.max()) + 1, workers)
     above = levels_within(groups, of_groups(group, home, groups.n), min_size, rng, workers)
     below = levels_within(core, group, min_size, rng, workers)
