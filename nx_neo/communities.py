@@ -91,11 +91,11 @@ def neo_communities(
         Above 1 favours smaller communities, and below 1 larger ones. Not together with `k` or a
         warm start.
     min_size : int or "auto", default "auto"
-        The fewest nodes of a community, by default 3. Smaller ones merge with a neighbour or
-        dissolve. Not together with `k` or a warm start.
+        The fewest nodes of a community, by default 3. Smaller ones unite with each other, join a
+        neighbour or dissolve. Not together with `k`.
     max_size : int, optional
-        The most nodes of a community. Larger ones are divided where they are thinnest. Not together
-        with `k`, a warm start or ``guided=False``.
+        The most nodes of a community. Larger ones are divided where they are thinnest, into
+        connected pieces that may share a hub. Not together with `k` or ``guided=False``.
     fixed : list of sets, optional
         Nodes that are known to belong together. Each set ends inside a community of its own, and
         the graph decides the rest. Not together with ``guided=False``.

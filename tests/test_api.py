@@ -20,7 +20,8 @@ GRAPH = (
 SIGNATURES = {
     "neo_communities": GRAPH,
     "neo_cover": GRAPH,
-    "neo_hierarchy": "(G, *, weight='weight', seed=None, n_jobs=-1, progress=False, features=None)",
+    "neo_hierarchy": "(G, *, weight='weight', seed=None, n_jobs=-1, progress=False, features=None, "
+    "max_size=None, init=None)",
     "neo_sequence": "(graphs, *, memory=0.5, weight='weight', seed=None, **options)",
     "draw_clusters": (
         "(X, communities, ax=None, *, names=None, colors=None, node_size='auto', legend=True)"

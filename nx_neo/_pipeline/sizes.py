@@ -62,7 +62,7 @@ def without_large(job: Job, found: SoftCover, sizes: range) -> SoftCover:
 def with_earlier_members(job: Job, found: SoftCover, warm: WarmStart) -> SoftCover:
     """Put the members that a warm start has lost in their nearest community.
 
-    It drops what the model does not bear out, but the pieces of a bounded cover never rested on that.
+    It drops what the model does not bear out, but bounded pieces never rested on the model.
     """
     cover = found.memberships
     members = (warm.cover.counts > 0) | (cover.counts > 0)
@@ -87,7 +87,7 @@ def _without_small(job: Job, found: SoftCover, least: int) -> SoftCover:
 
 
 def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
-    """Return the least and the greatest k whose sizes can add up to the memberships of the request."""
+    """Return the least and the greatest k whose sizes can add up to the request's memberships."""
     request, options = job.request, job.options
     if not cover.k and (options.min_size or 1) > 1 and request.alpha is request.beta is None:
         raise ValueError(f"no connected part of G has min_size={options.min_size} nodes: lower it")
@@ -107,7 +107,7 @@ def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
 
 
 def hosts_of_isolated(job: Job, found: Memberships, budget: Budget) -> Indices:
-    """Return a community for each isolated node: the largest, or under bounds the smallest so far."""
+    """Return a community for each isolated node: the largest, or with bounds the smallest."""
     hosts = np.full(budget.n - found.n, found.sizes.argmax() if found.k else 0, np.int32)
     if job.options.min_size or job.options.max_size:
         left, most = budget.total - found.total, job.sizes.stop - 1

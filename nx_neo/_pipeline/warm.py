@@ -88,7 +88,7 @@ def resume(
         if (newborn := born(changes, cover)).k:
             cover = _moved(changes, merged(changes, cover.beside(newborn)), lost=change < 0)
         cover = in_pieces(changes, cover)
-    cover = _without_copies(cover, rng)
+    cover = cover.keeping(cover.originals & (cover.sizes > 0))
     if not cover.k:
         return None
     changes.model.restart(cover)  # its samples only give the confidence
@@ -137,11 +137,3 @@ def _unsettled(graph: Graph, cover: Memberships, change: Floats) -> tuple[Member
         pairs.subset(held & (links < few) & (links + changed >= few)),
         pairs.subset(~held & (links >= many) & (links - changed < many)),
     )
-
-
-def _without_copies(cover: Memberships, rng: np.random.Generator) -> Memberships:
-    """Drop empty and repeated communities. Equal sets have equal sums of random numbers."""
-    sums = sum_by(cover.clusters, rng.random(cover.n)[cover.points], cover.k)
-    first = np.zeros(cover.k, bool)
-    first[np.unique(sums, return_index=True)[1]] = True
-    return cover.keeping(first & (cover.sizes > 0))

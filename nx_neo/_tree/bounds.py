@@ -18,7 +18,7 @@ from nx_neo._tree.tree import Tree
 def united(graph: Graph, least: int) -> Indices:
     """Label the nodes so that connected groups have `least` of their `sizes`, where links allow it.
 
-    Small nodes unite with each other first, which leaves the most groups. The rest join a neighbour.
+    Small nodes unite with each other first, which leaves most groups. The rest join a neighbour.
     """
     label = _grown(graph, graph.sizes < least, np.full(graph.n, least))
     large = np.bincount(label, graph.sizes) >= least
@@ -29,16 +29,16 @@ def united(graph: Graph, least: int) -> Indices:
 def divided(
     graph: Graph, owner: Indices, sizes: range, rng: np.random.Generator, workers: Workers
 ) -> Memberships:
-    """Cover a graph with connected pieces of the given `sizes`, which share as few nodes as they can.
+    """Cover a graph with connected pieces of the given `sizes`, which share few nodes.
 
-    No edge may join the nodes of two owners. Only an owner's small components end in a piece that is
-    too small or not connected.
+    No edge may join the nodes of two owners. Only an owner's small components end in a piece that
+    is too small or not connected.
     """
     least, most = sizes.start, sizes.stop - 1
     part, count = _largest_branches(graph, most, rng, workers)
     part = united(graph.contract(part, count, workers), least)[part]
 
-    # What is still too large has no thin place, as a clique or a star. It gets pieces of equal size.
+    # What is still too large has no thin place, like a clique or a star. It gets equal pieces.
     size, inside = np.bincount(part)[part], graph.within(part)
     goal = np.maximum(np.ceil(size / np.ceil(size / most)), least)
     piece = _grown(inside, size > most, goal)
@@ -49,7 +49,7 @@ def divided(
 def _largest_branches(
     graph: Graph, most: int, rng: np.random.Generator, workers: Workers
 ) -> tuple[Indices, int]:
-    """Label the nodes by the highest branches of up to `most` nodes. A larger tip gets its own tree."""
+    """Label nodes by the highest branches of up to `most` nodes. A larger tip gets a new tree."""
     label, count = graph.components()
     pending = np.bincount(label)[label] > most
     while pending.any():
@@ -111,13 +111,14 @@ def _around_hubs(graph: Graph, piece: Indices, owner: Indices, sizes: range) -> 
             load[piece[hub]] += total
             target[numbers] = piece[hub]
             continue
-        room = most - (hub >= 0)
-        even, held = max(total / math.ceil(total / room), sizes.start - (hub >= 0)), math.inf
+        room, held, even = most - (hub >= 0), 0, 0.0
         for number in numbers:
             if held >= even or held + load[number] > room:
                 first, held = number, 0
-                shared += [(hub, first)] * (hub >= 0)
-            target[number], held = first, held + load[number]
+                even = max(total / math.ceil(total / room), sizes.start - (hub >= 0))
+                if hub >= 0:
+                    shared.append((hub, first))
+            target[number], held, total = first, held + load[number], total - load[number]
     return _with_pairs(Memberships.from_labels(target[piece], len(size)), shared)
 
 
@@ -154,7 +155,7 @@ class _Growth:
         return self._graph.indices.data[self._indptr[node] : self._indptr[node + 1]]
 
     def joiners(self, members: list[int], goal: float, allowed: Container[int]) -> list[int]:
-        """Return the `allowed` nodes that take `members` to the size `goal`, or as near as any do."""
+        """Return the `allowed` nodes that take `members` to the size `goal`, or nearest to it."""
         group, links, heap = list(members), defaultdict(float), []
         held, size, read = set(group), sum(self._sizes[node] for node in group), 0
         while size < goal:

@@ -23,13 +23,15 @@ def saving(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Fl
 
 
 def stands_out(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Mask:
-    """Mark the blocks with several groups that have a `saving` or, if of single nodes, plain borders.
+    """Mark the blocks that have several groups, with a `saving` or with plain borders.
 
-    Borders say nothing about unions of communities, since any chain of cliques has them everywhere.
+    Any chain has plain borders everywhere, so they count only if the groups have more links than
+    trees would have. The graph must have no self-loops.
     """
     saved, border = _saving_and_border(graph, group, block, workers)
     several = np.bincount(of_groups(group, block, int(group.max()) + 1)) > 1
-    plain = (border >= PLAIN_BORDER) & (graph.sizes.max() == 1)
+    links = np.bincount(block, np.diff(graph.within(group).indptr)) / 2
+    plain = (border >= PLAIN_BORDER) & (links >= np.bincount(block))
     return np.asarray(several & ((saved > 0) | plain))
 
 

@@ -13,7 +13,7 @@ from nx_neo._tree.tree import Tree
 def levels_within(
     graph: Graph, block: Indices, min_size: int, rng: np.random.Generator, workers: Workers
 ) -> list[Indices]:
-    """Return nested partitions from coarse to fine, all of them finer than the `block` of each node.
+    """Return nested partitions from coarse to fine, all finer than the `block` of each node.
 
     The most valuable partition comes from the formula of the default scale. The same search then
     runs above it, with its groups as nodes, and below it, with its groups as blocks.

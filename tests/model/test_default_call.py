@@ -318,7 +318,7 @@ def test_threads_change_nothing_on_a_graph_of_many_blocks():
         ({"resolution": 2, "k": 3}, ValueError, "resolution .* together with k"),
         ({"min_size": 0}, ValueError, "min_size"),
         ({"min_size": 35}, ValueError, "min_size must be from 1 to the 34"),
-        ({"min_size": 4, "init": [{0}, {33}]}, ValueError, "min_size .* init"),
+        ({"resolution": 2, "init": [{0}, {33}]}, ValueError, "resolution .* init"),
         ({"guided": "yes"}, ValueError, "guided must be True, False"),
         ({"guided": 1}, TypeError, "guided must be True, False"),
     ],
