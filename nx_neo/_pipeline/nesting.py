@@ -103,7 +103,10 @@ def nested(
 ) -> list[Record]:
     """Bound the finest level, and return the levels that differ enough, with their parents."""
     if max_size and levels[-1].sizes.max(initial=0) > max_size:
-        levels = [*levels, _bounded(job, SoftCover.certain(levels[-1]), max_size)]
+        pieces = _bounded(job, SoftCover.certain(levels[-1]), max_size)
+        if GROWTH * levels[0].k > pieces.k:  # they replace the only level, so look for one above
+            levels = _unions(job, pieces, np.arange(pieces.k, dtype=np.int32))[::-1]
+        levels = [*levels, pieces]
     records: list[Record] = []
     for level in levels[::-1]:
         if records and GROWTH * level.k > records[-1].memberships.k:

@@ -156,8 +156,10 @@ class _Growth:
 
     def joiners(self, members: list[int], goal: float, allowed: Container[int]) -> list[int]:
         """Return the `allowed` nodes that take `members` to the size `goal`, or nearest to it."""
-        group, links, heap = list(members), defaultdict(float), []
-        held, size, read = set(group), sum(self._sizes[node] for node in group), 0
+        links: dict[int, float] = defaultdict(float)
+        heap: list[tuple[float, int]] = []
+        group, held, read = list(members), set(members), 0
+        size = sum(self._sizes[node] for node in group)
         while size < goal:
             for node in group[read:]:
                 weights = self._graph.edge_weight.data[self._indptr[node] : self._indptr[node + 1]]
