@@ -23,16 +23,16 @@ def saving(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Fl
 
 
 def stands_out(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Mask:
-    """Mark the blocks that have several groups, with a `saving` or with plain borders.
+    """Mark the blocks whose groups have a `saving`, or plain borders and enough links inside.
 
-    Any chain has plain borders everywhere, so they count only if the groups have more links than
-    trees would have. The graph must have no self-loops.
+    Every sparse graph has some plain borders. So groups of single nodes must be cliques, and unions
+    of communities must have more links than chains would. The graph must have no self-loops.
     """
     saved, border = _saving_and_border(graph, group, block, workers)
     several = np.bincount(of_groups(group, block, int(group.max()) + 1)) > 1
-    links = np.bincount(block, np.diff(graph.within(group).indptr)) / 2
-    plain = (border >= PLAIN_BORDER) & (links >= np.bincount(block))
-    return np.asarray(several & ((saved > 0) | plain))
+    needed = np.bincount(group)[group] - 1 if graph.sizes.max() == 1 else 2
+    enough = np.bincount(block, np.diff(graph.within(group).indptr) - needed) >= 0
+    return np.asarray(several & ((saved > 0) | enough & (border >= PLAIN_BORDER)))
 
 
 def _saving_and_border(
