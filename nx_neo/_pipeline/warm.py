@@ -3,6 +3,8 @@
 Earlier communities may be at any scale, so they are not judged afresh. A step is taken only if the
 edges call for it now, and if enough of them have changed that they may not have called for it
 before. So each node has a *change*: the share of its edge weight that may differ, from 0 to 1.
+
+`resume` is the whole algorithm. Members move here, and communities change in `regroup.py`.
 """
 
 import numpy as np
@@ -17,7 +19,7 @@ from nx_neo._input.communities import WarmStart
 from nx_neo._model.model import Model
 from nx_neo._model.plain import with_plain_members
 from nx_neo._model.search import sample
-from nx_neo._pipeline.default import Basis, Found
+from nx_neo._pipeline.explain import Basis, Found
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.regroup import FEW, Changes, born, in_pieces, merged, split, surviving
 from nx_neo._pipeline.signs import with_signed_splits
@@ -39,6 +41,11 @@ def resumed(job: Job, warm: WarmStart) -> Found | None:
     # One community says that there are none, which only a fresh search can tell.
     if cover is None or (free and cover.k < 2):
         return None
+    # A member with only foes has no edge of the backbone. It stays if nothing has changed for it.
+    if (aside := (job.backbone.degree == 0) & (change == 0) & (warm.cover.counts > 0)).any():
+        successor = warm.cover.matches(cover.memberships)[warm.cover.clusters]
+        staying = np.where(aside[warm.cover.points], successor, -1)
+        cover = cover.with_certain(warm.cover.relabelled(staying, cover.k))
     found = Found(cover, Basis.PARTITION)
     return with_signed_splits(job, found) if free and job.graph.signed and change.any() else found
 
@@ -86,7 +93,9 @@ def resume(
     if regroup and change.any():
         # Only now, so that the new members of an old community do not found one of their own.
         if (newborn := born(changes, cover)).k:
-            cover = _moved(changes, merged(changes, cover.beside(newborn)), lost=change < 0)
+            cover = _moved(
+                changes, merged(changes, cover.beside(newborn)), lost=np.zeros(graph.n, bool)
+            )
         cover = in_pieces(changes, cover)
     cover = cover.keeping(cover.originals & (cover.sizes > 0))
     if not cover.k:
@@ -115,7 +124,7 @@ def _moved(changes: Changes, cover: Memberships, lost: Mask) -> Memberships:
     if not (free.any() and cover.k):
         return cover
     model.restart(cover)
-    for _ in range(3):
+    for _ in range(3):  # new nodes that are linked only to other new ones need several sweeps
         np.asarray(model.margin)[:] = np.where(free, 0, np.inf)
         model.sweep(sampling=False)
         model.refit()
