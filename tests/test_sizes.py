@@ -126,6 +126,7 @@ def test_a_request_that_can_be_met_is_met(G, alpha, beta, least, most):
     ("options", "message"),
     [
         ({"max_size": 0}, "max_size must be an integer of at least 1"),
+        ({"max_size": 2, "fixed": [{0, 1, 2}]}, r"fixed\[0\] has 3 .* max_size=2"),
         ({"max_size": 5, "k": 3}, "max_size .* together with k"),
         ({"max_size": 5, "min_size": 6}, "min_size=6 is above max_size=5"),
         ({"max_size": 2, "alpha": 3}, "max_size=2, alpha=3.0 cannot be met"),
@@ -155,3 +156,14 @@ def test_a_warm_start_keeps_the_bounds_and_the_untouched_communities(kind):
     assert_useful(G, after, 4, 10)
     assert after.outliers <= before.outliers
     assert np.mean([c in after.communities for c in before if c.isdisjoint(hosts)]) > 0.9
+
+
+def test_the_options_combine():
+    G, truth = planted(600, 6, 0, 0, average_degree=20)
+    nx.set_node_attributes(G, {v: str(j) for j, c in enumerate(truth) for v in c}, "team")
+    known = {min(c) for c in truth[:3]}
+    G.add_edge(*sorted(known)[:2], weight=-1)
+    cover = neo_cover(G, alpha=0.05, max_size=60, fixed=[known], features=["team"], seed=0)
+    assert len(cover[0]) <= 60
+    assert any(known <= c for c in cover)
+    assert sum(map(len, cover)) == 630

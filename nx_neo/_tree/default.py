@@ -26,7 +26,6 @@ SHARP = 0.24
 # edge ends.
 MOST_RUNS, RUN_WORK = 5, 200_000
 
-
 def typical_partition(
     graph: Graph, component: Indices, rng: np.random.Generator, workers: Workers
 ) -> tuple[Tree, Indices]:
