@@ -89,7 +89,7 @@ def test_the_leaves_of_a_hub_between_many_sets_are_still_placed():
     [
         ({"fixed": [{0}, {1}, {2}]}, {"fixed"}),
         ({"fixed": [{0}, {1}, {2}], "alpha": 0.1}, {"fixed", "alpha"}),
-        ({"alpha": -0.5, "beta": 0.5}, {"alpha", "beta"}),
+        ({"fixed": [{0}, {1}, {2}], "alpha": -0.5, "beta": 0.5}, {"fixed", "alpha", "beta"}),
     ],
     ids=str,
 )

@@ -112,6 +112,7 @@ def test_min_size_2_finds_pairs():
         (POINTS, 0, 0, 20, 60),
         (POINTS, 0, 0, 20, 22),
         (nx.ring_of_cliques(8, 8), -0.1, "auto", 8, 64),
+        (nx.ring_of_cliques(4, 8), -0.5, 0.5, 8, 32),
         (nx.disjoint_union(KARATE, nx.empty_graph(30)), "auto", 0, 1, 5),
         (nx.empty_graph(10), 0, 0, 3, 4),
     ],

@@ -9,7 +9,6 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Mask
 from nx_neo._pipeline.default import default_communities
 from nx_neo._pipeline.explain import Basis, Found
-from nx_neo._pipeline.explain import Found
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.scale import at_resolution, with_number
