@@ -1,18 +1,9 @@
-import numpy as np
-from numpy.typing import NDArray
-
-from nx_neo._core.graph import Graph
-from nx_neo._core.typing import Floats, Indices, Offsets
+from nx_neo._core.typing import Indices, Offsets
+from nx_neo._model._state import State
 
 def keep_unexplained(
-    graph: Graph,
-    odds: NDArray[np.float32],
-    reach: Floats,
-    kept: Indices,
-    ends: Offsets,
-    start: int,
-    stop: int,
+    state: State, kept: Indices, ends: Offsets, most_edges: float, start: int, stop: int
 ) -> None: ...
 def grow_seeds(
-    indptr: Offsets, ends: Offsets, indices: Indices, order: Offsets, largest: int, tie: float
+    indptr: Offsets, ends: Offsets, indices: Indices, order: Offsets, tie: float
 ) -> tuple[Offsets, Indices]: ...

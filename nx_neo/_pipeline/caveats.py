@@ -46,7 +46,7 @@ def _remedies_for_small(job: Job) -> list[str]:
 
 
 def _left_out(job: Job, draft: Draft, state: SparseClustering) -> int:
-    """Count the members of communities that a given k has made outliers, if that is most of them."""
+    """Count the members that a given k has made outliers, if that is most of them."""
     placed = draft.default.cover.memberships.counts > 0
     if draft.as_found or job.request.beta is not None:
         return 0

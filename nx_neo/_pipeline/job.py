@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from nx_neo._core.backbone import backbone
 from nx_neo._core.graph import Graph
@@ -15,6 +16,7 @@ from nx_neo._core.noise import Noise, find_noise
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask, Offsets, Seed
+from nx_neo._core.warnings import held_warnings
 from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.arguments import Request
 from nx_neo._input.communities import WarmStart
@@ -69,7 +71,8 @@ class Job:
         if options.guided is False and (options.max_size or fixed.k):
             name = "fixed" if fixed.k else "max_size"
             raise ValueError(f"{name} binds NEO-K-Means, so it cannot be given with guided=False")
-        with Workers(options.threads) as workers, Progress(options.progress, 2) as bar:
+        steps = max(options.n_init, 2)  # the runs, or the two phases that every single run has
+        with Workers(options.threads) as workers, Progress(options.progress, steps) as bar:
             whole, rows = join_features(whole.without_unit(), blocks, request.k, rng, workers)
             # A fixed node cannot be set aside, so it weighs too little to change a cut, but not 0.
             lone = (whole.degree == 0) & (fixed.counts > 0)
@@ -90,6 +93,27 @@ class Job:
                 workers,
                 bar,
             )
+
+    @classmethod
+    @contextmanager
+    def of_derived(cls, A: sparse.csr_array, rng: np.random.Generator) -> Iterator[Self]:
+        """Set up the default call, on one thread, for a graph that was made from the caller's.
+
+        Its warnings would be about a graph that the caller has not seen, so they are dropped.
+        """
+        options = Options.checked(n_jobs=None, progress=False)
+        with (
+            held_warnings(),
+            cls.of(A, "weight", "auto", "auto", "auto", options, rng, None) as job,
+        ):
+            yield job
+
+    def for_run(self, rng: np.random.Generator, workers: Workers) -> Self:
+        """Return the job of one run among several, which shares the graph and shows no bar."""
+        run = replace(self, rng=rng, workers=workers, bar=Progress(False, 0))
+        if self.needs_draft:
+            vars(run)["backbone"] = self.backbone  # `replace` leaves out what is cached
+        return run
 
     @property
     def guided(self) -> bool:

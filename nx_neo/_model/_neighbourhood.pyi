@@ -1,0 +1,6 @@
+from nx_neo._model._state import State
+
+class Neighbourhood:
+    most_k: int
+    def __init__(self, state: State) -> None: ...
+    def gains(self, i: int) -> dict[int, float]: ...
