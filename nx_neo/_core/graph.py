@@ -85,6 +85,13 @@ class Graph:
         indptr = np.searchsorted(kept, self.indptr).astype(np.int64)
         return self.from_csr(indptr, self.indices[kept], self.edge_weight[kept])
 
+    def within(self, labels: Indices) -> Self:
+        """Return the graph of the edges between two different nodes of the same label."""
+        inside = self.by_entry(labels) == labels[self.indices]
+        if self.loops.any():
+            inside &= self.tails != self.indices
+        return replace(self.keeping(inside), sizes=self.sizes)
+
     def induced(self, cover: Memberships, workers: Workers) -> Self:
         """Return the communities' subgraphs side by side. Nodes are in `cover.by_cluster` order."""
         entries = self._entries(cover)
@@ -111,7 +118,8 @@ class Graph:
 
     def among(self, nodes: Mask, workers: Workers) -> Self:
         """Return the subgraph of the marked nodes."""
-        return self.induced(Memberships.from_labels(nodes - 1, 1), workers)
+        subgraph = self.induced(Memberships.from_labels(nodes - 1, 1), workers)
+        return replace(subgraph, sizes=self.sizes[nodes])
 
     def quotient(self, cover: Memberships, workers: Workers) -> Self:
         """Return the graph of the communities. Those of a node share its edges evenly."""
@@ -124,11 +132,15 @@ class Graph:
 
         Outliers may be all that links two communities. No degree is 0.
         """
-        nearest = self.nearest(cover.labels(np.ones(cover.total)), cover.k)
-        cover = cover.union(Memberships.from_labels(nearest, cover.k))
+        cover = self.with_outliers(cover)
         quotient = self.quotient(cover, workers)
         sizes = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
         return replace(quotient, degree=np.maximum(quotient.degree, 1e-9), sizes=sizes)
+
+    def with_outliers(self, cover: Memberships) -> Memberships:
+        """Put each outlier in the community that is nearest to it, if a path leads to any."""
+        nearest = self.nearest(cover.labels(np.ones(cover.total)), cover.k)
+        return cover.union(Memberships.from_labels(nearest, cover.k))
 
     def pieces(self, cover: Memberships, workers: Workers) -> Indices:
         """Return for each pair the first pair of the same connected piece of its community."""
