@@ -1,1 +1,17 @@
-"""The stages of a call on a graph, from checked input to the record of its result."""
+"""The stages of a call on a graph, from checked input to the record of its result.
+
+Every call passes through these, in this order:
+
+- `job.py` checks the input, and holds what all stages share.
+- `draft.py` finds the communities, and takes them to the scale that was asked for.
+- `finish.py` meets the budgets, runs NEO-K-Means and LRSDP, and builds the record.
+- `caveats.py` warns if the result is probably not what the caller wanted.
+
+Each of the other files serves one argument or one public function:
+
+- `scale.py` serves `k` and `resolution`, and `sizes.py` serves `min_size` and `max_size`.
+- `warm.py` and `regroup.py` serve `init`, `known.py` serves `fixed`, and `runs.py` serves `n_init`.
+- `features.py` and `signs.py` read node features and negative weights.
+- `nesting.py` serves `neo_hierarchy`, `local.py` and `ball.py` serve `neo_local`, and
+  `stability.py` serves `quality.stability`.
+"""

@@ -7,8 +7,8 @@ from nx_neo._core.warnings import warn
 from nx_neo._cut.diagnostics import warn_of_degeneracy, warn_of_placed_isolates
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.draft import Draft
-from nx_neo._pipeline.explain import Basis
 from nx_neo._pipeline.job import Job
+from nx_neo._search.found import Basis
 
 
 def warn_of_caveats(job: Job, draft: Draft | None, state: SparseClustering, budget: Budget) -> None:

@@ -7,14 +7,14 @@ import numpy as np
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Mask
-from nx_neo._pipeline.default import default_communities
-from nx_neo._pipeline.explain import Basis, Found
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.scale import at_resolution, with_number
 from nx_neo._pipeline.signs import with_signed_splits
 from nx_neo._pipeline.sizes import within_sizes
 from nx_neo._pipeline.warm import resumed
+from nx_neo._search.default import default_communities
+from nx_neo._search.found import Basis, Found
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from nx_neo._core.typing import Floats
 from nx_neo._features.classes import divided_by_classes
 from nx_neo._features.kernel import with_features
 from nx_neo._features.reduction import reduced
-from nx_neo._pipeline.explain import Basis, Found
+from nx_neo._search.found import Basis, Found
 
 
 def join_features(

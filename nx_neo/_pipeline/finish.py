@@ -16,10 +16,10 @@ from nx_neo._model.search import SAMPLES
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.caveats import warn_of_caveats
 from nx_neo._pipeline.draft import Draft
-from nx_neo._pipeline.explain import Basis
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.sizes import hosts_of_isolated, k_range
 from nx_neo._result.record import Record
+from nx_neo._search.found import Basis
 
 # NEO-K-Means decides the pairs whose probability is within this distance of a half. From 0 to
 # 0.45, mean F1 changes by under 0.003, while the cut falls.

@@ -13,12 +13,12 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._core.warnings import warn
 from nx_neo._model.model import Model
-from nx_neo._model.plain import with_plain_members
 from nx_neo._model.search import sample
 from nx_neo._pipeline.ball import HUB, Ball
 from nx_neo._pipeline.draft import find_communities
-from nx_neo._pipeline.explain import OVERLAP_COST, Basis
 from nx_neo._pipeline.job import MIN_SIZE, Job
+from nx_neo._search.found import OVERLAP_COST, Basis
+from nx_neo._search.plain import with_plain_members
 from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.tree import Tree
 

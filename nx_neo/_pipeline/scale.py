@@ -8,11 +8,11 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._model.model import Model
-from nx_neo._model.plain import with_plain_members
 from nx_neo._model.search import sample
-from nx_neo._pipeline.explain import Basis, Found
 from nx_neo._pipeline.features import divided_by_features
 from nx_neo._pipeline.job import Job
+from nx_neo._search.found import Basis, Found
+from nx_neo._search.plain import with_plain_members
 from nx_neo._tree.scales import opened, parts_of, thin_places, tree_below
 from nx_neo._tree.tree import Tree
 

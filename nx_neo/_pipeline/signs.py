@@ -18,8 +18,8 @@ from nx_neo._core.typing import Indices
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._partition.louvain import louvain
 from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
-from nx_neo._pipeline.explain import Basis, Found
 from nx_neo._pipeline.job import MIN_SIZE, Job
+from nx_neo._search.found import Basis, Found
 
 # Camps are searched for where this share of the weight inside a community is negative. It only
 # saves time: most communities of a signed graph have next to none.

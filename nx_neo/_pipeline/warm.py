@@ -17,12 +17,12 @@ from nx_neo._core.typing import Floats, Mask
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._input.communities import WarmStart
 from nx_neo._model.model import Model
-from nx_neo._model.plain import with_plain_members
 from nx_neo._model.search import sample
-from nx_neo._pipeline.explain import Basis, Found
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.regroup import FEW, Changes, born, in_pieces, merged, split, surviving
 from nx_neo._pipeline.signs import with_signed_splits
+from nx_neo._search.found import Basis, Found
+from nx_neo._search.plain import with_plain_members
 
 # A node may join with this share of a usual member's links. The wide gap to `FEW` keeps
 # those at the edge of a community from coming and going.

@@ -15,7 +15,7 @@ from nx_neo._core.typing import Floats, Indices
 # An outlier's home is a community that it has most of its edges into, or this share of a usual
 # member's edges and at least three. At a lower share, planted outliers get a home by chance.
 HOME = 1 / 3
-_SAMPLED_MEMBERS = 1000  # they give the clustering to within about 1%
+_SAMPLED_MEMBERS, _SAMPLED_PATHS = 1000, 2_000_000  # they give the clustering to within about 1%
 
 
 def assortativity(graph: Graph, parts: Memberships, workers: Workers) -> Floats:
@@ -37,11 +37,14 @@ def clustering_and_density(
 ) -> tuple[float, float]:
     """Return how often two neighbours of a member are linked, and how often any two members are.
 
-    Both count only what lies inside communities, and both weigh a member by its pairs of neighbours.
+    Both count only what lies inside communities, and weigh a member by its pairs of neighbours.
     """
     inside = graph.induced(cover, workers).matrix().sign()
     members = rng.permutation(cover.total)[:_SAMPLED_MEMBERS]
-    rows, degree = inside[members], np.diff(inside.indptr)[members]
+    degree = np.diff(inside.indptr)
+    # The neighbours of a great hub each cost its degree, so fewer of them are sampled.
+    members = members[: np.searchsorted(np.cumsum(inside[members] @ degree), _SAMPLED_PATHS) + 1]
+    rows, degree = inside[members], degree[members]
     pairs = degree * (degree - 1.0) + 1e-9
     ends = np.diff(inside.indptr[cover.by_cluster[0]])
     density = np.repeat(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1), cover.sizes)

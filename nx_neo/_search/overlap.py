@@ -10,12 +10,25 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._model.model import Model
-from nx_neo._model.plain import clustering_and_density
 from nx_neo._model.search import search
+from nx_neo._search.plain import clustering_and_density
 from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.tree import Tree
 
 CLIQUE_TIE = 0.8  # of a member's links: so many does a node need, to join one of the first seeds
+# No overlap is searched for if the partition keeps this share of the edges inside. From the second
+# share on, the overlapping cover must be random inside. Only rings of overlapping groups have been
+# seen to need the search between the two, and nothing above.
+SEALED, NEARLY_SEALED = 0.95, 0.9
+# The least `_standing` of the search's communities. Planted covers measure 1, co-authorship and
+# protein complexes 0.75 to 0.85, and the patches of neighbour graphs mostly below 0.7.
+LEAST_STANDING = 0.7
+# The search must beat the partition by so many nats for each edge end, times 1 − standing. Social
+# graphs gain less than that, and would otherwise get one of two scales by chance.
+OVERLAP_GAIN = 0.5
+# The memberships for each placed node that the search must find. With fewer, it differs from the
+# partition only by a finer scale, and the scale is the tree's to choose.
+LEAST_OVERLAP = 1.05
 # The most that clustering may differ from the edge density p, in units of p(1 − p), in communities
 # that are random inside. Planted groups measure below 0.2, and patches of a continuum above 0.3.
 RANDOM_INSIDE = 0.2
@@ -41,7 +54,23 @@ def search_overlap(
     return model, model.evaluate() + model.prune()
 
 
-def standing(graph: Graph, cover: Memberships, workers: Workers) -> float:
+def beats_partition(model: Model, gain: float, inside: float, partition_is_faint: bool) -> bool:
+    """Tell whether the cover that the search has found should replace the partition.
+
+    It has `gain` more nats of evidence, and the partition keeps the share `inside` of the edges.
+    """
+    graph, cover = model.graph, model.cover.keeping(model.cover.sizes > 2)
+    overlaps = cover.total >= LEAST_OVERLAP * np.count_nonzero(cover.counts)
+    if cover.k < 2 or gain <= 0 or not (overlaps or partition_is_faint):
+        return False
+    if inside < NEARLY_SEALED:
+        standing = _standing(graph, cover, model.workers)
+        if standing > LEAST_STANDING and gain > OVERLAP_GAIN * (1 - standing) * model.volume:
+            return True
+    return _are_random_inside(graph, cover, model.rng, model.workers)
+
+
+def _standing(graph: Graph, cover: Memberships, workers: Workers) -> float:
     """Return the value of the communities over that of the best cut of the tree above them."""
     tree = Tree.agglomerate(graph.of_communities(cover, workers))
     values = branch_values(tree)
@@ -49,7 +78,7 @@ def standing(graph: Graph, cover: Memberships, workers: Workers) -> float:
     return float(values[: cover.k].sum() / max(values[best].sum(), 1e-300))
 
 
-def are_random_inside(
+def _are_random_inside(
     graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
 ) -> bool:
     """Tell whether two neighbours of a member are linked just as often as any two members.

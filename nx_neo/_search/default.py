@@ -9,8 +9,9 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices, Mask
-from nx_neo._model.plain import edge_density, with_plain_cliques
-from nx_neo._pipeline.explain import Basis, Found, explain
+from nx_neo._search.explain import explain
+from nx_neo._search.found import Basis, Found
+from nx_neo._search.plain import edge_density, with_plain_cliques
 from nx_neo._tree.default import typical_partition
 from nx_neo._tree.evidence import saving
 from nx_neo._tree.tree import Tree
