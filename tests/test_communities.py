@@ -199,3 +199,12 @@ def test_the_karate_club_leaders_are_each_in_one_community():
 def test_faint_blocks_of_a_complete_graph_are_cut_apart(k, size, contrast):
     weights = np.where(same_block(k * size, size), contrast, 1) * (1 - np.eye(k * size))
     assert rate((weights, blocks(*[size] * k)), k, 0, 0) == 1
+
+
+@pytest.mark.parametrize("given", [(3, 0, 0), (3, 0), ("auto", 0)], ids=str)
+def test_a_node_with_only_a_self_loop_is_not_placed_in_silence(given):
+    G = nx.ring_of_cliques(3, 8)
+    G.add_edge("loner", "loner")
+    assert neo_cover(G, seed=0).outliers == {"loner"}
+    with pytest.warns(NEOWarning, match=r"members \(1\) have no edge into their community"):
+        neo_cover(G, *given, seed=0)

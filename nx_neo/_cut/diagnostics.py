@@ -33,8 +33,9 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
     members, workers = state.memberships, state.kernel.workers
     if count := np.count_nonzero(near_duplicates(members, workers) >= 0):
         return f"some communities ({count:,}) are near copies of others: lower alpha or k"
-    # A self-loop counts as an edge into the community only for a node that has no other.
-    own = np.where(graph.degree > graph.loops, graph.loops, 0)[members.points]
+    # A self-loop counts only for a node that has no other edge, and is a community by itself.
+    alone = (graph.degree <= graph.loops)[members.points] & (members.sizes == 1)[members.clusters]
+    own = np.where(alone, 0, graph.loops[members.points])
     # Foes alone may have placed a member of a signed graph.
     if not graph.signed and (count := np.count_nonzero(state.links <= own)):
         return (
