@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -7,17 +8,20 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import common
+import functions
 import methods
-import model_ablation
 import networkx as nx
 import pytest
 import quality
-import rivals
 import scoreboard
+import speed
+import timing
 import workloads
 
+import nx_neo
+
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
-forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="quality.py needs fork")
+forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="timing.py needs fork")
 
 
 def needs(*packages):
@@ -52,13 +56,16 @@ def data(tmp_path):
 
 @pytest.fixture
 def page(tmp_path, monkeypatch):
-    """A copy of the manual's page, for --write to change, and of the README and the scores."""
+    """A copy of the manual's page, for --write to change, and of the other files that it changes."""
     record = tmp_path / "quality.csv"
     record.write_bytes(scoreboard.RECORD.read_bytes())
     monkeypatch.setattr(scoreboard, "RECORD", record)
     readme = tmp_path / "README.md"
     readme.write_bytes(common.README.read_bytes())
     monkeypatch.setattr(common, "README", readme)
+    papers = tmp_path / "papers.md"
+    papers.write_bytes(common.PAPERS.read_bytes())
+    monkeypatch.setattr(common, "PAPERS", papers)
     copy = tmp_path / "page.md"
     copy.write_bytes(common.PAGE.read_bytes())
     monkeypatch.setattr(common, "PAGE", copy)
@@ -69,8 +76,11 @@ def page(tmp_path, monkeypatch):
 def rows(data, page, monkeypatch, capsys):
     """Run a script on the data, and return the cells that it prints."""
 
-    def rows(script, options):
-        monkeypatch.setattr(sys, "argv", [script, str(data), *options.split()])
+    monkeypatch.setattr(timing, "RUNS", 1)
+
+    def rows(script, options, folder=data):
+        arguments = [str(folder)] if folder else []
+        monkeypatch.setattr(sys, "argv", [script, *arguments, *options.split()])
         runpy.run_path(str(BENCHMARKS / script), run_name="__main__")
         return cells(capsys.readouterr().out)
 
@@ -102,9 +112,9 @@ def test_quality_writes_what_it_measured_and_keeps_the_rest(rows, page, monkeypa
     old = "Rings (2),0.1,0.9,0.3", "Wheel,0.4,–,0.6"
     lines = [f"{measure},{row}" for measure in ("f1", "nmi") for row in old]
     scoreboard.RECORD.write_text("\n".join(["Measure,Graphs,nx_neo,Leiden,LFM", *lines]), "utf-8")
-    _, f1, _, nmi = rows("quality.py", "--graphs ring-* --methods nx_neo One --write")
+    _, f1, _, nmi = rows("quality.py", "--graphs ring-* --methods nx_neo One --seeds 1 --write")
     one = f"{(2 / 11 + 2 / 13) / 2:.3f}"
-    assert (f1, nmi) == (["Rings (2)", "**1.000**", one], ["Rings (2)", "**1.000**", "0.000"])
+    assert (f1, nmi) == (["Rings (2)", "**1.000**", one], ["Rings (2)", "1.000", "0.000"])
     assert scoreboard.RECORD.read_text("utf-8").splitlines() == [
         "Measure,Graphs,nx_neo,Infomap,Leiden,LFM,One",
         f"f1,Rings (2),1.000,not run,0.900,0.300,{one}",
@@ -112,10 +122,24 @@ def test_quality_writes_what_it_measured_and_keeps_the_rest(rows, page, monkeypa
         "nmi,Rings (2),1.000,not run,0.900,0.300,0.000",
         "nmi,Wheel,0.400,not run,–,0.600,not run",
     ]
-    assert published(page, "losses")[1:] == [["Wheel", "LFM +0.200", "LFM +0.200"]]
+    assert published(page, "losses")[1:] == [["Wheel", "0.400", "–", "LFM +0.200", "LFM +0.200"]]
     assert published(common.README, "families")[1:] == [
         ["Round (3)", "**0.800**", "not run", "–", "0.400 (LFM)"]
     ]
+
+
+@forks
+def test_quality_shows_how_much_the_seed_matters(rows, page, monkeypatch):
+    def fickle(graph, seed):
+        """Find all ten cliques with one seed, and five of them with the other."""
+        return lambda: [range(first, first + 6) for first in range(0, graph.n, 6 + 6 * seed)]
+
+    monkeypatch.setattr(scoreboard, "FAMILIES", {"Round": {"Ring": "ring-10"}})
+    monkeypatch.setattr(scoreboard, "ROWS", {"Ring": "ring-10"})
+    monkeypatch.setitem(methods.METHODS, "Leiden", fickle)
+    monkeypatch.setattr(methods, "import_tools", lambda _: None)
+    rows("quality.py", "--graphs ring-10 --seeds 2 --write")
+    assert published(page, "seeds")[1:] == [["Round", "1.000", "0.750", "0.000", "0.250"]]
 
 
 def test_quality_writes_only_the_published_rows(rows, capsys):
@@ -130,21 +154,18 @@ def test_old_scores_do_not_outlive_their_graphs():
     assert table["Cora (2)"]["Leiden"] == "not run"
 
 
-def test_the_readme_and_the_losses_follow_from_the_record(page):
+def test_the_published_scores_follow_from_the_record(page):
     files = page, common.README, scoreboard.RECORD
     before = [file.read_text("utf-8") for file in files]
-    scoreboard.publish({"f1": {}, "nmi": {}})
+    scoreboard.publish({})
     assert [file.read_text("utf-8") for file in files] == before
 
 
 @forks
-def test_quality_caches_only_the_peers_and_tells_slow_from_broken(rows, tmp_path, monkeypatch):
-    options = f"--graphs ring-10 --limit 1 --cache {tmp_path} --methods nx_neo One"
-    first = rows("quality.py", options)[1]
-    monkeypatch.setitem(methods.METHODS, "nx_neo", lambda *_: 1 / 0)
-    monkeypatch.setitem(methods.METHODS, "One", lambda *_: 1 / 0)
-    monkeypatch.setitem(methods.METHODS, "Slow", lambda *_: any(iter(int, 1)))
-    assert rows("quality.py", f"{options} Slow")[1] == ["ring-10", "error", f"**{first[2]}**", "–"]
+def test_a_slow_call_is_told_from_a_broken_one():
+    assert timing.apart(lambda: list(range(100_000)), 5) == list(range(100_000))
+    assert timing.apart(lambda: any(iter(int, 1)), 0.05) == "–"
+    assert timing.apart(lambda: 1 / 0, 5) == "error"
 
 
 def test_pairs_and_near_copies_are_not_scored():
@@ -156,7 +177,10 @@ def test_pairs_and_near_copies_are_not_scored():
 @forks
 @needs("cdlib", "igraph", "infomap", "networkit")
 def test_every_peer_in_the_table_finds_cliques(data):
-    header, row, *_ = apart("quality.py", data, "--graphs", "ring-10")
+    names = {*scoreboard.COLUMNS, *speed.TOOLS}
+    header, row, *_ = apart(
+        "quality.py", data, "--graphs", "ring-10", "--seeds=1", "--methods", *names
+    )
     scores = dict(zip(header[1:], (float(cell.strip("*")) for cell in row[1:]), strict=True))
     assert scores.pop("One") < 0.2
     assert min(scores.values()) > 0.9, scores
@@ -165,7 +189,7 @@ def test_every_peer_in_the_table_finds_cliques(data):
 @needs("abcd_graph", "networkit", "sklearn")
 def test_generated_graphs_fill_their_rows(tmp_path):
     apart("generate.py", tmp_path)
-    for pattern in "planted-*", "disjoint-*", "layers-*", "abcd-*", "knn-*", "dense-*":
+    for pattern in scoreboard.GENERATED:
         assert pattern in scoreboard.ROWS.values()
         path = min(tmp_path.glob(f"graphs/{pattern}.edges.gz"))
         graph = common.load(tmp_path, path.name.removesuffix(".edges.gz"))
@@ -175,48 +199,62 @@ def test_generated_graphs_fill_their_rows(tmp_path):
         assert inside > least * graph.matrix.sum(), "the communities must be those of this graph"
 
 
+@forks
 @pytest.mark.parametrize(
     ("section", "count"),
     [
-        pytest.param("metis", 1, marks=needs("pymetis")),
+        pytest.param("generated", 3, marks=needs("sklearn")),
         pytest.param("vectors", 3, marks=needs("sklearn")),
-        ("growth", 5),
+        ("growth", 9),
+        ("real", 3),
+        pytest.param("metis", 1, marks=needs("pymetis")),
         ("threads", 1),
-        ("warm", 1),
-        ("shapes", 4),
-        pytest.param("heavy", 1, marks=pytest.mark.skipif(os.name != "posix", reason="getrusage")),
     ],
 )
-def test_speed_writes_each_section_into_the_page(rows, page, monkeypatch, section, count):
-    monkeypatch.setattr(common, "PATIENCE", 1e-9)
-    options = f"--sections {section} --graphs ring-12 --size 20000 --heavy-k 50 --write"
-    header, *body = table = rows("speed.py", options)
+def test_speed_writes_each_section_into_the_page(rows, data, page, section, count):
+    options = f"--sections {section} --graphs ring-12 --tools nx_neo Louvain --size 20000 --write"
+    header, *body = table = rows("speed.py", options, data if section in speed.REAL else None)
     assert [len(row) for row in body] == [len(header)] * count
+    assert not any("error" in row for row in body)
     assert published(page, section) == table
 
 
-def test_speed_measures_the_tools_that_are_installed(rows, page, monkeypatch):
-    extras = {"Infomap": "infomap", "igraph Leiden": "igraph", "NetworKit PLM": "networkit"}
-    tools = [name for name in rivals.TOOLS if find_spec(extras.get(name, "networkx"))]
-    monkeypatch.setattr(rivals, "TOOLS", dict.fromkeys(tools))
-    header, row = table = rows("speed.py", "--sections default --graphs ring-12 --write")
-    assert dict(zip(header, row, strict=True)).keys() == {"Graph", "Edges", *tools}
-    assert row[:2] == ["ring-12", "192"]
-    assert published(page, "default") == table
+def test_speed_names_the_section_that_lacks_its_data(rows, capsys):
+    with pytest.raises(SystemExit):
+        rows("speed.py", "--sections growth metis", None)
+    assert "'metis' needs a data folder" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("section", "starts"),
-    [
-        ("small", [["`ring-*`", "2", "176"]]),
-        pytest.param("neighbours", [["100 points"], ["1,000 points"]], marks=needs("sklearn")),
-    ],
-)
-def test_speed_on_small_and_neighbour_graphs(rows, page, monkeypatch, section, starts):
-    monkeypatch.setattr(rivals, "TOOLS", {"nx_neo": None})
-    table = rows("speed.py", f"--sections {section} --small ring-* --size 20000 --write")
-    assert [row[: len(starts[0])] for row in table[1:]] == starts
-    assert published(page, section) == table
+@needs("bokeh", "matplotlib", "pandas", "sklearn")
+@pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
+def test_every_public_function_is_timed(tmp_path):
+    calls = {name: call for group in functions.groups(80, tmp_path) for name, call in group.items()}
+    for call in calls.values():
+        call()
+    names = {*nx_neo.__all__, *nx_neo.quality.__all__, "NEOKMeans"}
+    timed = set(re.findall(r"\w+", " ".join(calls)))
+    assert names - timed == {"NEOWarning", "Relaxation", "solve_sdp"}
+
+
+@forks
+@needs("matplotlib")
+def test_a_function_is_compared_with_the_first_of_its_group(monkeypatch):
+    group = {"plain": lambda: sum(range(9999)), "broken": lambda: 1 / 0}
+    monkeypatch.setattr(functions, "groups", lambda *_: [group])
+    plain, broken = functions.rows(1, 2, 5)
+    assert plain[:5:2] == ["**plain**", "1.0", "1.0"]
+    assert broken == ["broken", "error", "", "error", "", ""]
+
+
+def test_papers_reaches_the_published_optima_and_lrsdp_never_hurts(rows):
+    rows("papers.py", "--seeds 1 --write", None)
+    cuts, optima = (published(common.PAPERS, marker)[1:] for marker in ("cuts", "optima"))
+    assert (len(cuts), len(optima)) == (3, 4)
+    for *_, theirs, theirs_relaxed, ours, ours_relaxed in cuts:
+        assert float(theirs_relaxed) <= float(theirs)
+        assert float(ours_relaxed) <= float(ours)
+    for *_, optimum, alm, projected in optima:
+        assert [float(alm), float(projected)] == pytest.approx([float(optimum)] * 2, rel=5e-3)
 
 
 def test_rewiring_moves_its_share_of_the_edges():
@@ -225,35 +263,7 @@ def test_rewiring_moves_its_share_of_the_edges():
     assert ((A > B).nnz, B.sum(), (B != B.T).nnz, B.trace()) == (20, A.sum(), 0, 0)
 
 
-def test_phases_tell_the_model_from_the_rest(rows):
-    header, nothing, _ = rows("speed.py", "--sections phases --graphs ring-12")
-    assert float(dict(zip(header, nothing, strict=True))["model"]) > 0
-
-
 def test_ablation_shows_what_growth_is_worth(rows):
     _, full, without = rows("ablation.py", "--graphs ring-12 --parts growth --seeds 1")
     assert full[:2] == ["nothing", "1.000"]
     assert float(without[1]) > 1
-
-
-def test_model_ablation_has_a_row_for_each_part(rows, page):
-    header, full, *others = rows("model_ablation.py", "--graphs ring-10 --seeds 1 --write")
-    assert (header, full) == (["Off", "Time", "ring-10"], ["nothing", "1.000", "1.000"])
-    assert [row[0] for row in others] == list(model_ablation.PARTS)
-    assert [row[0] for row in published(page, "parts")[1:]] == list(model_ablation.PARTS)
-
-
-def test_model_ablation_publishes_the_greatest_changes(page):
-    scores = {None: [0.5, 0.5, 0.5], "both": [0.4, 0.2, 0.6], "idle": [0.5, 0.499, 0.501]}
-    model_ablation.publish(scores, ["a", "b", "c"], 3)
-    assert published(page, "parts")[1:] == [["both", "-0.300 (b)", "+0.100 (c)"], ["idle", "", ""]]
-
-
-@needs("matplotlib")
-def test_results_times_both_sizes(page, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", ["results.py", "--communities", "3", "--write"])
-    runpy.run_path(str(BENCHMARKS / "results.py"), run_name="__main__")
-    header, *body = table = cells(capsys.readouterr().out)
-    assert header == ["Call", "3", "30", "Ratio"]
-    assert len(body) == 12
-    assert published(page, "results") == table

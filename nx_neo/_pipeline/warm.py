@@ -17,12 +17,12 @@ from nx_neo._core.typing import Floats, Mask
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._input.communities import WarmStart
 from nx_neo._model.model import Model
-from nx_neo._model.plain import with_plain_members
 from nx_neo._model.search import sample
-from nx_neo._pipeline.explain import Basis, Found
 from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.regroup import FEW, Changes, born, in_pieces, merged, split, surviving
 from nx_neo._pipeline.signs import with_signed_splits
+from nx_neo._search.found import Basis, Found
+from nx_neo._search.plain import with_plain_members
 
 # A node may join with this share of a usual member's links. The wide gap to `FEW` keeps
 # those at the edge of a community from coming and going.
@@ -97,7 +97,7 @@ def resume(
                 changes, merged(changes, cover.beside(newborn)), lost=np.zeros(graph.n, bool)
             )
         cover = in_pieces(changes, cover)
-    cover = _without_copies(cover, rng)
+    cover = cover.keeping(cover.originals & (cover.sizes > 0))
     if not cover.k:
         return None
     changes.model.restart(cover)  # its samples only give the confidence
@@ -146,11 +146,3 @@ def _unsettled(graph: Graph, cover: Memberships, change: Floats) -> tuple[Member
         pairs.subset(held & (links < few) & (links + changed >= few)),
         pairs.subset(~held & (links >= many) & (links - changed < many)),
     )
-
-
-def _without_copies(cover: Memberships, rng: np.random.Generator) -> Memberships:
-    """Drop empty and repeated communities. Equal sets have equal sums of random numbers."""
-    sums = sum_by(cover.clusters, rng.random(cover.n)[cover.points], cover.k)
-    first = np.zeros(cover.k, bool)
-    first[np.unique(sums, return_index=True)[1]] = True
-    return cover.keeping(first & (cover.sizes > 0))
