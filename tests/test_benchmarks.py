@@ -56,7 +56,7 @@ def data(tmp_path):
 
 @pytest.fixture
 def page(tmp_path, monkeypatch):
-    """A copy of the manual's page, for --write to change, and of the other files that it changes."""
+    """A copy of the manual's page, and of the other files that --write changes."""
     record = tmp_path / "quality.csv"
     record.write_bytes(scoreboard.RECORD.read_bytes())
     monkeypatch.setattr(scoreboard, "RECORD", record)
