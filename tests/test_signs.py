@@ -26,7 +26,6 @@ def test_enmity_alone_parts_camps(given, seed):
     assert f1(camps(seed), *given) > 0.93
 
 
-@pytest.mark.xfail(strict=True, reason="ten light edges make one series a hub of a second module")
 def test_a_raw_correlation_matrix_runs_as_it_is():
     assert rate(correlations(20, 15)) == 1
 

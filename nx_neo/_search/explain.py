@@ -11,7 +11,7 @@ from nx_neo._model.model import Model
 from nx_neo._model.search import sample
 from nx_neo._search.faint import faint_communities
 from nx_neo._search.found import OVERLAP_COST, Basis, Found
-from nx_neo._search.overlap import SEALED, beats_partition, search_overlap
+from nx_neo._search.overlap import beats_partition, search_overlap, worth_searching
 from nx_neo._search.plain import assortativity, clique_cover, with_plain_groups, with_plain_members
 from nx_neo._tree.evidence import PLAIN_BORDER
 
@@ -40,7 +40,7 @@ def explain(
 
     # Where the partition leaves many edges unexplained, the model also searches by itself.
     best, inside = model, float(np.mean(graph.by_entry(label) == label[graph.indices]))
-    if inside < SEALED:
+    if worth_searching(graph, inside, partition, parts, rng, workers):
         rival, its_evidence = search_overlap(graph, parts, rng, workers)
         gain, most_evidence = its_evidence - evidence, max(evidence, its_evidence)
         if its_evidence > 0 and beats_partition(rival, gain, inside, evidence < FAINT * graph.n):

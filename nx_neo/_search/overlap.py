@@ -16,9 +16,9 @@ from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.tree import Tree
 
 CLIQUE_TIE = 0.8  # of a member's links: so many does a node need, to join one of the first seeds
-# No overlap is searched for if the partition keeps this share of the edges inside. From the second
-# share on, the overlapping cover must be random inside. Only rings of overlapping groups have been
-# seen to need the search between the two, and nothing above.
+# If the partition keeps the first share of the edges inside, the search is hardly ever worth its
+# time. From the second share on, the search's communities must be random inside: the patches of a
+# citation graph can pass the other test.
 SEALED, NEARLY_SEALED = 0.95, 0.9
 # The least `_standing` of the search's communities. Planted covers measure 1, co-authorship and
 # protein complexes 0.75 to 0.85, and the patches of neighbour graphs mostly below 0.7.
@@ -29,9 +29,31 @@ OVERLAP_GAIN = 0.5
 # The memberships for each placed node that the search must find. With fewer, it differs from the
 # partition only by a finer scale, and the scale is the tree's to choose.
 LEAST_OVERLAP = 1.05
+# The nats that each further membership must gain. Planted ones gain 7 or more. Groups within larger
+# groups have members with many links to a sibling, and those gain about 1.
+GAIN_PER_MEMBERSHIP = 2.0
 # The most that clustering may differ from the edge density p, in units of p(1 − p), in communities
 # that are random inside. Planted groups measure below 0.2, and patches of a continuum above 0.3.
 RANDOM_INSIDE = 0.2
+
+
+def worth_searching(
+    graph: Graph,
+    inside: float,
+    partition: Memberships,
+    parts: Memberships,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> bool:
+    """Tell whether overlap may hide communities from a partition with `inside` of the edges.
+
+    If that is nearly all of them, it can only have united groups that share members. Then its small
+    `parts` are random inside, and its communities are not.
+    """
+    return inside < SEALED or (
+        _are_random_inside(graph, parts, rng, workers)
+        and not _are_random_inside(graph, partition, rng, workers)
+    )
 
 
 def search_overlap(
@@ -60,7 +82,9 @@ def beats_partition(model: Model, gain: float, inside: float, partition_is_faint
     It has `gain` more nats of evidence, and the partition keeps the share `inside` of the edges.
     """
     graph, cover = model.graph, model.cover.keeping(model.cover.sizes > 2)
-    overlaps = cover.total >= LEAST_OVERLAP * np.count_nonzero(cover.counts)
+    placed = np.count_nonzero(cover.counts)
+    overlaps = cover.total >= LEAST_OVERLAP * placed
+    overlaps &= gain > GAIN_PER_MEMBERSHIP * (cover.total - placed)
     if cover.k < 2 or gain <= 0 or not (overlaps or partition_is_faint):
         return False
     if inside < NEARLY_SEALED:

@@ -15,6 +15,9 @@ from nx_neo._core.typing import Floats, Indices
 # An outlier's home is a community that it has most of its edges into, or this share of a usual
 # member's edges and at least three. At a lower share, planted outliers get a home by chance.
 HOME = 1 / 3
+# The least edge density of a near clique, and the share of a community's edges that may lie in none
+# of its near cliques. The patches of small clusters of points leave over a tenth or more.
+NEAR_CLIQUE, LEFT_OVER = 0.6, 0.05
 _SAMPLED_MEMBERS, _SAMPLED_PATHS = 1000, 2_000_000  # they give the clustering to within about 1%
 
 
@@ -62,25 +65,26 @@ def clique_cover(graph: Graph, parts: Memberships, workers: Workers) -> SoftCove
 
 
 def with_plain_cliques(graph: Graph, label: Indices, part: Indices, workers: Workers) -> Indices:
-    """Replace by its parts each community that consists of nothing but cliques with shared nodes.
+    """Replace by its parts each community that consists of near cliques with shared nodes.
 
     Shared nodes blur the borders of those cliques, so the tree takes them for patches. The patches
-    of a small cluster can be cliques too, but they leave some of its edges over.
+    of a small cluster can be near cliques too, but they leave many of its edges over.
     """
     parts = Memberships.from_labels(part, int(part.max()) + 1)
     owner = of_groups(part, label, parts.k)
-    incomplete = np.bincount(owner, edge_density(graph, parts, workers) < 1)
-    tried = ((np.bincount(owner) > 1) & (incomplete == 0))[label]
+    sparse_parts = np.bincount(owner, edge_density(graph, parts, workers) < NEAR_CLIQUE)
+    tried = (np.bincount(owner) > 1) & (sparse_parts == 0)
     if not tried.any():
         return label
-    inside = graph.keeping(graph.by_entry(np.where(tried, label, -1)) == label[graph.indices])
-    cliques = with_plain_members(
-        inside, SoftCover.certain(parts.keeping(of_groups(part, tried, parts.k)))
+    inside = graph.keeping(
+        graph.by_entry(np.where(tried[label], label, -1)) == label[graph.indices]
     )
-    members = cliques.memberships.matrix()
-    left_over = np.diff(inside.indptr) + 1 != np.diff((members @ members.T).indptr)
-    exact = np.bincount(label, left_over) == 0
-    return renumber(np.where(exact[label], parts.k + part, label))[0]
+    cliques = with_plain_members(inside, SoftCover.certain(parts.keeping(tried[owner])))
+    members, community = cliques.memberships.matrix(), inside.by_entry(label)
+    covered = members[inside.tails].multiply(members[inside.indices]).sum(axis=1) > 0
+    ends, left_over = (sum_by(community, x, len(tried)) for x in (None, ~covered))
+    divided = tried & (left_over <= LEFT_OVER * ends)
+    return renumber(np.where(divided[label], parts.k + part, label))[0]
 
 
 def with_plain_groups(graph: Graph, found: SoftCover, plain: Memberships) -> SoftCover:
