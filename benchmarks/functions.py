@@ -37,6 +37,7 @@ def finding(G: nx.Graph, cover: nx_neo.Cover, X: np.ndarray) -> Group:
     upper.data *= rng.choice([1, -1], upper.nnz, p=[0.9, 0.1])
     signed, changed = map(nx.from_scipy_sparse_array, (upper, rewired(A, 0.01)))
     table = pd.DataFrame(X[:, :4]).assign(kind=[f"kind {j % 20}" for j in cover.labels])
+    levels = nx_neo.neo_hierarchy(G, **ONE)
     known = [sorted(community)[:3] for community in G.graph["communities"][:2]]
     return {
         "`neo_cover(G)`": neo(),
@@ -58,6 +59,8 @@ def finding(G: nx.Graph, cover: nx_neo.Cover, X: np.ndarray) -> Group:
         "`init`, 1% of the edges moved": neo(changed, init=cover),
         "`n_init=3`": neo(n_init=3),
         "`neo_hierarchy`": lambda: nx_neo.neo_hierarchy(G, **ONE),
+        "`neo_hierarchy`, `max_size`": lambda: nx_neo.neo_hierarchy(G, max_size=size // 2, **ONE),
+        "`neo_hierarchy`, `init`": lambda: nx_neo.neo_hierarchy(changed, init=levels, **ONE),
         "`neo_local`, one node": lambda: nx_neo.neo_local(G, 0, seed=0),
         "`neo_sequence`, 3 graphs": lambda: nx_neo.neo_sequence([G, changed, G], **ONE),
         "`quality.stability`, 10 runs": lambda: quality.stability(G, cover, runs=10, seed=0),
@@ -173,7 +176,7 @@ def rows(small: int, large: int, limit: float) -> Iterator[list[object]]:
                 bases = bases or costs
                 for cost, base in zip(costs, bases, strict=True):
                     if isinstance(cost, Cost) and isinstance(base, Cost):
-                        row += [f"{1000 * cost.seconds:,.1f}", f"{cost.seconds / base.seconds:.1f}"]
+                        row += [f"{1000 * cost.seconds:,.1f}", f"{cost.seconds / base.seconds:.2f}"]
                     else:
                         row += [cost if isinstance(cost, str) else base, ""]
                 peak = getattr(costs[-1], "megabytes", None)

@@ -35,6 +35,7 @@ TOOLS = [
     *("nx_neo", "nx_neo on nx.Graph", "Leiden", "ParallelLeiden", "PLM", "Infomap", "Louvain"),
     *OVERLAPPING,
 ]
+TOO_SLOW = "lpanni", "egonet_splitter", "coach"  # they would fill the table `real` with dashes
 
 
 def neo(A: Any, n_jobs: int = 1, **options: Any) -> nx_neo.Cover:
@@ -164,11 +165,12 @@ def main() -> None:
         ]
         header = ["Tool", *(column[0].name for column in columns)]
         show("generated", caption, header, peers(args.tools, columns, args.limit))
+    quick = [tool for tool in args.tools if tool not in TOO_SLOW]
     show(
         "real",
         caption,
         ["Tool", *args.graphs],
-        peers(args.tools, [[graph] for graph in graphs], args.limit),
+        peers(quick, [[graph] for graph in graphs], args.limit),
     )
     show(
         "metis",

@@ -5,6 +5,7 @@ The processes are forked, so this does not run on Windows.
 
 import contextlib
 import ctypes
+import gc
 import multiprocessing
 import platform
 import re
@@ -37,6 +38,7 @@ def apart(job: Callable[[], Result], limit: float) -> Result | str:
     reader, writer = context.Pipe(duplex=False)
 
     def work() -> None:
+        gc.freeze()  # or the job would pay for collections that scan the inputs of all other jobs
         warnings.simplefilter("ignore")
         signal.setitimer(signal.ITIMER_PROF, limit)  # CPU time, so a busy machine costs no result
         with threadpool_limits(1), contextlib.redirect_stdout(sys.stderr):

@@ -242,7 +242,7 @@ def test_a_function_is_compared_with_the_first_of_its_group(monkeypatch):
     group = {"plain": lambda: sum(range(9999)), "broken": lambda: 1 / 0}
     monkeypatch.setattr(functions, "groups", lambda *_: [group])
     plain, broken = functions.rows(1, 2, 5)
-    assert plain[:5:2] == ["**plain**", "1.0", "1.0"]
+    assert plain[:5:2] == ["**plain**", "1.00", "1.00"]
     assert broken == ["broken", "error", "", "error", "", ""]
 
 
