@@ -12,6 +12,7 @@ from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.scale import at_resolution, with_number
 from nx_neo._pipeline.signs import with_signed_splits
 from nx_neo._pipeline.sizes import within_sizes
+from nx_neo._pipeline.unshared import within_alpha
 from nx_neo._pipeline.warm import resumed
 from nx_neo._search.default import default_communities
 from nx_neo._search.found import Basis, Found
@@ -56,7 +57,7 @@ def as_requested(job: Job, found: Found) -> Draft:
         k = min(max(cover.k, least), most, job.graph.n)
         if not (as_found := k == cover.k):
             cover = with_number(job, replace(found, cover=cover), k)
-        settled = job.fixed.counts > 0
+        cover, settled = within_alpha(job, cover), job.fixed.counts > 0
         if job.fixed.k:
             cover = around_fixed(job.backbone, cover, job.fixed, job.request.k)
         if job.warm and as_found:
