@@ -1,6 +1,5 @@
 """Overlapping clusters and outliers in vector data, with any kernel."""
 
-from functools import cache
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -11,6 +10,7 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers, single_threaded_blas
 from nx_neo._core.typing import Seed
+from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.arguments import (
     Request,
     check_stopping,
@@ -23,8 +23,8 @@ from nx_neo._input.rows import Kernel, check_clusters, read_init, read_rows
 from nx_neo._input.seed import generator
 from nx_neo._result.record import Record
 from nx_neo._vectors.copies import near_copies, refine_apart, warn_of_copies
-from nx_neo._vectors.estimates import estimate
-from nx_neo._vectors.pilot import Pilot, run_pilot
+from nx_neo._vectors.estimates import estimate, run_pilot
+from nx_neo._vectors.outliers import DEVIATIONS
 from nx_neo._vectors.relaxing import relax
 from nx_neo._vectors.search import MAX_ITER, TOL, best_start, refine
 from nx_neo._vectors.space import embed
@@ -97,7 +97,7 @@ def neo_kmeans(
         The most steps of each run. Reaching it sets `Cover.converged` to False.
     tol : float
         A run stops when a step lowers the objective by less than this share of it.
-    seed : int, random.Random, NumPy RandomState or Generator, optional
+    seed : int, random.Random, NumPy RandomState, Generator or SeedSequence, optional
         The same seed gives the same clusters, for any `n_jobs`.
     n_jobs : int or None
         The number of threads: −1 is all usable CPUs, and None is one.
@@ -156,31 +156,33 @@ def neo_kmeans(
     surveying, estimating, searching = rng.spawn(3)
     with single_threaded_blas(), Workers(threads) as workers, Progress(progress, 3 + lrsdp) as bar:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
-        geometry = space.geometry
         with bar.phase("survey"):
-            found = Survey(request.k_range()[0], np.empty(0, np.int32), Memberships.empty())
-            if given is None or request.needs_estimate:
+            found = Survey.empty()
+            if not by_objective or (given is None and request.beta):
                 found = survey(space.surveyed, request.k, surveying)
-            k = int(np.clip(found.k, *request.k_range()))
-            groups = None if by_objective or trials else found.start(k)
-
-        @cache
-        def pilot() -> Pilot:
-            start = space.start_from(given, k) or groups
-            return run_pilot(geometry, k, found.strays, start, trials, max_iter, estimating)
-
+            k = int(np.clip(found.groups.k, *request.k_range()))
+            start = space.start_from(given, k)
+            start = start or (None if by_objective or trials else found.start(k))
+            strays = found.strays
         with bar.phase("estimate"):
-            overlaps, outliers, strays = 0, 0, found.strays
+            overlaps, far = 0, np.zeros(0, bool)
             if request.needs_estimate:
-                (overlaps, outliers), strays = estimate(geometry, pilot().partition), pilot().strays
-            alpha, beta = request.complete(k, overlaps, outliers + space.n_zero_weight)
+                pilot = run_pilot(space.geometry, k, strays, start, trials, max_iter, estimating)
+                overlaps, far = estimate(space.geometry, pilot)
+            alpha, beta = request.complete(k, overlaps, int(far.sum()) + space.n_zero_weight)
+            if request.beta is None and beta and far.any() and np.ptp(space.geometry.weights):
+                # The objective would sooner leave out a heavy row that is near than a light one
+                # that is far. So the far rows stay out of the search.
+                space, start = space.without(far), set_aside(pilot.memberships, far)
+                strays = strays[:0]
+            geometry = space.geometry
             budget = Budget.of(rows.n, k, alpha, beta).without(space.n_zero_weight)
         with bar.phase("iterate"):
-            start = space.start_from(given, budget.k) or groups
-            start = start or best_start(geometry, budget, strays, trials, max_iter, searching)
-            fit = refine(geometry, start, budget, stopping)
+            first = start or best_start(geometry, budget, strays, trials, max_iter, searching)
+            fit = refine(geometry, first, budget, stopping)
             if not by_objective and near_copies(fit.state.memberships).nnz:
-                fit = refine_apart(geometry, pilot().partition, budget, stopping)
+                pilot = run_pilot(geometry, k, strays, start, trials, max_iter, estimating)
+                fit = refine_apart(geometry, pilot, budget, stopping)
         if lrsdp:
             with bar.phase("relax"):
                 if rounded := relax(geometry, fit.state, budget, searching):
@@ -267,14 +269,11 @@ def estimate_alpha_beta(
     check_clusters(rows, k, estimating=strategy == "between")
     with single_threaded_blas(), Workers(threads) as workers:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
-        strays, groups = None, None
+        found = Survey.empty()
         if strategy == "between":
-            found = survey(space.surveyed, k, surveying, beta_threshold)
-            strays, groups = found.strays, found.start(k)
+            found = survey(space.surveyed, k, surveying, max(beta_threshold, DEVIATIONS))
         pilot = run_pilot(
-            space.geometry, k, strays, groups, None, MAX_ITER, estimating, beta_threshold
+            space.geometry, k, found.strays, found.start(k), None, MAX_ITER, estimating
         )
-        overlaps, outliers = estimate(
-            space.geometry, pilot.partition, strategy, alpha_threshold, beta_threshold
-        )
-    return request.complete(k, overlaps, outliers + space.n_zero_weight)
+        overlaps, far = estimate(space.geometry, pilot, strategy, alpha_threshold, beta_threshold)
+    return request.complete(k, overlaps, int(far.sum()) + space.n_zero_weight)

@@ -10,8 +10,9 @@ from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask, Offsets, Reals
 from nx_neo._features.factors import find_factors
-from nx_neo._features.neighbours import near_neighbours
+from nx_neo._neo.euclidean import DenseEuclidean
 from nx_neo._partition.louvain import louvain
+from nx_neo._vectors.neighbours import nearest_neighbours
 
 _LINKS = 12  # that a node without edges draws: enough to outvote a few that stray
 _SMOOTHING = 2  # steps, as in simple graph convolution (Wu et al. 2019)
@@ -86,10 +87,12 @@ def _draws(
     # A constant coordinate lets the cosine tell a short vector from a long one.
     centres = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
     scale = np.append(spread, 0).astype(np.float32)
+    ones = np.ones(len(points))
     while True:
         blurred = centres + scale * rng.standard_normal(centres.shape, np.float32)
         blurred /= np.linalg.norm(blurred, axis=1, keepdims=True)
-        nearest = near_neighbours(blurred, rng, workers)
+        geometry = DenseEuclidean(blurred, ones, ones, workers, 0, np.zeros(blurred.shape[1]))
+        nearest = nearest_neighbours(geometry, 1, 1, rng)[0][:, 0].astype(np.int64)
         yield nearest, np.einsum("ij,ij->i", blurred, blurred[nearest])
 
 

@@ -1,14 +1,21 @@
-"""Counts of overlaps and outliers, read off a k-means partition."""
+"""The overlaps and the outliers, read off a pilot run of k-means."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from nx_neo._core.budget import Budget
+from nx_neo._core.fit import Stopping
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._core.zero_weight import set_aside
+from nx_neo._neo.assignment import Prices, select
 from nx_neo._neo.distances import Geometry, between_means, member_distances
 from nx_neo._neo.iteration import State
-from nx_neo._vectors.outliers import DEVIATIONS, outlier_radius, threshold
+from nx_neo._vectors.outliers import DEVIATIONS, Fences, threshold
+from nx_neo._vectors.sample import marked, unweighted
+from nx_neo._vectors.search import TRIAL_TOL, best_start, refine
 
 # Says which pairs count, from the squared distances and own clusters of a block of points.
 Rule: TypeAlias = Callable[[Floats, Indices], Mask]
@@ -17,28 +24,51 @@ _MIDDLE = 1 / 4  # a third finds too much overlap in data of many dimensions
 _SPREAD = 1.9  # the papers' choice for small overlap
 
 
+def run_pilot(
+    geometry: Geometry[Any],
+    k: int,
+    strays: Indices,
+    start: Memberships | Prices | None,
+    trials: int | None,
+    max_iter: int,
+    rng: np.random.Generator,
+) -> Any:
+    """Run k-means briefly on all rows but the `strays`, from the `start` if there is one."""
+    n = len(geometry.weights)
+    kept = np.ones(n, bool)
+    kept[strays] = False
+    rest = geometry.subset(marked(kept)) if len(strays) else geometry
+    budget = Budget.of(n - len(strays), min(k, n - len(strays)), 0, 0)
+    if isinstance(start, Prices):
+        start = select(start, Budget.of(n, k, 0, 0), geometry.workers)
+    if start is None:
+        start = best_start(rest, budget, strays[:0], trials, max_iter, rng)
+    elif len(strays):
+        start = set_aside(start, ~kept)
+    state = refine(rest, start, budget, Stopping(max_iter, TRIAL_TOL)).state
+    return geometry.fit(state.memberships.at_points(kept)) if len(strays) else state
+
+
 def estimate(
     geometry: Geometry[State],
-    partition: State,
+    pilot: State,
     strategy: str = "between",
     alpha_threshold: float | None = None,
     beta_threshold: float = DEVIATIONS,
-) -> tuple[int, int]:
-    """Count the memberships beyond each point's first, and the outliers.
-
-    The budget leaves out the farthest rows, whichever were meant. So a stray, which `partition`
-    lacks, counts only if it is among those.
-    """
-    own, labels = np.sqrt(member_distances(geometry, partition)), partition.memberships.clusters
-    if strategy == "between":
-        outliers = own > outlier_radius(own, labels, beta_threshold)
-    else:
-        outliers = own > threshold(own, beta_threshold)
-    count, strays = np.count_nonzero(outliers), partition.memberships.counts == 0
-    if strays.any():
-        _, squared = geometry.to_means(partition).nearest(geometry.workers)
-        count += np.count_nonzero(squared[strays] > own[~outliers].max() ** 2)
-    return _count_overlaps(geometry, partition, own, strategy, alpha_threshold), int(count)
+) -> tuple[int, Mask]:
+    """Count the memberships beyond each row's first, and mark the outliers."""
+    own = np.sqrt(member_distances(geometry, pilot))
+    overlaps = _count_overlaps(geometry, pilot, own, strategy, alpha_threshold)
+    if strategy != "between":
+        return overlaps, own > threshold(own, beta_threshold)
+    far = Fences.around(unweighted(geometry), pilot.memberships, beta_threshold).holders() < 0
+    far |= pilot.memberships.counts == 0
+    if far.any():
+        # NEO-K-Means leaves out the rows that are farthest from all means, whichever were meant.
+        # So a far row counts only if it is farther than every other row.
+        _, squared = geometry.to_means(pilot).nearest(geometry.workers)
+        far &= squared > squared[~far].max(initial=0)
+    return overlaps, far
 
 
 def _count_overlaps(

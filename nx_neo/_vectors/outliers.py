@@ -1,17 +1,23 @@
-"""The one rule for what is far: the papers' threshold, found by a forward search.
+"""The one rule for outliers: a row is far if it lies beyond the fences of the clusters.
 
-The papers call a row an outlier beyond the mean distance plus six standard deviations. Far rows
-inflate both, so each distance is judged by the smaller ones alone.
+The papers put the fence at the mean distance plus six standard deviations. But far rows inflate
+both, and clusters differ in width. So distances are measured in units of their cluster's radius,
+and the fence is set by the rows that are already known to be inside it.
 """
+
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices
+from nx_neo._neo.distances import ROUNDING, Distances, Geometry, member_distances
 
 DEVIATIONS = 6.0  # the papers' threshold
-LEAST_RATIO = 2  # of a far row's distance to the mean one, however alike the others are
-# A cluster that holds several groups, as when k is too small, must not lose the lesser ones.
-_CORE_OF_A_CLUSTER = 0.8
+FEWEST = 3  # distinct rows of a cluster; two far rows are more likely one error made twice
+CORE = 3
+SMALL = 8
 
 
 def threshold(distances: Floats, deviations: float = DEVIATIONS) -> float:
@@ -20,28 +26,62 @@ def threshold(distances: Floats, deviations: float = DEVIATIONS) -> float:
     return float(distances.mean() * (1 + 1e-6) + deviations * distances.std())
 
 
-def fences(ordered: Floats, deviations: float) -> Floats:
-    """Return the threshold of the first distance, of the first two, and so on."""
-    counts = np.arange(1, len(ordered) + 1)
-    means = ordered.cumsum() / counts
-    spreads = np.sqrt(np.maximum((ordered * ordered).cumsum() / counts - means * means, 0))
-    return np.asarray(
-        np.maximum(means + max(deviations, DEVIATIONS) * spreads, LEAST_RATIO * means)
-    )
+@dataclass(frozen=True)
+class Fences:
+    """For some clusters of rows of equal weight, the distances beyond which a row is far."""
 
+    geometry: Geometry[Any]
+    state: Any
+    radius: Floats  # the mean distance from a member to the mean of the other members
+    fence: Floats
 
-def outlier_radius(own: Floats, labels: Indices, deviations: float) -> float:
-    """Return how far an outlier is from all means, given the members' distances to their own.
+    @classmethod
+    def around(cls, geometry: Geometry[Any], clusters: Memberships, deviations: float) -> Self:
+        """Measure the `clusters`, none of which may be empty."""
+        state, labels, sizes = geometry.fit(clusters), clusters.clusters, clusters.sizes
+        # A member pulls the mean towards itself. The factor undoes that, or in many dimensions no
+        # other row would be as near.
+        own = np.sqrt(member_distances(geometry, state))
+        own *= (sizes / np.maximum(sizes - 1, 1))[labels]
+        radius = np.bincount(labels, own) / sizes
+        ratios = np.divide(own, radius[labels], out=np.ones_like(own), where=radius[labels] > 0)
+        deviations *= 1 + SMALL / max(clusters.total - clusters.k, 1)
+        return cls(geometry, state, radius, radius * threshold(ratios, deviations))
 
-    That is the papers' threshold, or the fence of the widest cluster if rows hide from the former.
-    It never takes most of a cluster, whose centre would be left to cut another in two.
-    """
-    widest, typical = 0.0, 0.0
-    by_cluster = own[np.argsort(labels, kind="stable")]
-    for distances in np.split(by_cluster, np.bincount(labels).cumsum()[:-1]):
-        ordered = np.unique(distances)
-        reach, core = fences(ordered, deviations), int(_CORE_OF_A_CLUSTER * len(ordered))
-        closed = np.append(ordered[1:], np.inf) > reach
-        widest = max(widest, reach[core + closed[core:].argmax()])
-        typical = max(typical, ordered[len(ordered) // 2])
-    return max(min(threshold(own, deviations), widest), typical)
+    @classmethod
+    def grown(
+        cls, geometry: Geometry[Any], parts: Memberships, spacing: Floats, deviations: float
+    ) -> Self:
+        """Grow each part from its densest rows until the others are beyond its fence.
+
+        This is the BACON method (Billor, Hadi and Velleman 2000). Far rows cannot hide behind one
+        another, since they have no say until they are inside. A row's `spacing` is the distance
+        to a near neighbour.
+        """
+        order = np.lexsort((spacing[parts.points], parts.clusters))
+        rank = np.argsort(order) - parts.by_cluster[0][parts.clusters]
+        inside = rank < (FEWEST + (parts.sizes - FEWEST) // CORE)[parts.clusters]
+        while True:
+            fences = cls.around(geometry, parts.subset(inside), deviations)
+            distances = geometry.to_means(fences.state)
+            squared = distances.of_pairs(parts, geometry.workers)
+            wider = inside | (squared <= fences._reach(distances)[parts.clusters])
+            if (wider == inside).all():
+                return fences
+            inside = wider
+
+    def holders(self) -> Indices:
+        """Return for each row the nearest cluster whose fence holds it, or −1."""
+        distances = self.geometry.to_means(self.state)
+        reach = self._reach(distances)
+
+        def find(start: int, stop: int) -> Indices:
+            squared = distances.squared(start, stop)
+            within = squared <= reach
+            nearest = np.where(within, squared, np.inf).argmin(axis=1).astype(np.int32)
+            return np.where(within.any(axis=1), nearest, np.int32(-1))
+
+        return np.concatenate(self.geometry.workers.map(find, distances.blocks))
+
+    def _reach(self, distances: Distances) -> Floats:
+        return np.asarray(self.fence**2 + ROUNDING * np.abs(distances.center_norms))

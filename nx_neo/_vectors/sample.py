@@ -1,5 +1,6 @@
-"""A few rows to judge the data by, among which the copies of a row are known."""
+"""Some of the rows: a random sample, or one of each set of copies."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._neo.distances import ROUNDING, Geometry
 from nx_neo._neo.euclidean import Euclidean
+from nx_neo._neo.kernel import kernel_geometry
 
 
 def marked(mask: Mask) -> Indices:
@@ -19,27 +21,31 @@ def sample_of(rows: Indices, rng: np.random.Generator, most: int) -> Indices:
     return rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
 
 
-def close_up(geometry: Geometry[Any], rows: Indices) -> Geometry[Any]:
-    """Return the geometry of a few rows, with as many digits as their distances can have."""
-    part = geometry.subset(rows)
-    return part.recentered() if isinstance(part, Euclidean) else part
+def reweighted(geometry: Any, weights: Floats) -> Geometry[Any]:
+    """Return the same rows with other weights."""
+    if isinstance(geometry, Euclidean):
+        return replace(geometry, weights=weights)
+    return kernel_geometry(geometry.matrix, weights, geometry.workers)
 
 
-def squared_distances(geometry: Geometry[Any]) -> Floats:
-    """Return the table of all pairs, with 0 for mere rounding and for an indefinite kernel's."""
-    n = len(geometry.weights)
-    table, distances = np.empty((n, n)), geometry.to_points(np.arange(n, dtype=np.int32))
-    rounding = ROUNDING * np.abs(geometry.norms)
-    for start, stop in distances.blocks:
-        squared = distances.squared(start, stop)
-        np.multiply(squared, squared > rounding, out=table[start:stop])
-    np.fill_diagonal(table, 0)
-    return table
+def unweighted(geometry: Geometry[Any]) -> Geometry[Any]:
+    """Return the same rows with weight 1."""
+    return reweighted(geometry, np.ones(len(geometry.weights)))
 
 
-def originals(table: Floats) -> Indices:
-    """Return for each row of a table of distances the first row that it is a copy of, or itself."""
-    first: Indices = (table == 0).argmax(axis=1).astype(np.int32)
-    while (first != first[first]).any():  # rounding can chain rows that are not quite equal
-        first = first[first]
-    return first
+def distinct_rows(geometry: Geometry[Any], rng: np.random.Generator) -> tuple[Indices, Indices]:
+    """Return one of each set of equal rows, and for every row the place of its set among those.
+
+    Rows are told apart by their position along a random direction, which any kernel can give. The
+    rows must have weight 1.
+    """
+    lengths = np.sqrt(np.abs(geometry.norms))
+    # No far row may decide the direction alone, or the others could all lie across it.
+    direction = rng.normal(size=len(lengths)) / (lengths + (np.median(lengths) or 1))
+    positions = geometry.multiply(direction[:, None])[:, 0]
+    order = np.argsort(positions, kind="stable")
+    rounding = ROUNDING * (np.abs(positions[order]) + np.median(np.abs(positions)))
+    sets = np.cumsum(np.diff(positions[order], prepend=-np.inf) > rounding)[np.argsort(order)]
+    _, firsts, sets = np.unique(sets, return_index=True, return_inverse=True)
+    rows, places = np.unique(firsts[sets], return_inverse=True)
+    return rows.astype(np.int32), places.astype(np.int32)

@@ -18,9 +18,8 @@ from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Geometry, mean_operator, member_distances
 from nx_neo._neo.euclidean import Euclidean, binary_exponent, euclidean, scaled
 from nx_neo._neo.kernel import kernel_geometry
-from nx_neo._vectors.islands import find_islands
-from nx_neo._vectors.outliers import DEVIATIONS
 from nx_neo._vectors.sample import marked
+from nx_neo._vectors.survey import survey
 
 _PLAIN_EXPONENT = 100  # scaling takes a copy, so a kernel within 2^±100 is left as it is
 
@@ -69,8 +68,8 @@ def _gaussian(vectors: Euclidean, gamma: float | None) -> Floats:
 def _variance(vectors: Euclidean) -> float:
     """Return the total variance without the stray rows, one of which could flatten the kernel."""
     vectors = vectors.subset(marked(vectors.weights > 0))
-    islands = find_islands(vectors, np.inf, DEVIATIONS, np.random.default_rng(0))
-    labels = np.minimum(islands.labels, 0)
+    labels = np.zeros(len(vectors.weights), np.int32)
+    labels[survey(vectors, 1, np.random.default_rng(0)).strays] = -1
     scatter = vectors.fit(Memberships.from_labels(labels, 1)).objective
     return scatter / float(vectors.weights[labels == 0].sum())
 
@@ -82,11 +81,19 @@ class Space:
     whole: Geometry[Any]
     exponent: int
     vectors: Euclidean | None = None  # those behind a Gaussian kernel
+    far: Indices | None = None  # rows that count as if their weight were 0
 
     @cached_property
     def zero_weight(self) -> Mask:
         """The rows that stay out of the search."""
-        return np.equal(self.whole.weights, 0)
+        zero_weight: Mask = np.equal(self.whole.weights, 0)
+        if self.far is not None:
+            zero_weight[self.far] = True
+        return zero_weight
+
+    def without(self, outliers: Mask) -> "Space":
+        """Keep the marked rows of `geometry` out of the search too, as the first outliers."""
+        return replace(self, far=marked(~self.zero_weight)[outliers])
 
     @property
     def n_zero_weight(self) -> int:
