@@ -71,11 +71,10 @@ class Tree:
     def density(self) -> Floats:
         """By branch, its `links` over the product of the volumes that they join."""
         left, right = self.volume[self.children].T
-        # Inside a tip, the pairs of a node with itself do not count.
-        inside = self.volume[: self.tips] ** 2 / 2 * (1 - 1 / np.maximum(self.size, 2))
-        return np.asarray(self.links / np.concatenate([inside, left * right]))
+        pairs = np.concatenate([self.volume[: self.tips] ** 2 / 2, left * right])
+        return np.asarray(self.links / pairs)
 
-    def total(self, values: Floats) -> Floats:
+    def total(self, values: Floats | Mask) -> Floats:
         """Add up values from the tips to the roots. Merges may have values of their own."""
         totals = np.zeros(self.n)
         totals[: len(values)] = values

@@ -1,0 +1,55 @@
+"""Communities near the limit of detection, and the test that tells them from chance.
+
+There, no single cover is likely enough to be evidence, although many similar covers together are.
+"""
+
+import numpy as np
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.threads import Workers
+from nx_neo._model.model import Model
+from nx_neo._model.search import sample_with_merges
+from nx_neo._partition.louvain import louvain
+from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
+
+# Sampling can merge communities but not divide one, so it starts finer than modularity would. On
+# faint planted covers that raises F1 by 0.07. The tree's parts are too small to survive.
+RESOLUTION = 2.0
+# The weights may be noise, or all that there is to see, so the graph is read without them and at a
+# power at which only the heavy edges count. The spectrum gives a start for fewer communities than
+# the number beside the power. Beyond it, the spectrum misses the small ones and Louvain's does not.
+POWERS_AND_FEW = (0, 4), (6, 12)
+
+
+def faint_communities(
+    graph: Graph, known: list[SoftCover], rng: np.random.Generator, workers: Workers
+) -> SoftCover | None:
+    """Return the likeliest cover, new or `known`, or None if the spectrum shows no communities."""
+    if graph.n <= LEAST_NODES:
+        return None
+    starts = []
+    for power, few in POWERS_AND_FEW[: 1 if graph.unweighted else 2]:
+        labels, count = spectral_partition(graph, power, rng, few)
+        if 1 < count < few:
+            starts.append((labels, count))
+        if count > 1:
+            weighed = Graph.from_csr(graph.indptr, graph.indices, graph.edge_weight**power)
+            chance = np.full(graph.n, RESOLUTION / weighed.degree.sum())
+            starts.append(louvain(weighed, chance, rng, workers))
+    if not starts:
+        return None
+
+    model, covers = Model(graph, rng, workers), known.copy()
+    for start in starts:
+        model.restart(Memberships.from_labels(*start))
+        covers.append(sample_with_merges(model))
+
+    def evidence(cover: SoftCover) -> float:
+        """Add the entropy, which is the log of the number of covers that are about as good."""
+        entropy = -float(cover.probability @ np.log(cover.probability))
+        return model.restart(cover.memberships) + entropy
+
+    covers = [cover for cover in covers if np.count_nonzero(cover.memberships.sizes > 2) > 1]
+    return max(covers, key=evidence, default=None)
