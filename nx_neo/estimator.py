@@ -43,7 +43,7 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         There are (1 + alpha)·n memberships, and at most beta·n rows have none.
     init, n_init, max_iter, tol, n_jobs
         As for `neo_kmeans`.
-    random_state : int, random.Random, NumPy RandomState or Generator, optional
+    random_state : int, random.Random, NumPy RandomState, Generator or SeedSequence, optional
         The `seed` of `neo_kmeans`. None draws from NumPy's global state, as scikit-learn does.
 
     Attributes
@@ -286,7 +286,9 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         further = (own * scales[pairs.points])[~pairs.best(-own)]
         self._overlap_radius = margin * float(further.max(initial=-np.inf))
 
-        ordered = np.append(np.sort((lengths * scales)[weighty]), np.inf)
+        if not is_auto(self.beta):  # estimated outliers are the farthest rows, whatever they weigh
+            lengths = lengths * scales
+        ordered = np.append(np.sort(lengths[weighty]), np.inf)
         covered = np.count_nonzero(pairs.counts[weighty])
         self._radius = margin * float(ordered[covered - 1])
         if self.beta == 0 or (self.alpha == 0 and is_auto(self.beta)):
@@ -294,7 +296,7 @@ class NEOKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         elif is_auto(self.beta):
             halfway = (ordered[covered - 1] + ordered[covered]) / 2
             self._radius = max(self._radius, min(threshold(ordered[:covered]), halfway))
-        inside = np.where(weighty, lengths * scales <= self._radius, pairs.counts > 0)
+        inside = np.where(weighty, lengths <= self._radius, pairs.counts > 0)
         self.labels_ = np.where(inside, nearest, np.int32(-1))
 
 

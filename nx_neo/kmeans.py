@@ -170,13 +170,11 @@ def neo_kmeans(
                 pilot = run_pilot(space.geometry, k, strays, start, trials, max_iter, estimating)
                 overlaps, far = estimate(space.geometry, pilot)
             alpha, beta = request.complete(k, overlaps, int(far.sum()) + space.n_zero_weight)
-            if request.beta is None and beta and far.any() and np.ptp(space.geometry.weights):
-                # The objective would sooner leave out a heavy row that is near than a light one
-                # that is far. So the far rows stay out of the search.
+            whole = Budget.of(rows.n, k, alpha, beta)
+            if request.beta is None and space.must_set_aside(far, whole):
                 space, start = space.without(far), set_aside(pilot.memberships, far)
                 strays = strays[:0]
-            geometry = space.geometry
-            budget = Budget.of(rows.n, k, alpha, beta).without(space.n_zero_weight)
+            geometry, budget = space.geometry, whole.without(space.n_zero_weight)
         with bar.phase("iterate"):
             first = start or best_start(geometry, budget, strays, trials, max_iter, searching)
             fit = refine(geometry, first, budget, stopping)

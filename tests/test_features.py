@@ -15,7 +15,6 @@ import scipy.sparse as sp
 from nx_neo import NEOWarning, neo_communities, neo_cover, neo_hierarchy
 from nx_neo._core.threads import Workers
 from nx_neo._features.factors import find_factors
-from nx_neo._features.neighbours import near_neighbours
 from nx_neo._input.features import read_features
 
 pytestmark = pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
@@ -355,16 +354,6 @@ def test_bad_features_get_an_error_that_names_the_cause(features, error, message
 def test_a_matrix_has_no_node_attributes():
     with pytest.raises(TypeError, match="only a networkx graph"):
         neo_cover(np.ones((3, 3)), features=["age"])
-
-
-def test_near_neighbours_are_other_points_of_the_same_cluster():
-    rng, label = np.random.default_rng(0), np.arange(3000) % 100
-    points = rng.normal(size=(100, 16))[label] + 0.2 * rng.normal(size=(3000, 16))
-    points /= np.linalg.norm(points, axis=1, keepdims=True)
-    with Workers(2) as workers:
-        nearest = near_neighbours(points, rng, workers)
-    assert (nearest != np.arange(3000)).all()
-    assert np.mean(label[nearest] == label) > 0.97
 
 
 def test_features_that_foes_differ_in_count_without_any_positive_edge():

@@ -5,9 +5,10 @@ import numpy as np
 from nx_neo._core.graph import renumber
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._vectors.valleys import valley_depths
 
-_BINS = 12  # enough to show a valley between a few modes, and few enough to be well filled
-_DEPTH = 4  # standard errors by which a valley lies below the peaks on both its sides
+_CUTS = 11  # places along the axis; enough to find a valley between a few modes
+_DEPTH = 4  # standard errors of a plain valley, which chance does not reach at so few cuts
 
 
 def divided_by_classes(cover: Memberships, rows: Floats, k: int) -> Memberships | None:
@@ -39,8 +40,11 @@ def _beyond_valley(rows: Floats) -> Mask:
     """Mark the rows past the deepest valley along the principal axis, if it is a plain one."""
     centred = rows - rows.mean(axis=0)
     position = np.round(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1], 6)  # less rounding
-    counts, borders = np.histogram(position, _BINS)
-    peak = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    depth = np.where(2 * counts < peak, (peak - counts) / np.sqrt(peak + counts + 1), 0)
-    valley = depth.argmax()
-    return np.asarray((position > borders[valley : valley + 2].mean()) & (depth[valley] > _DEPTH))
+    if not np.ptp(position):
+        return np.zeros(len(rows), bool)
+    ones, depths = np.ones(len(rows)), []
+    cuts = np.linspace(position.min(), position.max(), _CUTS + 2)[1:-1]
+    for cut in cuts:
+        side = (position > cut).astype(np.int32)
+        depths.append(valley_depths(side, position, ones, ones, np.zeros(1))[0])
+    return np.asarray((position > cuts[np.argmax(depths)]) & (max(depths) > _DEPTH))

@@ -16,8 +16,9 @@ from nx_neo._neo.distances import ROUNDING, Distances, Geometry, member_distance
 
 DEVIATIONS = 6.0  # the papers' threshold
 FEWEST = 3  # distinct rows of a cluster; two far rows are more likely one error made twice
-CORE = 3
-SMALL = 8
+# The spread of few rows is unsure. With this many degrees of freedom, twice the deviations are
+# allowed, so that samples of ten or twenty normal rows seldom have an outlier.
+_FEW = 8
 
 
 def threshold(distances: Floats, deviations: float = DEVIATIONS) -> float:
@@ -45,14 +46,14 @@ class Fences:
         own *= (sizes / np.maximum(sizes - 1, 1))[labels]
         radius = np.bincount(labels, own) / sizes
         ratios = np.divide(own, radius[labels], out=np.ones_like(own), where=radius[labels] > 0)
-        deviations *= 1 + SMALL / max(clusters.total - clusters.k, 1)
+        deviations *= 1 + _FEW / max(clusters.total - clusters.k, 1)
         return cls(geometry, state, radius, radius * threshold(ratios, deviations))
 
     @classmethod
     def grown(
         cls, geometry: Geometry[Any], parts: Memberships, spacing: Floats, deviations: float
     ) -> Self:
-        """Grow each part from its densest rows until the others are beyond its fence.
+        """Grow each part from its densest third, until its other rows are beyond its fence.
 
         This is the BACON method (Billor, Hadi and Velleman 2000). Far rows cannot hide behind one
         another, since they have no say until they are inside. A row's `spacing` is the distance
@@ -60,7 +61,7 @@ class Fences:
         """
         order = np.lexsort((spacing[parts.points], parts.clusters))
         rank = np.argsort(order) - parts.by_cluster[0][parts.clusters]
-        inside = rank < (FEWEST + (parts.sizes - FEWEST) // CORE)[parts.clusters]
+        inside = rank < (FEWEST + (parts.sizes - FEWEST) // 3)[parts.clusters]
         while True:
             fences = cls.around(geometry, parts.subset(inside), deviations)
             distances = geometry.to_means(fences.state)

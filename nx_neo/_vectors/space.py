@@ -91,6 +91,15 @@ class Space:
             zero_weight[self.far] = True
         return zero_weight
 
+    def must_set_aside(self, outliers: Mask, budget: Budget) -> bool:
+        """Tell whether weights could keep the `outliers` in, although `budget` has no use for them.
+
+        The objective leaves out a heavy row that is near sooner than a light one that is far.
+        """
+        rest = budget.without(self.n_zero_weight + int(outliers.sum()))
+        spared = rest.total == budget.total and rest.n >= budget.k
+        return bool(spared and outliers.any() and np.ptp(self.geometry.weights))
+
     def without(self, outliers: Mask) -> "Space":
         """Keep the marked rows of `geometry` out of the search too, as the first outliers."""
         return replace(self, far=marked(~self.zero_weight)[outliers])

@@ -1,11 +1,11 @@
-"""Before any clustering: k, the stray rows, which are to get no centre, and a start."""
+"""Before any clustering: k, a start, and the stray rows, which are to get no centre."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from nx_neo._core.memberships import Memberships, pack, sum_by
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.typing import Indices, Mask
 from nx_neo._neo.distances import Geometry, between_means
 from nx_neo._neo.euclidean import Euclidean
@@ -13,9 +13,11 @@ from nx_neo._vectors.modes import find_modes
 from nx_neo._vectors.outliers import DEVIATIONS, FEWEST, Fences
 from nx_neo._vectors.sample import distinct_rows, marked, sample_of, unweighted
 
-_SAMPLE, _ROWS_PER_CLUSTER = 512, 16
-_MANY = 16
-_WIDER = _HOLD = 2
+_SAMPLE = 512  # rows that are surveyed when k is given, which takes some 20 ms
+_MANY = 16  # rows that show a cluster plainly, in a sample or however wide it is
+# Scattered rows are this many times as wide as the clusters among them. Faces of strangers measure
+# 1.75 to 2.7. Normal clusters that differ as much mostly lie within one another's fences.
+_WIDER = 1.5
 
 
 @dataclass(frozen=True)
@@ -38,53 +40,76 @@ class Survey:
 def survey(
     geometry: Geometry[Any], k: int | None, rng: np.random.Generator, deviations: float = DEVIATIONS
 ) -> Survey:
-    """Find the separate groups and the strays. With `k` given, a sample of the rows serves."""
+    """Find the separate groups and the strays: among all rows, or a sample if `k` is given."""
     n = len(geometry.weights)
-    most = n if k is None else max(_SAMPLE, _ROWS_PER_CLUSTER * k)
+    most = n if k is None else max(_SAMPLE, _MANY * k)
     rows = sample_of(np.arange(n, dtype=np.int32), rng, most)
-    fences = _fences(geometry, rows, k, deviations, rng)
+    fences = _find_clusters(geometry, rows, k, deviations, rng)
     labels = fences.holders()
+    # The rows that no fence holds may be small clusters that the sample missed.
     if len(missed := np.setdiff1d(marked(labels < 0), rows)) >= FEWEST:
-        rows = np.union1d(rows, sample_of(missed, rng, most // 2))
-        fences = _fences(geometry, rows, k, deviations, rng)
+        rows = np.union1d(rows, sample_of(missed, rng, most))
+        fences = _find_clusters(geometry, rows, k, deviations, rng)
         labels = fences.holders()
-    groups = Memberships.from_labels(labels, len(fences.radius))
-    groups = groups.keeping(groups.sizes > 0)
-    strays = marked(labels < 0)
+
+    count, strays = len(fences.radius), marked(labels < 0)
+    if k is not None and count < k and _is_large(len(strays), n, k):
+        labels[strays], count, strays = count, count + 1, strays[:0]
     if len(strays):
         _, squared = fences.geometry.to_means(fences.state).nearest(geometry.workers)
         strays = strays[np.argsort(-squared[strays], kind="stable")]
-    return Survey(groups, strays)
+    groups = Memberships.from_labels(labels, count)
+    return Survey(groups.keeping(groups.sizes > 0), strays)
 
 
-def _fences(
-    geometry: Geometry[Any], rows: Indices, k: int | None, deviations: float, rng: np.random.Generator
+def _is_large(size: Any, n: int, k: int | None) -> Any:
+    """Tell whether several rows are half of an average cluster, of at least two."""
+    return (size > 1) & (2 * size >= n / max(k or 0, 2))
+
+
+def _find_clusters(
+    geometry: Geometry[Any],
+    rows: Indices,
+    k: int | None,
+    deviations: float,
+    rng: np.random.Generator,
 ) -> Fences:
-    plain = unweighted(geometry)
-    sample = plain.subset(rows) if len(rows) < len(plain.weights) else plain
+    """Return the fences of the clusters among some `rows`, ready to measure all rows."""
+    n, whole = len(geometry.weights), unweighted(geometry)
+    sample = whole.subset(rows) if len(rows) < n else whole
     sample = sample.recentered() if isinstance(sample, Euclidean) else sample
     firsts, places = distinct_rows(sample, rng)
     sample = sample.subset(firsts) if len(firsts) < len(rows) else sample
     modes = find_modes(sample, np.bincount(places, geometry.weights[rows]), deviations, rng)
-    groups: Memberships = modes.state.memberships
-    groups = groups.keeping(_are_clusters(modes, k))
-    pairs = pack(rows[firsts][groups.points], groups.clusters)
-    return Fences.around(plain, Memberships.from_pairs(pairs, len(plain.weights), groups.k), deviations)
+    clusters = modes.state.memberships.keeping(_are_clusters(modes, k, deviations))
+
+    labels = np.full(len(firsts), -1)
+    labels[clusters.points] = clusters.clusters
+    # Copies of a far row are no cluster, unless they are too many to be called outliers.
+    heavy = (labels < 0) & _is_large(np.bincount(places), len(rows), k)
+    labels[heavy] = clusters.k + np.arange(np.count_nonzero(heavy))
+    of_all = np.full(n, -1)
+    of_all[rows[firsts]] = labels
+    return Fences.around(whole, Memberships.from_labels(of_all, int(labels.max()) + 1), deviations)
 
 
-def _are_clusters(modes: Fences, k: int | None) -> Mask:
-    sizes, radius = modes.state.memberships.sizes, modes.radius
-    real = sizes >= min(FEWEST, sizes.max())
-    holds = between_means(modes.geometry, modes.state) <= radius[:, None] ** 2
-    thin = (holds & real & (radius[:, None] > _HOLD * radius)).any(axis=1)
-    if thin.any():
-        groups = modes.state.memberships
-        held = Fences.around(modes.geometry, groups.keeping(real & ~thin), DEVIATIONS).holders() >= 0
-        real &= ~thin | (2 * sum_by(groups.clusters, held[groups.points], groups.k) > sizes)
-    usual = np.median(np.repeat(sizes[real], sizes[real]))
-    large = real & (sizes >= min(_MANY, usual))
-    real &= radius <= _WIDER * radius[large].max()
-    if k is not None:
-        rank = np.argsort(np.argsort(-sizes * real, kind="stable"))
-        real &= (rank < k) | (2 * sizes >= min(usual, sizes.sum() / k))
-    return np.asarray(real)
+def _are_clusters(modes: Fences, k: int | None, deviations: float) -> Mask:
+    """Mark the modes that are clusters. The rows of the others are scattered, or too few."""
+    members: Memberships = modes.state.memberships
+    sizes, radius = members.sizes, modes.radius
+    kept: Mask = sizes >= min(FEWEST, sizes.max())
+
+    # Scattered rows make a wide mode around tighter ones, and lie beyond the fences of the others.
+    around = between_means(modes.geometry, modes.state) <= radius[:, None] ** 2
+    wide = (around & kept & (radius[:, None] > _WIDER * radius)).any(axis=1)
+    if wide.any():
+        held = Fences.around(modes.geometry, members.keeping(kept & ~wide), deviations).holders()
+        kept &= ~wide | (2 * sum_by(members.clusters, held[members.points] >= 0, members.k) > sizes)
+
+    # A few rows are a cluster only if they are at most twice as wide as some larger one.
+    usual = np.median(np.repeat(sizes[kept], sizes[kept]))
+    kept &= radius <= 2 * radius[kept & (sizes >= min(_MANY, usual))].max()
+    if k is not None:  # small clusters are left out once larger ones have used up k
+        rank = np.argsort(np.argsort(-sizes * kept, kind="stable"))
+        kept &= (rank < k) | (2 * sizes >= usual) | _is_large(sizes, members.n, k)
+    return kept
