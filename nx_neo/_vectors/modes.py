@@ -15,9 +15,10 @@ from nx_neo._tree.default import typical_partition
 from nx_neo._vectors.neighbours import nearest_neighbours
 from nx_neo._vectors.outliers import FEWEST, Fences
 from nx_neo._vectors.sample import reweighted
-from nx_neo._vectors.valleys import significant, valley_depths
+from nx_neo._vectors.valleys import PLAIN, significant, valley_depths
 
 _NEIGHBOURS = 15  # of each row; with 10, mean F1 on generated mixtures is within 0.01
+_TINY = 1e-9  # keeps a weight from being 0
 _ROUNDS = 8  # of the neighbour search, which is then exact up to 4,096 rows
 
 
@@ -36,7 +37,7 @@ def find_modes(
     neighbours, distances = nearest_neighbours(geometry, min(_NEIGHBOURS, n // 2), _ROUNDS, rng)
     evidence = _Evidence.of(weights, neighbours, distances)
     graph = _neighbour_graph(neighbours, distances, evidence.mass)
-    parts = _first_parts(graph, rng, geometry.workers)
+    parts, branch = _first_parts(graph, rng, geometry.workers)
     while True:
         # A far row would drag its part's mean away, so only the rows within the fences are tested.
         fences = Fences.grown(geometry, parts, distances[:, FEWEST - 2], deviations)
@@ -45,12 +46,16 @@ def find_modes(
         pairs, density = pairs[tested], density[tested]
         if not len(pairs):
             return fences
-        alike = ~significant(evidence.depths(geometry, fences.state.memberships, pairs))
+        depths = evidence.depths(geometry, fences.state.memberships, pairs)
+        # A cut that the tree did not choose needs a plain valley.
+        alike, chosen = depths < PLAIN, branch[pairs[:, 0]] != branch[pairs[:, 1]]
+        alike[chosen] = ~significant(depths[chosen])
         if not alike.any():
             return fences
         pairs = pairs[alike][_first_choices(pairs[alike], density[alike]).all(axis=1)]
         union = np.arange(parts.k)
         union[pairs[:, 1]] = pairs[:, 0]
+        branch = branch[np.unique(union)]
         parts = Memberships.from_labels(*renumber(union[parts.clusters]))
 
 
@@ -65,21 +70,26 @@ def _neighbour_graph(neighbours: Indices, distances: Floats, mass: Floats) -> Gr
     excess = distances - distances[:, :1]
     mean = excess.mean(axis=1, keepdims=True)
     links = np.exp(-2 * excess / np.where(mean > 0, mean, 1))
+    # A link that is longer than all of its target's own is weakened in proportion.
+    reach = distances[neighbours, -1]
+    links *= np.divide(reach, distances, out=np.ones_like(reach), where=distances > reach) + _TINY
     links *= np.minimum(mass[:, None], mass[neighbours])
     matrix = sp.csr_array((links.ravel(), neighbours.ravel(), count * np.arange(n + 1)), (n, n))
     return Graph.from_matrix(sp.csr_array(matrix + matrix.T))
 
 
-def _first_parts(graph: Graph, rng: np.random.Generator, workers: Workers) -> Memberships:
-    """Return the tree's default partition, cut along the borders of Louvain's communities too.
+def _first_parts(
+    graph: Graph, rng: np.random.Generator, workers: Workers
+) -> tuple[Memberships, Indices]:
+    """Return small parts of the graph, and the branch of the tree's default that holds each.
 
-    Parts are only ever united, so they must not begin too coarse. The default alone takes related
-    types of cell for one.
+    Parts are only ever united, and the default takes related types of cell for one. So its
+    branches are also cut along the borders of Louvain's communities.
     """
     tree, default = typical_partition(graph, graph.components()[0], rng, workers)
     louvain = tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0))
     names, labels = np.unique(pack(default, louvain), return_inverse=True)
-    return Memberships.from_labels(labels, len(names))
+    return Memberships.from_labels(labels, len(names)), (names >> 32).astype(np.int32)
 
 
 def _linked_pairs(graph: Graph, parts: Memberships, workers: Workers) -> tuple[Indices, Floats]:
@@ -116,12 +126,12 @@ class _Evidence:
         """
         # One heavy row is no peak, so no row counts for more than its heaviest neighbour.
         mass = np.minimum(weights, weights[neighbours].max(axis=1))
-        mass = np.maximum(mass / mass.max(), np.finfo(np.float32).eps)
+        mass = np.maximum(mass / mass.max(), _TINY)
         # On a grid, the nearest neighbour of most rows is exactly one step away.
         low, step = np.quantile(distances[:, 0], [0.1, 0.5])
         if not np.isclose(low, step, rtol=1e-3, atol=0):
             return cls(mass, mass**2, 0)
-        roughness = np.abs(mass - mass[neighbours[:, :2]].mean(axis=1))
+        roughness = np.abs(mass[:, None] - mass[neighbours[:, :2]]).min(axis=1)
         return cls(mass, mass * np.maximum(roughness, mass.min()), step)
 
     def depths(self, geometry: Geometry[Any], parts: Memberships, pairs: Indices) -> Floats:

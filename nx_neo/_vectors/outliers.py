@@ -16,6 +16,7 @@ from nx_neo._neo.distances import ROUNDING, Distances, Geometry, member_distance
 
 DEVIATIONS = 6.0  # the papers' threshold
 FEWEST = 3  # distinct rows of a cluster; two far rows are more likely one error made twice
+MANY = 16  # rows that show a cluster plainly
 # The spread of few rows is unsure. With this many degrees of freedom, twice the deviations are
 # allowed, so that samples of ten or twenty normal rows seldom have an outlier.
 _FEW = 8
@@ -53,7 +54,7 @@ class Fences:
     def grown(
         cls, geometry: Geometry[Any], parts: Memberships, spacing: Floats, deviations: float
     ) -> Self:
-        """Grow each part from its densest third, until its other rows are beyond its fence.
+        """Grow each part from its densest rows, until its other rows are beyond its fence.
 
         This is the BACON method (Billor, Hadi and Velleman 2000). Far rows cannot hide behind one
         another, since they have no say until they are inside. A row's `spacing` is the distance
@@ -61,7 +62,7 @@ class Fences:
         """
         order = np.lexsort((spacing[parts.points], parts.clusters))
         rank = np.argsort(order) - parts.by_cluster[0][parts.clusters]
-        inside = rank < (FEWEST + (parts.sizes - FEWEST) // 3)[parts.clusters]
+        inside = rank < np.minimum(FEWEST + (parts.sizes - FEWEST) // 3, MANY)[parts.clusters]
         while True:
             fences = cls.around(geometry, parts.subset(inside), deviations)
             distances = geometry.to_means(fences.state)

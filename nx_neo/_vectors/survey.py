@@ -10,11 +10,10 @@ from nx_neo._core.typing import Indices, Mask
 from nx_neo._neo.distances import Geometry, between_means
 from nx_neo._neo.euclidean import Euclidean
 from nx_neo._vectors.modes import find_modes
-from nx_neo._vectors.outliers import DEVIATIONS, FEWEST, Fences
+from nx_neo._vectors.outliers import DEVIATIONS, FEWEST, MANY, Fences
 from nx_neo._vectors.sample import distinct_rows, marked, sample_of, unweighted
 
 _SAMPLE = 512  # rows that are surveyed when k is given, which takes some 20 ms
-_MANY = 16  # rows that show a cluster plainly, in a sample or however wide it is
 # Scattered rows are this many times as wide as the clusters among them. Faces of strangers measure
 # 1.75 to 2.7. Normal clusters that differ as much mostly lie within one another's fences.
 _WIDER = 1.5
@@ -42,7 +41,7 @@ def survey(
 ) -> Survey:
     """Find the separate groups and the strays: among all rows, or a sample if `k` is given."""
     n = len(geometry.weights)
-    most = n if k is None else max(_SAMPLE, _MANY * k)
+    most = n if k is None else max(_SAMPLE, MANY * k)
     rows = sample_of(np.arange(n, dtype=np.int32), rng, most)
     fences = _find_clusters(geometry, rows, k, deviations, rng)
     labels = fences.holders()
@@ -108,7 +107,7 @@ def _are_clusters(modes: Fences, k: int | None, deviations: float) -> Mask:
 
     # A few rows are a cluster only if they are at most twice as wide as some larger one.
     usual = np.median(np.repeat(sizes[kept], sizes[kept]))
-    kept &= radius <= 2 * radius[kept & (sizes >= min(_MANY, usual))].max()
+    kept &= radius <= 2 * radius[kept & (sizes >= min(MANY, usual))].max()
     if k is not None:  # small clusters are left out once larger ones have used up k
         rank = np.argsort(np.argsort(-sizes * kept, kind="stable"))
         kept &= (rank < k) | (2 * sizes >= usual) | _is_large(sizes, members.n, k)
