@@ -5,9 +5,10 @@ import numpy as np
 from nx_neo._core.graph import renumber
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._vectors.valleys import PLAIN, valley_depths
+from nx_neo._vectors.valleys import valley_depths
 
 _CUTS = 11  # places along the axis; enough to find a valley between a few modes
+_DEPTH = 4  # standard errors of a plain valley, which chance does not reach at so few cuts
 
 
 def divided_by_classes(cover: Memberships, rows: Floats, k: int) -> Memberships | None:
@@ -28,7 +29,7 @@ def _classes(rows: Floats, most: int) -> tuple[Indices, int]:
     pending = [np.flatnonzero(rows.any(axis=1))]
     while pending and count <= most:
         members = pending.pop()
-        if len(members) > PLAIN**2 and (beyond := _beyond_valley(rows[members])).any():
+        if len(members) > _DEPTH**2 and (beyond := _beyond_valley(rows[members])).any():
             label[members[beyond]] = count
             count += 1
             pending += [members[beyond], members[~beyond]]
@@ -46,4 +47,4 @@ def _beyond_valley(rows: Floats) -> Mask:
     for cut in cuts:
         side = (position > cut).astype(np.int32)
         depths.append(valley_depths(side, position, ones, ones, np.zeros(1))[0])
-    return np.asarray((position > cuts[np.argmax(depths)]) & (max(depths) > PLAIN))
+    return np.asarray((position > cuts[np.argmax(depths)]) & (max(depths) > _DEPTH))

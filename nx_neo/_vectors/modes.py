@@ -15,9 +15,12 @@ from nx_neo._tree.default import typical_partition
 from nx_neo._vectors.neighbours import nearest_neighbours
 from nx_neo._vectors.outliers import FEWEST, Fences
 from nx_neo._vectors.sample import reweighted
-from nx_neo._vectors.valleys import PLAIN, significant, valley_depths
+from nx_neo._vectors.valleys import significant, valley_depths
 
 _NEIGHBOURS = 15  # of each row; with 10, mean F1 on generated mixtures is within 0.01
+# The standard errors of a valley at a cut that the tree did not choose. At 2.3, one set of small
+# blobs in ten gets a cluster too many; at 4, types of cell are united.
+_PLAIN = 3
 _TINY = 1e-9  # keeps a weight from being 0
 _ROUNDS = 8  # of the neighbour search, which is then exact up to 4,096 rows
 
@@ -48,7 +51,7 @@ def find_modes(
             return fences
         depths = evidence.depths(geometry, fences.state.memberships, pairs)
         # A cut that the tree did not choose needs a plain valley.
-        alike, chosen = depths < PLAIN, branch[pairs[:, 0]] != branch[pairs[:, 1]]
+        alike, chosen = depths < _PLAIN, branch[pairs[:, 0]] != branch[pairs[:, 1]]
         alike[chosen] = ~significant(depths[chosen])
         if not alike.any():
             return fences
@@ -121,8 +124,8 @@ class _Evidence:
         """Count a row as one observation however heavy it is, unless the rows lie on a grid.
 
         Off a grid, it is chance that a row is there at all, so its variance is its mass squared.
-        On a grid, the masses are a histogram. Their noise is that of counts, or their difference
-        from the next cells if that is more.
+        On a grid, the masses are a histogram. Their noise is that of counts, or more if they
+        differ from the next cells in a way that a smooth shape does not explain.
         """
         # One heavy row is no peak, so no row counts for more than its heaviest neighbour.
         mass = np.minimum(weights, weights[neighbours].max(axis=1))
@@ -131,7 +134,10 @@ class _Evidence:
         low, step = np.quantile(distances[:, 0], [0.1, 0.5])
         if not np.isclose(low, step, rtol=1e-3, atol=0):
             return cls(mass, mass**2, 0)
-        roughness = np.abs(mass[:, None] - mass[neighbours[:, :2]]).min(axis=1)
+        beside = mass[neighbours[:, :2]]
+        with np.errstate(invalid="ignore", divide="ignore"):  # equal masses have no correlation
+            smooth = np.fmax(np.corrcoef(np.log(mass), np.log(beside).mean(axis=1))[0, 1], 0)
+        roughness = (1 - smooth) * np.abs(mass[:, None] - beside).min(axis=1)
         return cls(mass, mass * np.maximum(roughness, mass.min()), step)
 
     def depths(self, geometry: Geometry[Any], parts: Memberships, pairs: Indices) -> Floats:

@@ -14,7 +14,6 @@ _PEAK_DEVIATIONS, _PEAK_SHARE = 1.5, 1 / 4
 _THIN = 0.6
 # The share of the accepted valleys that may be chance. At 0.01, F1 on small topics falls by 0.006.
 _FALSE_DISCOVERIES = 0.02
-PLAIN = 3
 
 
 def valley_depths(
