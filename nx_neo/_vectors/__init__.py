@@ -10,5 +10,5 @@ Read the files in the order in which a call uses them:
    clusters apart.
 5. `relaxing` runs LRSDP.
 
-`sample` holds small helpers for taking some of the rows.
+`sample` holds the small operations on rows that the others share.
 """

@@ -10,11 +10,11 @@ from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import Memberships, distinct, pack, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._neo.distances import Geometry, between_means
+from nx_neo._neo.distances import Geometry
 from nx_neo._tree.default import typical_partition
 from nx_neo._vectors.neighbours import nearest_neighbours
 from nx_neo._vectors.outliers import FEWEST, Fences
-from nx_neo._vectors.sample import reweighted
+from nx_neo._vectors.sample import reweighted, to_means_of
 from nx_neo._vectors.valleys import significant, valley_depths
 
 _NEIGHBOURS = 15  # of each row; with 10, mean F1 on generated mixtures is within 0.01
@@ -152,16 +152,17 @@ class _Evidence:
         # The squared distances from each entry's row to its own mean, and to the other mean.
         wanted = pack(row, pairs.ravel()[np.array([side, side ^ 1])])
         measured = Memberships.from_pairs(distinct(wanted.ravel()), parts.n, parts.k)
-        squared = geometry.to_means(state).of_pairs(measured, geometry.workers)
+        squared = to_means_of(geometry, state, measured)
         own, other = squared[np.searchsorted(measured.pairs, wanted)]
+        total = sum_by(side, mass, pairs.size)[side]
+        # The squared distance between the means is the mean difference of those, on either side.
+        apart = sum_by(side, mass * (other - own) / total, pairs.size)[::2]
+        apart = np.where(apart > 0, apart, np.inf)
         # Leave each row out of its own mean. In many dimensions it pulls that mean so far that any
         # two halves of noise would look separate.
-        total = sum_by(side, mass, pairs.size)[side]
         own *= (total / np.where(total > mass, total - mass, total)) ** 2
 
         # Positions are in units of the distance between the means, from the first to the second.
-        apart = between_means(geometry, state)[pairs[:, 0], pairs[:, 1]]
-        apart = np.where(apart > 0, apart, np.inf)
         position = np.where(side % 2, other - own, own - other) / (2 * apart[side // 2])
         # Half a step is the least blur that leaves no valley between the cells of a grid.
         blur = self.step / 2 / np.sqrt(apart)

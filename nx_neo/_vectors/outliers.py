@@ -12,7 +12,8 @@ import numpy as np
 
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices
-from nx_neo._neo.distances import ROUNDING, Distances, Geometry, member_distances
+from nx_neo._neo.distances import ROUNDING, Geometry, member_distances
+from nx_neo._vectors.sample import to_means_of
 
 DEVIATIONS = 6.0  # the papers' threshold
 FEWEST = 3  # distinct rows of a cluster; two far rows are more likely one error made twice
@@ -63,11 +64,11 @@ class Fences:
         order = np.lexsort((spacing[parts.points], parts.clusters))
         rank = np.argsort(order) - parts.by_cluster[0][parts.clusters]
         inside = rank < np.minimum(FEWEST + (parts.sizes - FEWEST) // 3, MANY)[parts.clusters]
+        rounding = ROUNDING * np.abs(geometry.norms[parts.points])
         while True:
             fences = cls.around(geometry, parts.subset(inside), deviations)
-            distances = geometry.to_means(fences.state)
-            squared = distances.of_pairs(parts, geometry.workers)
-            wider = inside | (squared <= fences._reach(distances)[parts.clusters])
+            squared = to_means_of(geometry, fences.state, parts)
+            wider = inside | (squared <= fences.fence[parts.clusters] ** 2 + rounding)
             if (wider == inside).all():
                 return fences
             inside = wider
@@ -75,7 +76,7 @@ class Fences:
     def holders(self) -> Indices:
         """Return for each row the nearest cluster whose fence holds it, or −1."""
         distances = self.geometry.to_means(self.state)
-        reach = self._reach(distances)
+        reach = self.fence**2 + ROUNDING * np.abs(distances.center_norms)
 
         def find(start: int, stop: int) -> Indices:
             squared = distances.squared(start, stop)
@@ -84,6 +85,3 @@ class Fences:
             return np.where(within.any(axis=1), nearest, np.int32(-1))
 
         return np.concatenate(self.geometry.workers.map(find, distances.blocks))
-
-    def _reach(self, distances: Distances) -> Floats:
-        return np.asarray(self.fence**2 + ROUNDING * np.abs(distances.center_norms))

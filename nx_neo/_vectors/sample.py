@@ -1,10 +1,11 @@
-"""Some of the rows: a random sample, or one of each set of copies."""
+"""Small operations on the rows of any geometry: sampling, weighting, and finding copies."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._neo.distances import ROUNDING, Geometry
 from nx_neo._neo.euclidean import Euclidean
@@ -31,6 +32,13 @@ def reweighted(geometry: Any, weights: Floats) -> Geometry[Any]:
 def unweighted(geometry: Geometry[Any]) -> Geometry[Any]:
     """Return the same rows with weight 1."""
     return reweighted(geometry, np.ones(len(geometry.weights)))
+
+
+def to_means_of(geometry: Geometry[Any], state: Any, pairs: Memberships) -> Floats:
+    """Return the squared distance from the row of each of `pairs` to its cluster's mean."""
+    if isinstance(geometry, Euclidean):  # at a cost that the number of clusters does not affect
+        return geometry.to_own_means(replace(state, memberships=pairs))
+    return geometry.to_means(state).of_pairs(pairs, geometry.workers)
 
 
 def distinct_rows(geometry: Geometry[Any], rng: np.random.Generator) -> tuple[Indices, Indices]:

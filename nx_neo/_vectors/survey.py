@@ -13,7 +13,9 @@ from nx_neo._vectors.modes import find_modes
 from nx_neo._vectors.outliers import DEVIATIONS, FEWEST, MANY, Fences
 from nx_neo._vectors.sample import distinct_rows, marked, sample_of, unweighted
 
-_SAMPLE = 512  # rows that are surveyed when k is given, which takes some 20 ms
+# With k given, so many rows are surveyed, or so many for each cluster. With half as many for each,
+# one cluster in 200 is missed, and the slower k-means++ starts have to run.
+_SAMPLE, _ROWS_PER_CLUSTER = 256, 32
 # Scattered rows are this many times as wide as the clusters among them. Faces of strangers measure
 # 1.75 to 2.7. Normal clusters that differ as much mostly lie within one another's fences.
 _WIDER = 1.5
@@ -41,7 +43,7 @@ def survey(
 ) -> Survey:
     """Find the separate groups and the strays: among all rows, or a sample if `k` is given."""
     n = len(geometry.weights)
-    most = n if k is None else max(_SAMPLE, MANY * k)
+    most = n if k is None else max(_SAMPLE, _ROWS_PER_CLUSTER * k)
     rows = sample_of(np.arange(n, dtype=np.int32), rng, most)
     fences = _find_clusters(geometry, rows, k, deviations, rng)
     labels = fences.holders()
