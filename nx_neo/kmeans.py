@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers, single_threaded_blas
 from nx_neo._core.typing import Seed
@@ -62,8 +61,9 @@ def neo_kmeans(
         stays sparse, and float32 vectors stay float32. The result names rows by position.
     k : int or "auto"
         The number of clusters, from 1 to n. ``"auto"`` takes it from `init` if that is a start.
-        Otherwise it counts the groups with a gap or a valley between them, in up to 4,096 rows:
-        1 for a single blob, and too few where clusters blend. A repeated row is no group.
+        Otherwise it counts the parts of the rows' neighbour graph that have a valley in the density
+        between them: 1 for a single blob, and too few where clusters blend. Weights and repeated
+        rows show where the peaks are, but one heavy row is no cluster.
     alpha : float or "auto"
         The overlap, from −beta to k − 1. ``alpha = -beta`` means outliers and no overlap. With
         ``alpha = 0`` and ``beta > 0``, each outlier frees a membership for an overlap. ``"auto"``
@@ -72,7 +72,8 @@ def neo_kmeans(
     beta : float or "auto"
         The greatest share of outliers, from 0 to below 1. ``"auto"`` is 0 when `alpha` is 0. Far
         rows within this share get no cluster of their own, unless they form a group that is large
-        or that `k` has room for.
+        or that `k` has room for. With ``"auto"``, the outliers are the farthest rows, whatever they
+        weigh.
     sample_weight : array-like of shape (n,), optional
         Non-negative weights. The budgets count rows, not weight. Rows of weight 0 move no mean:
         they are the first outliers, and beyond that join their nearest cluster.
@@ -233,8 +234,8 @@ def estimate_alpha_beta(
     beta_threshold : float
         A row is an outlier if its distance to its own mean is more than this many standard
         deviations above the average. The papers use 6, and also 3. ``"spread"`` and ``"share"``
-        apply just this rule. ``"between"`` also finds the far rows that defeat it, by taking a
-        centre or by inflating the deviation.
+        apply just this rule. ``"between"`` applies it to each cluster at its own width, and
+        also finds the far rows that would take a centre or inflate the deviation.
     sample_weight, kernel, gamma, seed, n_jobs
         As for `neo_kmeans`. Weights move the means, but each row is counted once, and rows of
         weight 0 count as outliers.

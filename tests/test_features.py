@@ -13,7 +13,6 @@ import pytest
 import scipy.sparse as sp
 
 from nx_neo import NEOWarning, neo_communities, neo_cover, neo_hierarchy
-from nx_neo._core.threads import Workers
 from nx_neo._features.factors import find_factors
 from nx_neo._input.features import read_features
 

@@ -1,6 +1,7 @@
 """Each row's nearest other rows, in time and memory that are linear in the rows."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -25,7 +26,8 @@ def nearest_neighbours(
     neighbours, squared = np.zeros((n, count), np.int32), np.full((n, count), np.inf)
     cell_of = np.zeros(n, np.int32)
 
-    def search(cell: Indices) -> None:
+    def search(order: Indices, first: int, last: int) -> None:
+        cell = order[first:last]
         part = geometry.subset(cell) if len(cell) < n else geometry
         distances = part.to_points(np.arange(len(cell), dtype=np.int32))
         for start, stop in distances.blocks:
@@ -41,12 +43,12 @@ def nearest_neighbours(
             squared[rows] = np.take_along_axis(lengths, best, 1)
 
     if n <= 2 * rounds * _CELL:
-        search(np.arange(n, dtype=np.int32))
+        search(np.arange(n, dtype=np.int32), 0, n)
     else:
         for order in _orders(geometry, rounds, rng):
             cells = list(pairwise(np.linspace(0, n, n // _CELL + 1, dtype=np.int64).tolist()))
             cell_of[order] = np.repeat(np.arange(len(cells)), np.diff(cells)[:, 0])
-            geometry.workers.map(lambda start, stop, order=order: search(order[start:stop]), cells)
+            geometry.workers.map(partial(search, order), cells)
     squared[squared <= ROUNDING * np.abs(geometry.norms)[:, None]] = 0
     return neighbours, np.sqrt(squared)
 
@@ -59,7 +61,7 @@ def _least(table: Floats, count: int) -> Any:
 
 
 def _orders(geometry: Geometry[Any], rounds: int, rng: np.random.Generator) -> Iterator[Indices]:
-    """Yield the rows sorted by the nearest of some random pivots, so that similar rows are close."""
+    """Yield the rows sorted by the nearest of some random pivots, which puts like with like."""
     n = len(geometry.weights)
     for _ in range(rounds):
         order = rng.permutation(n).astype(np.int32)

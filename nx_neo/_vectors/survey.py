@@ -81,7 +81,8 @@ def _find_clusters(
     sample = sample.recentered() if isinstance(sample, Euclidean) else sample
     firsts, places = distinct_rows(sample, rng)
     sample = sample.subset(firsts) if len(firsts) < len(rows) else sample
-    modes = find_modes(sample, np.bincount(places, geometry.weights[rows]), deviations, rng)
+    weights = sum_by(places, geometry.weights[rows], len(firsts))
+    modes = find_modes(sample, weights, deviations, rng)
     clusters = modes.state.memberships.keeping(_are_clusters(modes, k, deviations))
 
     labels = np.full(len(firsts), -1)

@@ -25,6 +25,50 @@ def test_one_blob_is_one_cluster(law, shape):
     assert count(getattr(np.random.default_rng(0), law)(size=shape)) == 1
 
 
+@pytest.mark.parametrize("shape", [(5000, 30), (6000, 3), (8000, 1)])
+def test_a_large_blob_is_one_cluster(shape):
+    assert count(np.random.default_rng(0).normal(size=shape)) == 1
+
+
+def test_large_blobs_are_counted():
+    assert count(make_blobs(15_000, 30, centers=3, random_state=0)[0]) == 3
+
+
+def test_a_thousand_people_with_six_faces_each():
+    rng, person = np.random.default_rng(0), np.arange(6000) % 1000
+    X = rng.normal(size=(1000, 128))[person] + 0.5 * rng.normal(size=(6000, 128))
+    cover = neo_kmeans(X, kernel="cosine", init="k-means++", seed=0)
+    exact = sum(cluster == set(range(min(cluster), 6000, 1000)) for cluster in cover)
+    assert exact >= 980
+
+
+def test_twenty_topics_of_low_rank():
+    counts = []
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        Z = rng.normal(size=(20, 20))[np.arange(800) % 20] + 0.55 * rng.normal(size=(800, 20))
+        X = Z @ rng.normal(size=(20, 384)) + 1.5 * rng.normal(size=(800, 384))
+        counts.append(count(X, kernel="cosine"))
+    assert 18 <= min(counts) <= max(counts) <= 21
+
+
+@pytest.mark.parametrize("cells", [30, 100])
+def test_weights_on_a_grid_show_its_peaks_as_repeated_rows_do(cells):
+    prices = np.linspace(0, 100, cells)[:, None]
+    demand = np.exp(-((prices - [12, 35, 62, 88]) ** 2) / 32) @ [300, 150, 250, 200]
+    for seed in range(3):
+        sales = 1 + np.random.default_rng(seed).poisson(demand)
+        assert count(prices, sample_weight=sales) == count(np.repeat(prices, sales, 0)) == 4
+
+
+@pytest.mark.parametrize("grid", [True, False])
+def test_random_weights_make_no_peaks(grid):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        X = np.arange(200.0)[:, None] if grid else rng.normal(size=(200, 2))
+        assert count(X, sample_weight=rng.lognormal(0, 1.5, 200)) == 1
+
+
 def test_blobs_that_overlap_are_told_apart_by_the_valley_between_them():
     assert count(make_blobs(2000, centers=[[0, 0], [4, 0]], random_state=0)[0]) == 2
 

@@ -79,6 +79,7 @@ def test_graph_kernel_takes_the_steps_of_neo_cover(graph, alpha, weight, sigma, 
 
 @pytest.mark.parametrize("form", [np.asarray, sp.csr_array])
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.filterwarnings("ignore:.*near copies")
 def test_an_indefinite_kernel_cannot_cycle(form, seed):
     noise = np.random.default_rng(seed).normal(size=(40, 40))
     K = form(noise + noise.T - 5 * np.eye(40))

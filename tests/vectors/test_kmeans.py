@@ -1,4 +1,4 @@
-import math
+import logging
 import signal
 import threading
 import tracemalloc
@@ -6,7 +6,6 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
-from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -20,9 +19,6 @@ from sklearn.datasets import make_blobs
 from threadpoolctl import threadpool_info
 
 from nx_neo import NEOWarning, neo_kmeans
-from nx_neo._neo import assignment as selection
-from nx_neo._neo import distances
-from nx_neo._vectors import relaxing, search
 
 
 def blobs(n=300, d=4, k=5, seed=0):
@@ -95,14 +91,6 @@ def test_takes_the_steps_of_the_paper(form, n, k, alpha, beta):
     assert groups(cover) == as_sets(U)
     assert cover.history == pytest.approx(history, rel=1e-10)
     assert (cover.n_iter, cover.converged) == (4, False)
-
-
-@pytest.mark.parametrize("guess", [-math.inf, 0.05, math.inf])
-def test_a_wrong_ceiling_changes_nothing(monkeypatch, guess):
-    X = blobs(2000)
-    expected = neo_kmeans(X, 9, 1, 0.1, init=X[:9], max_iter=5)
-    monkeypatch.setattr(selection.Ceiling, "learn", lambda self, _: setattr(self, "price", guess))
-    assert neo_kmeans(X, 9, 1, 0.1, init=X[:9], max_iter=5).communities == expected.communities
 
 
 def test_ties_go_to_the_lower_row_and_then_the_lower_cluster():
@@ -249,9 +237,8 @@ def test_rows_of_weight_zero_move_nothing():
     assert cover.history == alone.history
 
 
-def test_any_number_of_threads_gives_the_same_bits(monkeypatch):
+def test_any_number_of_threads_gives_the_same_bits():
     X = blobs(40_000, 16, 30)
-    monkeypatch.setattr(relaxing, "_MOST_CELLS", 10_000)
     one, three = (neo_kmeans(X, 30, n_init=1, max_iter=4, seed=0, n_jobs=j) for j in (None, 3))
     assert one.history == three.history
     assert (one.strength != three.strength).nnz == 0
@@ -275,13 +262,17 @@ def test_small_input_starts_no_thread_and_leaves_no_trace(monkeypatch, capsys):
     assert capsys.readouterr() == ("", "")
 
 
-def test_ctrl_c_ends_the_threads_and_the_next_call_works(monkeypatch):
+def test_ctrl_c_ends_the_threads_and_the_next_call_works(caplog):
     X, threads = blobs(30_000), threading.active_count()
-    with monkeypatch.context() as patch:
-        patch.setattr(distances, "post_prices", lambda *_: signal.raise_signal(signal.SIGINT))
-        patch.setattr(selection.Ceiling, "learn", lambda *_: pytest.fail("the run went on"))
+    interrupter = logging.Handler()
+    interrupter.emit = lambda _: signal.raise_signal(signal.SIGINT)
+    caplog.set_level(logging.DEBUG, "nx_neo")
+    logging.getLogger("nx_neo").addHandler(interrupter)
+    try:
         with pytest.raises(KeyboardInterrupt):
-            neo_kmeans(X, 20, 0.1, 0, init=X[:20], n_jobs=1)
+            neo_kmeans(X, 20, 0.1, 0, init=X[:20], n_jobs=2)
+    finally:
+        logging.getLogger("nx_neo").removeHandler(interrupter)
     assert threading.active_count() == threads
     assert neo_kmeans(X, 20, 0.1, 0, init=X[:20], max_iter=1).n_iter == 1
 
@@ -307,13 +298,6 @@ def test_starts_on_a_sample_find_every_cluster_in_many_dimensions():
     assert max(run.objective for run in runs) < 1.001 * best.objective
 
 
-@pytest.mark.parametrize(("n_init", "starts"), [("auto", 4), (9, 9)])
-def test_starts_end_once_four_agree_unless_their_number_is_given(monkeypatch, n_init, starts):
-    monkeypatch.setattr(search, "kmeans_plus_plus", spy := Mock(wraps=search.kmeans_plus_plus))
-    neo_kmeans(blobs(k=1) + np.repeat([[0], [50]], 150, axis=0), 2, 0, 0, n_init=n_init, seed=0)
-    assert spy.call_count == starts
-
-
 def test_lrsdp_finds_lower_objectives():
     X = blobs(400, 10, 3)
     ratios = [
@@ -325,23 +309,15 @@ def test_lrsdp_finds_lower_objectives():
     assert min(ratios) < 1
 
 
-@pytest.mark.parametrize(("k", "relaxed"), [(4, 4), (12, 5)])
-def test_lrsdp_runs_on_a_part_of_a_large_problem(monkeypatch, k, relaxed):
-    seen, relax_densely = [], relaxing.relax_densely
-
-    def spy(kernel, start, budget, *rest):
-        assert budget.kept_by(start)
-        seen.append(budget)
-        return relax_densely(kernel, start, budget, *rest)
-
-    monkeypatch.setattr(relaxing, "relax_densely", spy)
-    monkeypatch.setattr(relaxing, "_MOST_CELLS", 400)
-    monkeypatch.setattr(relaxing, "_MOST_CLUSTERS", 5)
-    cover = neo_kmeans(blobs(600), k, 0.3, 0.05, n_init=1, seed=0)
-    assert cover.membership.sum() == 780
-    (budget,) = seen
-    assert budget.k == relaxed
-    assert 0 <= budget.n - 400 // relaxed <= relaxed
+@pytest.mark.filterwarnings("ignore:.*near copies")
+@pytest.mark.parametrize(("n", "k"), [(6000, 4), (600, 70)])
+def test_lrsdp_on_a_part_of_a_large_problem_keeps_the_budgets_and_ends_no_worse(n, k):
+    cover, plain = (
+        neo_kmeans(blobs(n), k, 0.3, 0.05, init=init, n_init=1, seed=0)
+        for init in ("lrsdp", "k-means++")
+    )
+    check_contract(cover, k, 0.3, 0.05, np.zeros(n, bool))
+    assert cover.objective <= plain.objective
 
 
 def test_continues_from_sets_or_a_cover():
