@@ -46,7 +46,8 @@ class Graph:
     @classmethod
     def from_matrix(cls, matrix: sp.csr_array) -> Self:
         """Build from a symmetric matrix with no stored zeros."""
-        return cls.from_csr(matrix.indptr.astype("i8"), matrix.indices.astype("i4"), matrix.data)
+        indices = matrix.indices.astype(np.int32, copy=False)
+        return cls.from_csr(matrix.indptr.astype(np.int64), indices, matrix.data)
 
     @property
     def n(self) -> int:
@@ -84,6 +85,13 @@ class Graph:
         indptr = np.searchsorted(kept, self.indptr).astype(np.int64)
         return self.from_csr(indptr, self.indices[kept], self.edge_weight[kept])
 
+    def within(self, labels: Indices) -> Self:
+        """Return the graph of the edges between two different nodes of the same label."""
+        inside = self.by_entry(labels) == labels[self.indices]
+        if self.loops.any():
+            inside &= self.tails != self.indices
+        return replace(self.keeping(inside), sizes=self.sizes)
+
     def induced(self, cover: Memberships, workers: Workers) -> Self:
         """Return the communities' subgraphs side by side. Nodes are in `cover.by_cluster` order."""
         entries = self._entries(cover)
@@ -110,7 +118,8 @@ class Graph:
 
     def among(self, nodes: Mask, workers: Workers) -> Self:
         """Return the subgraph of the marked nodes."""
-        return self.induced(Memberships.from_labels(nodes - 1, 1), workers)
+        subgraph = self.induced(Memberships.from_labels(nodes - 1, 1), workers)
+        return replace(subgraph, sizes=self.sizes[nodes])
 
     def quotient(self, cover: Memberships, workers: Workers) -> Self:
         """Return the graph of the communities. Those of a node share its edges evenly."""
@@ -123,11 +132,15 @@ class Graph:
 
         Outliers may be all that links two communities. No degree is 0.
         """
-        nearest = self.nearest(cover.labels(np.ones(cover.total)), cover.k)
-        cover = cover.union(Memberships.from_labels(nearest, cover.k))
+        cover = self.with_outliers(cover)
         quotient = self.quotient(cover, workers)
         sizes = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
         return replace(quotient, degree=np.maximum(quotient.degree, 1e-9), sizes=sizes)
+
+    def with_outliers(self, cover: Memberships) -> Memberships:
+        """Put each outlier in the community that is nearest to it, if a path leads to any."""
+        nearest = self.nearest(cover.labels(np.ones(cover.total)), cover.k)
+        return cover.union(Memberships.from_labels(nearest, cover.k))
 
     def pieces(self, cover: Memberships, workers: Workers) -> Indices:
         """Return for each pair the first pair of the same connected piece of its community."""
@@ -189,8 +202,8 @@ class Graph:
 
     def without_unit(self) -> Self:
         """Rescale so that weights of 0.1, 0.2 and 0.3 act as 1, 2 and 3 do, ties included."""
-        sizes = abs(self.edge_weight) if self.signed else self.edge_weight
-        unit = 2 * math.frexp(sizes.min(initial=2))[0]
+        least = (abs(self.edge_weight) if self.signed else self.edge_weight).min(initial=2)
+        unit = 2 * math.frexp(least)[0]
         if unit == 1:
             return self
         bits = (self.edge_weight / unit).view(np.int64)
@@ -206,8 +219,9 @@ class Graph:
         """
         if not self.signed:
             return self
-        repelled = sum_by(self.tails, np.maximum(-self.edge_weight, 0), self.n)
-        matrix = sp.csr_array(self.matrix() + sp.diags_array(repelled)).sorted_indices()
+        repelled = -sum_by(self.tails, np.minimum(self.edge_weight, 0), self.n)
+        matrix = sp.csr_array(self.matrix() + sp.diags_array(repelled))
+        matrix.sort_indices()
         return replace(self.from_matrix(matrix), degree=self.degree)
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:

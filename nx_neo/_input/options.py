@@ -38,6 +38,7 @@ class Options:
     min_size: int | None
     max_size: int | None
     fixed: list[set[Hashable]]
+    n_init: int
 
     @classmethod
     def checked(
@@ -53,6 +54,7 @@ class Options:
         min_size: object = "auto",
         max_size: object = None,
         fixed: Any = None,
+        n_init: object = 1,
     ) -> Self:
         """Refuse what is wrong for any graph."""
         if isinstance(init, str) and init not in ("lrsdp", "multilevel"):
@@ -75,6 +77,7 @@ class Options:
             None if is_auto(min_size) else whole_number("min_size", min_size, 1, alternative=_AUTO),
             None if max_size is None else whole_number("max_size", max_size, 1),
             [] if fixed is None else node_sets(fixed, "fixed"),
+            whole_number("n_init", n_init, 1),
         )
 
     @property
@@ -88,9 +91,9 @@ class Options:
         """Return the request, and the communities of `init`."""
         n, warm = len(nodes), not isinstance(self.init, str)
         request = Request.checked(n, k, alpha, beta)
-        scale = {"resolution": self.resolution != 1, "min_size": self.min_size}
-        for name, is_set in {**scale, "max_size": self.max_size}.items():
-            if is_set and (warm or request.k):
+        bounds = {"min_size": self.min_size, "max_size": self.max_size}
+        for name, is_set in {"resolution": self.resolution != 1, **bounds}.items():
+            if is_set and (request.k or (warm and name not in bounds)):
                 raise ValueError(
                     f"{name} shapes the estimate of k, so it cannot be given together with "
                     + ("k" if request.k else "the communities of init")
@@ -102,7 +105,7 @@ class Options:
         if not warm:
             return request, None
         given = WarmStart.read(self.init, nodes, request.k)
-        if None not in (request.alpha, request.beta):
+        if None not in (request.alpha, request.beta) and not any(bounds.values()):
             request = Request.checked(n, given.cover.k, alpha, beta)
         return request, given
 

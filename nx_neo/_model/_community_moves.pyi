@@ -1,7 +1,4 @@
-from nx_neo._model.community_moves import Changes
-from nx_neo._model.model import Model
-from nx_neo._model.objective import Expectation
+from nx_neo._core.typing import Floats, Indices
+from nx_neo._model._state import State
 
-def fill_gains(
-    model: Model, expectation: Expectation, changes: Changes, start: int, stop: int
-) -> None: ...
+def weigh_changes(state: State, changes: Indices, start: int, stop: int) -> Floats: ...

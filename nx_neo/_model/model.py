@@ -36,8 +36,8 @@ from nx_neo._model._seeds import grow_seeds, keep_unexplained
 from nx_neo._model._state import COMMUNITY, MOST_COMMUNITIES_OF_A_NODE, State
 
 _RETEST = 0.05  # pruning passes over a sound community until its mass has changed by this share
-# The objective leaves out the entropy that is lost when two faint communities merge. This is a guess
-# at it, in nats for each member. At 0 real communities merge, and at 0.25 their fragments do not.
+# The objective leaves out the entropy that is lost when two faint communities merge. This is an
+# estimate, in nats for each member. At 0 real communities merge, and at 0.25 fragments do not.
 _LOST_ENTROPY = 0.15
 
 

@@ -12,10 +12,10 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
 
-
 # An outlier's home is a community that it has most of its edges into, or this share of a usual
 # member's edges and at least three. At a lower share, planted outliers get a home by chance.
 HOME = 1 / 3
+_SAMPLED_MEMBERS = 1000  # they give the clustering to within about 1%
 
 
 def assortativity(graph: Graph, parts: Memberships, workers: Workers) -> Floats:
@@ -30,6 +30,23 @@ def edge_density(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
     """Return for each community the share of its pairs of members that are linked."""
     ends = np.diff(graph.induced(cover, workers).indptr[cover.by_cluster[0]])
     return np.asarray(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1))
+
+
+def clustering_and_density(
+    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
+) -> tuple[float, float]:
+    """Return how often two neighbours of a member are linked, and how often any two members are.
+
+    Both count only what lies inside communities, and both weigh a member by its pairs of neighbours.
+    """
+    inside = graph.induced(cover, workers).matrix().sign()
+    members = rng.permutation(cover.total)[:_SAMPLED_MEMBERS]
+    rows, degree = inside[members], np.diff(inside.indptr)[members]
+    pairs = degree * (degree - 1.0) + 1e-9
+    ends = np.diff(inside.indptr[cover.by_cluster[0]])
+    density = np.repeat(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1), cover.sizes)
+    clustering = (rows @ inside).multiply(rows).sum() / pairs.sum()
+    return float(clustering), float(np.average(density[members], weights=pairs))
 
 
 def clique_cover(graph: Graph, parts: Memberships, workers: Workers) -> SoftCover | None:
@@ -54,7 +71,9 @@ def with_plain_cliques(graph: Graph, label: Indices, part: Indices, workers: Wor
     if not tried.any():
         return label
     inside = graph.keeping(graph.by_entry(np.where(tried, label, -1)) == label[graph.indices])
-    cliques = with_plain_members(inside, SoftCover.certain(parts.keeping(of_groups(part, tried, parts.k))))
+    cliques = with_plain_members(
+        inside, SoftCover.certain(parts.keeping(of_groups(part, tried, parts.k)))
+    )
     members = cliques.memberships.matrix()
     left_over = np.diff(inside.indptr) + 1 != np.diff((members @ members.T).indptr)
     exact = np.bincount(label, left_over) == 0
@@ -81,11 +100,15 @@ def with_plain_members(graph: Graph, found: SoftCover) -> SoftCover:
     cover, degree = found.memberships, np.diff(graph.indptr)
     if not cover.total:
         return found
-    usual = sum_by(cover.clusters, degree[cover.points], cover.k) / np.maximum(cover.sizes, 1)
+    ends = sum_by(cover.clusters, degree[cover.points], cover.k)
+    usual = ends / np.maximum(cover.sizes, 1)
     # A hub is linked to all members and has more edges than they do, or to half of them and has
     # twice as many, or anything between. That is because anyone may be linked to a few hubs.
     least = np.maximum(cover.sizes / 2, np.clip(cover.sizes, 2, 3))
-    pairs, links = graph.links(cover, degree > usual.min(), False, least)
+    # Its links count in units of the members' mean weight.
+    unit = sum_by(cover.clusters, graph.degree[cover.points], cover.k) / np.maximum(ends, 1)
+    pairs, weight = graph.links(cover, degree > usual.min(), least=(least - 0.5) * unit)
+    links = weight / unit[pairs.clusters]
     added = pairs.subset(links * degree[pairs.points] > (cover.sizes * usual)[pairs.clusters])
     for _ in range(2):  # a hub that finds a home takes its pendant nodes with it
         placed = cover.union(added)

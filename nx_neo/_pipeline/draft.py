@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Mask
-from nx_neo._pipeline.default import Found, default_communities
+from nx_neo._pipeline.default import default_communities
+from nx_neo._pipeline.explain import Basis, Found
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.scale import at_resolution, with_number
 from nx_neo._pipeline.signs import with_signed_splits
 from nx_neo._pipeline.sizes import within_sizes
-from nx_neo._pipeline.warm import steadied
+from nx_neo._pipeline.warm import resumed
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +31,20 @@ class Draft:
 
 
 def find_communities(job: Job) -> Found:
-    """Return the communities that the graph has at its default scale."""
+    """Return the communities that the graph has at its default scale, or at that of `init`."""
     with job.bar.extra_phase("search"):
+        if job.noise.nodes.all():
+            everyone = Memberships.from_labels(np.zeros(job.graph.n, np.int32), 1)
+            return Found(SoftCover.certain(everyone), Basis.NOTHING)
+        if job.warm and (found := resumed(job, job.warm)):
+            return found
         found = default_communities(
             job.backbone, min(job.sizes.start, MIN_SIZE), job.rng, job.workers
         )
+        if job.noise.nodes.any() and found.basis is Basis.NOTHING:
+            found = replace(found, basis=Basis.PARTITION)  # a lone module stands out from noise
         if job.graph.signed:
             found = with_signed_splits(job, found)
-        if job.warm:
-            cover = steadied(job, job.warm, found.cover)
-            found = replace(found, cover=cover.mainly_connected(job.backbone, job.workers))
         return found
 
 
@@ -51,6 +59,6 @@ def as_requested(job: Job, found: Found) -> Draft:
         settled = job.fixed.counts > 0
         if job.fixed.k:
             cover = around_fixed(job.backbone, cover, job.fixed, job.request.k)
-        elif job.warm and as_found:
-            settled = ~job.warm.new
+        if job.warm and as_found:
+            settled |= ~job.warm.new
         return Draft(cover, found, settled, as_found)

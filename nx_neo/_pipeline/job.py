@@ -7,13 +7,16 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from nx_neo._core.backbone import backbone
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
+from nx_neo._core.noise import Noise, find_noise
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Mask, Offsets, Seed
+from nx_neo._core.warnings import held_warnings
 from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.arguments import Request
 from nx_neo._input.communities import WarmStart
@@ -68,17 +71,19 @@ class Job:
         if options.guided is False and (options.max_size or fixed.k):
             name = "fixed" if fixed.k else "max_size"
             raise ValueError(f"{name} binds NEO-K-Means, so it cannot be given with guided=False")
-        with Workers(options.threads) as workers, Progress(options.progress, 2) as bar:
+        steps = max(options.n_init, 2)  # the runs, or the two phases that every single run has
+        with Workers(options.threads) as workers, Progress(options.progress, steps) as bar:
             whole, rows = join_features(whole.without_unit(), blocks, request.k, rng, workers)
             # A fixed node cannot be set aside, so it weighs too little to change a cut, but not 0.
             lone = (whole.degree == 0) & (fixed.counts > 0)
             whole = replace(whole, degree=whole.degree + LIGHTEST * lone)
             isolated = whole.degree == 0
+            whole = whole.without_isolated().for_cut()  # lets go of a dense graph's first copy
             yield cls(
                 nodes,
                 places,
                 isolated,
-                whole.without_isolated().for_cut(),
+                whole,
                 request,
                 options,
                 warm and warm.without(isolated),
@@ -88,6 +93,27 @@ class Job:
                 workers,
                 bar,
             )
+
+    @classmethod
+    @contextmanager
+    def of_derived(cls, A: sparse.csr_array, rng: np.random.Generator) -> Iterator[Self]:
+        """Set up the default call, on one thread, for a graph that was made from the caller's.
+
+        Its warnings would be about a graph that the caller has not seen, so they are dropped.
+        """
+        options = Options.checked(n_jobs=None, progress=False)
+        with (
+            held_warnings(),
+            cls.of(A, "weight", "auto", "auto", "auto", options, rng, None) as job,
+        ):
+            yield job
+
+    def for_run(self, rng: np.random.Generator, workers: Workers) -> Self:
+        """Return the job of one run among several, which shares the graph and shows no bar."""
+        run = replace(self, rng=rng, workers=workers, bar=Progress(False, 0))
+        if self.needs_draft:
+            vars(run)["backbone"] = self.backbone  # `replace` leaves out what is cached
+        return run
 
     @property
     def guided(self) -> bool:
@@ -110,6 +136,15 @@ class Job:
         return range(self.options.min_size or min(MIN_SIZE, most), most + 1)
 
     @cached_property
+    def noise(self) -> Noise:
+        """The independent series, if the graph is a correlation matrix."""
+        return find_noise(self.graph)
+
+    @cached_property
     def backbone(self) -> Graph:
         """The graph that the model and the tree read."""
-        return backbone(self.graph)
+        graph = self.graph
+        if self.fixed.k:  # the token weight of an isolated fixed node is only for the cut
+            graph = replace(graph, degree=graph.degree * (np.diff(graph.indptr) > 0))
+        # A graph of nothing but noise keeps its edges, for a caller who wants it divided anyway.
+        return backbone(graph, None if self.noise.nodes.all() else self.noise)

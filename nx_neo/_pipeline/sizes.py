@@ -1,18 +1,127 @@
-"""Communities within the caller's bounds on size."""
+"""Communities within the caller's bounds on size, and as many as the budget needs."""
+
+import heapq
+import math
+from dataclasses import replace
 
 import numpy as np
 
+from nx_neo._core.budget import Budget
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.typing import Indices
+from nx_neo._cut.rules import no_room
+from nx_neo._input.communities import WarmStart
 from nx_neo._pipeline.job import Job
-from nx_neo._tree.scales import parts_of, tree_below
+from nx_neo._tree.bounds import divided, united
 
 
 def within_sizes(job: Job, found: SoftCover) -> SoftCover:
-    """Divide the communities that are too large, and dissolve those that are too small."""
-    too_large = found.memberships.sizes >= job.sizes.stop
-    if too_large.any():
-        cover = found.memberships.keeping(too_large)
-        tree = tree_below(job.backbone, cover, job.rng, job.workers)
-        parts = parts_of(cover, tree.partition(tree.total(tree.size) < job.sizes.stop))
-        found = found.keeping(~too_large).beside(SoftCover.certain(parts))
-    return found.keeping(np.asarray(found.memberships.sizes >= (job.options.min_size or 0)))
+    """Unite the communities that are too small, and then divide those that are too large."""
+    options, sizes = job.options, job.sizes
+    if not (options.min_size or options.max_size):
+        return found
+    if job.warm and options.max_size:
+        found = with_earlier_members(job, found, job.warm)
+    if options.min_size:
+        found = _without_small(job, found, options.min_size)
+    cover = found.memberships
+    if np.count_nonzero(cover.counts) < min(_budget(job, cover).covered, cover.n):
+        # The outliers that beta forces in are placed now, while their neighbours have room.
+        found = found.choosing(job.backbone.with_outliers(cover))
+
+    bounded = without_large(job, found, sizes)
+    total, most = _budget(job, bounded.memberships).total, sizes.stop - 1
+    if bounded.k * most < total:
+        # Each piece leaves room for its share of the memberships that alpha adds.
+        room = max(most * found.memberships.total // total, sizes.start)
+        bounded = without_large(job, found, range(sizes.start, room + 1))
+    # If the budget cannot fill them all, the smallest go, and the refiner places their members.
+    rank = np.argsort(np.argsort(-bounded.memberships.sizes, kind="stable"))
+    return bounded.keeping(rank < k_range(job, bounded.memberships)[1])
+
+
+def without_large(job: Job, found: SoftCover, sizes: range) -> SoftCover:
+    """Divide the communities above `sizes`. A member is as likely in a piece as in the whole."""
+    if not (too_large := found.memberships.sizes >= sizes.stop).any():
+        return found
+    large = found.keeping(too_large)
+    cover = large.memberships
+    owner = np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes)
+    pieces = divided(job.backbone.induced(cover, job.workers), owner, sizes, job.rng, job.workers)
+    probability = large.probability[large.chosen][np.argsort(cover.clusters, kind="stable")]
+    soft = SoftCover(pieces, probability[pieces.points], np.ones(pieces.total, bool))
+    # The points of `soft` are pairs of `cover`, and go back to their nodes.
+    found = found.keeping(~too_large).beside(
+        SoftCover.side_by_side([(cover.by_cluster[1], soft)], cover.n)
+    )
+    enough = found.memberships.sizes >= (job.options.min_size or 0)
+    return found.keeping(found.memberships.originals & enough)
+
+
+def with_earlier_members(job: Job, found: SoftCover, warm: WarmStart) -> SoftCover:
+    """Put the members that a warm start has lost in their nearest community.
+
+    It drops what the model does not bear out, but bounded pieces never rested on the model.
+    """
+    cover = found.memberships
+    members = (warm.cover.counts > 0) | (cover.counts > 0)
+    return found.choosing(job.backbone.within(members.astype(np.int32)).with_outliers(cover))
+
+
+def _without_small(job: Job, found: SoftCover, least: int) -> SoftCover:
+    """Unite small communities with their neighbours, and dissolve those that have too few."""
+    cover, graph = found.memberships, job.backbone
+    if (small := cover.sizes < least).any():
+        # A shared member is split among its communities, so that no union seems larger than it is.
+        shares = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
+        units = replace(graph.quotient(cover, job.workers), sizes=np.where(small, shares, least))
+        label = united(units, least)
+        found = found.relabelled(label[found.pairs.clusters], int(label.max()) + 1)
+        found = found.keeping((found.memberships.sizes >= least) & found.memberships.originals)
+    # A component that is large enough, but has lost all its communities, becomes one.
+    component, count = graph.components()
+    components = Memberships.from_labels(component, count)
+    empty = sum_by(component, found.memberships.counts, count) == 0
+    return found.beside(SoftCover.certain(components.keeping(empty & (components.sizes >= least))))
+
+
+def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
+    """Return the least and the greatest k whose sizes can add up to the request's memberships."""
+    request, options = job.request, job.options
+    if not cover.k and (options.min_size or 1) > 1 and request.alpha is request.beta is None:
+        raise ValueError(f"no connected part of G has min_size={options.min_size} nodes: lower it")
+    total, (fewest, most) = _budget(job, cover).total, request.k_range()
+    fewest = max(fewest, math.ceil(total / (job.sizes.stop - 1)))
+    if options.min_size and request.alpha is not None:  # an estimated alpha makes room
+        most = min(most, total // options.min_size)
+    if fewest > most:
+        given = {"min_size": options.min_size, "max_size": options.max_size}
+        arguments = {**given, "alpha": request.alpha, "beta": request.beta}.items()
+        named = ", ".join(f"{name}={value}" for name, value in arguments if value is not None)
+        raise ValueError(
+            f"{named} cannot be met: no number of communities of such sizes holds exactly "
+            f"{total:,} memberships of {request.n:,} nodes. Widen the sizes, or change alpha"
+        )
+    return fewest, most
+
+
+def hosts_of_isolated(job: Job, found: Memberships, budget: Budget) -> Indices:
+    """Return a community for each isolated node: the largest, or with bounds the smallest."""
+    hosts = np.full(budget.n - found.n, found.sizes.argmax() if found.k else 0, np.int32)
+    if job.options.min_size or job.options.max_size:
+        left, most = budget.total - found.total, job.sizes.stop - 1
+        if left > len(hosts) and most < budget.n:
+            raise no_room(budget.k, most, budget.total)
+        sizes = np.bincount(found.clusters, minlength=budget.k).tolist()
+        heap = sorted((size, j) for j, size in enumerate(sizes))
+        for turn in range(min(left, len(hosts))):
+            hosts[turn] = heapq.heapreplace(heap, (heap[0][0] + 1, heap[0][1]))[1]
+    return hosts
+
+
+def _budget(job: Job, cover: Memberships) -> Budget:
+    """Return the budget that the request has, if this cover gives its estimates."""
+    request, covered = job.request, int(np.count_nonzero(cover.counts))
+    k = max(cover.k, request.k_range()[0])
+    return Budget.of(request.n, k, *request.complete(k, cover.total - covered, request.n - covered))

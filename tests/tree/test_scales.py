@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from graphs import (
     blocks,
-    cliques,
     coauthors,
     correlations,
     covers,
@@ -22,10 +21,10 @@ from graphs import (
     same_block,
 )
 
-from nx_neo import NEOWarning, neo_communities, neo_cover, neo_hierarchy
+from nx_neo import neo_communities, neo_cover, neo_hierarchy
+from nx_neo._core.backbone import backbone
 from nx_neo._core.graph import Graph
 from nx_neo._input.graphs import read_graph
-from nx_neo._core.backbone import backbone
 from nx_neo._tree.tree import Tree
 
 SQUARE = [[0, 0], [5, 0], [0, 5], [5, 5]]
