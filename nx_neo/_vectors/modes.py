@@ -1,12 +1,13 @@
 """The modes of the rows: parts of their neighbour graph, united unless a valley lies between."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
 
-from nx_neo._core.graph import Graph, renumber
+from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.memberships import Memberships, distinct, pack, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
@@ -40,10 +41,14 @@ def find_modes(
     neighbours, distances = nearest_neighbours(geometry, min(_NEIGHBOURS, n // 2), _ROUNDS, rng)
     evidence = _Evidence.of(weights, neighbours, distances)
     graph = _neighbour_graph(neighbours, distances, evidence.mass)
-    parts, branch = _first_parts(graph, rng, geometry.workers)
+
+    def grown(parts: Memberships) -> Fences:
+        return Fences.grown(geometry, parts, distances[:, FEWEST - 2], deviations)
+
+    parts, branch = _first_parts(graph, grown, rng, geometry.workers)
     while True:
         # A far row would drag its part's mean away, so only the rows within the fences are tested.
-        fences = Fences.grown(geometry, parts, distances[:, FEWEST - 2], deviations)
+        fences = grown(parts)
         pairs, density = _linked_pairs(graph, parts, geometry.workers)
         tested = _first_choices(pairs, density).any(axis=1)
         pairs, density = pairs[tested], density[tested]
@@ -82,7 +87,7 @@ def _neighbour_graph(neighbours: Indices, distances: Floats, mass: Floats) -> Gr
 
 
 def _first_parts(
-    graph: Graph, rng: np.random.Generator, workers: Workers
+    graph: Graph, grown: Callable[[Memberships], Fences], rng: np.random.Generator, workers: Workers
 ) -> tuple[Memberships, Indices]:
     """Return small parts of the graph, and the branch of the tree's default that holds each.
 
@@ -91,8 +96,20 @@ def _first_parts(
     """
     tree, default = typical_partition(graph, graph.components()[0], rng, workers)
     louvain = tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0))
-    names, labels = np.unique(pack(default, louvain), return_inverse=True)
-    return Memberships.from_labels(labels, len(names)), (names >> 32).astype(np.int32)
+    parts = _common_parts(default, louvain)
+    # The tree can unite a tiny cluster with a huge one. So where most of a tip lies beyond the
+    # fence of its part, those rows become a branch of their own.
+    far = grown(parts).state.memberships.counts == 0
+    far &= (2 * np.bincount(tree.tip, far) >= tree.size)[tree.tip]
+    default = np.where(far, graph.n + tree.tip, default)
+    parts = _common_parts(default, louvain)
+    return parts, of_groups(parts.clusters, default, parts.k)
+
+
+def _common_parts(first: Indices, second: Indices) -> Memberships:
+    """Group the rows that have the same label in both partitions."""
+    names, labels = np.unique(pack(first, second), return_inverse=True)
+    return Memberships.from_labels(labels, len(names))
 
 
 def _linked_pairs(graph: Graph, parts: Memberships, workers: Workers) -> tuple[Indices, Floats]:

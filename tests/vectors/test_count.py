@@ -34,6 +34,11 @@ def test_large_blobs_are_counted():
     assert count(make_blobs(15_000, 30, centers=3, random_state=0)[0]) == 3
 
 
+def test_tiny_clusters_beside_large_ones_are_counted():
+    sizes = [4000, 4000, 4, 5, 10]
+    assert sum(count(make_blobs(sizes, 8, random_state=seed)[0]) == 5 for seed in range(4)) >= 3
+
+
 def test_a_thousand_people_with_six_faces_each():
     rng, person = np.random.default_rng(0), np.arange(6000) % 1000
     X = rng.normal(size=(1000, 128))[person] + 0.5 * rng.normal(size=(6000, 128))
