@@ -159,7 +159,8 @@ def neo_kmeans(
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
         with bar.phase("survey"):
             found = Survey.empty()
-            if not by_objective or (given is None and request.beta):
+            # The papers' method uses the survey only to keep its seeds off the outliers.
+            if request.needs_estimate or (given is None and (request.beta or not by_objective)):
                 found = survey(space.surveyed, request.k, surveying)
             k = int(np.clip(found.groups.k, *request.k_range()))
             start = space.start_from(given, k)
