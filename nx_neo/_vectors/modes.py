@@ -98,11 +98,10 @@ def _first_parts(
     louvain = tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0))
     parts = _common_parts(default, louvain)
     # The tree can unite a tiny cluster with a huge one. So where most of a tip lies beyond the
-    # fence of its part, those rows become a branch of their own.
+    # fence of its part, those rows become a part of their own.
     far = grown(parts).state.memberships.counts == 0
     far &= (2 * np.bincount(tree.tip, far) >= tree.size)[tree.tip]
-    default = np.where(far, graph.n + tree.tip, default)
-    parts = _common_parts(default, louvain)
+    parts = _common_parts(parts.clusters, np.where(far, tree.tip + 1, 0))
     return parts, of_groups(parts.clusters, default, parts.k)
 
 
