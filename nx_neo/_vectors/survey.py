@@ -1,26 +1,37 @@
-"""Before any clustering: k, the stray rows, which are to get no centre, and a start."""
+"""Before any clustering: k, a start, and the stray rows, which are to get no centre."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Indices
-from nx_neo._neo.distances import Geometry
-from nx_neo._vectors.count import LARGE, MANY, find_modes
-from nx_neo._vectors.islands import find_islands
-from nx_neo._vectors.outliers import DEVIATIONS
-from nx_neo._vectors.sample import marked
+from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.typing import Indices, Mask
+from nx_neo._neo.distances import Geometry, between_means
+from nx_neo._neo.euclidean import Euclidean
+from nx_neo._vectors.modes import find_modes
+from nx_neo._vectors.outliers import DEVIATIONS, FEWEST, MANY, Fences
+from nx_neo._vectors.sample import distinct_rows, marked, sample_of, unweighted
+
+# With k given, so many rows are surveyed, or so many for each cluster. With half as many for each,
+# one cluster in 200 is missed, and the slower k-means++ starts have to run.
+_SAMPLE, _ROWS_PER_CLUSTER = 256, 32
+# Scattered rows are this many times as wide as the clusters among them. Faces of strangers measure
+# 1.75 to 2.7. Normal clusters that differ as much mostly lie within one another's fences.
+_WIDER = 1.5
 
 
 @dataclass(frozen=True)
 class Survey:
     """What shows before any clustering."""
 
-    k: int
-    strays: Indices  # farthest first
-    groups: Memberships  # the islands, or where they were counted some rows of each cluster
+    groups: Memberships
+    strays: Indices  # the rows in no group, farthest first
+
+    @classmethod
+    def empty(cls) -> Self:
+        """Return no groups and no strays."""
+        return cls(Memberships.empty(), np.empty(0, np.int32))
 
     def start(self, k: int) -> Memberships | None:
         """Return the groups if there are `k`. A lower objective may cut a large one in two."""
@@ -30,31 +41,77 @@ class Survey:
 def survey(
     geometry: Geometry[Any], k: int | None, rng: np.random.Generator, deviations: float = DEVIATIONS
 ) -> Survey:
-    """Find the islands and the strays, and for a `k` of None count the clusters on the islands.
+    """Find the separate groups and the strays: among all rows, or a sample if `k` is given."""
+    n = len(geometry.weights)
+    most = n if k is None else max(_SAMPLE, _ROWS_PER_CLUSTER * k)
+    rows = sample_of(np.arange(n, dtype=np.int32), rng, most)
+    fences = _find_clusters(geometry, rows, k, deviations, rng)
+    labels = fences.holders()
+    # The rows that no fence holds may be small clusters that the sample missed.
+    if len(missed := np.setdiff1d(marked(labels < 0), rows)) >= FEWEST:
+        rows = np.union1d(rows, sample_of(missed, rng, most))
+        fences = _find_clusters(geometry, rows, k, deviations, rng)
+        labels = fences.holders()
 
-    An island that is small or faint is left to the strays if the others use up `k`. A faint one
-    is no evidence for a greater k.
-    """
-    large = LARGE * len(geometry.weights) / (k or 2)
-    islands = find_islands(geometry, large, deviations, rng)
-    stray = islands.labels < 0
-    names, sizes = np.unique(islands.labels[~stray], return_counts=True)
-    faint = islands.faint[names]
-    # Islands that are as large as most are no accident, however low k is.
-    usual = np.median(np.repeat(sizes[~faint], sizes[~faint]))
-    sure = ~faint & (sizes >= (0 if k is None else min(large, LARGE * usual)))
-    counted = k is None or not sure.all()
-    labels, taken, remoteness = np.full(len(stray), -1), 0, islands.remoteness.copy()
-    for rank in np.lexsort((-sizes, faint)):
-        island = marked(islands.labels == names[rank])
-        modes = np.zeros(len(island), np.int32)
-        # A few rows are cut by chance too often to try it on island after island.
-        if counted and (len(island) >= MANY or len(names) == 1):
-            modes = find_modes(geometry, island, rng)
-        if sure[rank] or taken + modes.max() < (k or 0):
-            labels[island[modes >= 0]] = taken + modes[modes >= 0]
-            taken += int(modes.max()) + 1
-        else:
-            stray[island], remoteness[island] = True, np.inf
-    strays = marked(stray)[np.argsort(-remoteness[stray], kind="stable")]
-    return Survey(k or taken, strays, Memberships.from_labels(labels, taken))
+    count, strays = len(fences.radius), marked(labels < 0)
+    if k is not None and count < k and _is_large(len(strays), n, k):
+        labels[strays], count, strays = count, count + 1, strays[:0]
+    if len(strays):
+        _, squared = fences.geometry.to_means(fences.state).nearest(geometry.workers)
+        strays = strays[np.argsort(-squared[strays], kind="stable")]
+    groups = Memberships.from_labels(labels, count)
+    return Survey(groups.keeping(groups.sizes > 0), strays)
+
+
+def _is_large(size: Any, n: int, k: int | None) -> Any:
+    """Tell whether several rows are half of an average cluster, of at least two."""
+    return (size > 1) & (2 * size >= n / max(k or 0, 2))
+
+
+def _find_clusters(
+    geometry: Geometry[Any],
+    rows: Indices,
+    k: int | None,
+    deviations: float,
+    rng: np.random.Generator,
+) -> Fences:
+    """Return the fences of the clusters among some `rows`, ready to measure all rows."""
+    n, whole = len(geometry.weights), unweighted(geometry)
+    sample = whole.subset(rows) if len(rows) < n else whole
+    sample = sample.recentered() if isinstance(sample, Euclidean) else sample
+    firsts, places = distinct_rows(sample, rng)
+    sample = sample.subset(firsts) if len(firsts) < len(rows) else sample
+    weights = sum_by(places, geometry.weights[rows], len(firsts))
+    modes = find_modes(sample, weights, deviations, rng)
+    clusters = modes.state.memberships.keeping(_are_clusters(modes, k, deviations))
+
+    labels = np.full(len(firsts), -1)
+    labels[clusters.points] = clusters.clusters
+    # Copies of a far row are no cluster, unless they are too many to be called outliers.
+    heavy = (labels < 0) & _is_large(np.bincount(places), len(rows), k)
+    labels[heavy] = clusters.k + np.arange(np.count_nonzero(heavy))
+    of_all = np.full(n, -1)
+    of_all[rows[firsts]] = labels
+    return Fences.around(whole, Memberships.from_labels(of_all, int(labels.max()) + 1), deviations)
+
+
+def _are_clusters(modes: Fences, k: int | None, deviations: float) -> Mask:
+    """Mark the modes that are clusters. The rows of the others are scattered, or too few."""
+    members: Memberships = modes.state.memberships
+    sizes, radius = members.sizes, modes.radius
+    kept: Mask = sizes >= min(FEWEST, sizes.max())
+
+    # Scattered rows make a wide mode around tighter ones, and lie beyond the fences of the others.
+    around = between_means(modes.geometry, modes.state) <= radius[:, None] ** 2
+    wide = (around & kept & (radius[:, None] > _WIDER * radius)).any(axis=1)
+    if wide.any():
+        held = Fences.around(modes.geometry, members.keeping(kept & ~wide), deviations).holders()
+        kept &= ~wide | (2 * sum_by(members.clusters, held[members.points] >= 0, members.k) > sizes)
+
+    # A few rows are a cluster only if they are at most twice as wide as some larger one.
+    usual = np.median(np.repeat(sizes[kept], sizes[kept]))
+    kept &= radius <= 2 * radius[kept & (sizes >= min(MANY, usual))].max()
+    if k is not None:  # small clusters are left out once larger ones have used up k
+        rank = np.argsort(np.argsort(-sizes * kept, kind="stable"))
+        kept &= (rank < k) | (2 * sizes >= usual) | _is_large(sizes, members.n, k)
+    return kept
