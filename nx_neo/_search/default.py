@@ -62,7 +62,7 @@ def _groups(labels: Indices) -> Memberships:
 
 def _have_structure(graph: Graph, components: Memberships, tree: Tree, workers: Workers) -> Mask:
     """Mark the components that chance does not explain, even if they are one community each."""
-    louvain = tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0))
+    louvain = tree.louvain_partition()
     one_of_several_cliques = (edge_density(graph, components, workers) == 1) & (components.k > 1)
     saved = saving(graph, louvain, components.clusters, workers)
     return np.asarray(one_of_several_cliques | (saved > 1))

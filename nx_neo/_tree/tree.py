@@ -93,3 +93,7 @@ class Tree:
     def partition(self, united: Mask) -> Indices:
         """Label each node by the highest `united` branch that holds it, or else by its tip."""
         return renumber(self.highest(united)[: self.tips])[0][self.tip]
+
+    def louvain_partition(self) -> Indices:
+        """Label each node of a tree `of_parts` by its community in Louvain's method."""
+        return self.partition(np.append(np.ones(self.tips, bool), self.level == 0))

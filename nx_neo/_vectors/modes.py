@@ -95,7 +95,7 @@ def _first_parts(
     branches are also cut along the borders of Louvain's communities.
     """
     tree, default = typical_partition(graph, graph.components()[0], rng, workers)
-    louvain = tree.partition(np.append(np.ones(tree.tips, bool), tree.level == 0))
+    louvain = tree.louvain_partition()
     parts = _common_parts(default, louvain)
     # The tree can unite a tiny cluster with a huge one. So where most of a tip lies beyond the
     # fence of its part, those rows become a part of their own.

@@ -409,6 +409,7 @@ def test_many_communities_are_found_where_most_edges_are_noise(seed):
     assert f1(block_model(sizes, chances, seed)) > 0.6
 
 
+@pytest.mark.filterwarnings("ignore:.*are whiskers")
 @pytest.mark.parametrize("weight", [None, "weight"])
 def test_a_partition_leaves_no_pendant_node_behind_a_shared_hub(weight):
     G = nx.les_miserables_graph()
