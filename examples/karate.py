@@ -12,7 +12,11 @@ parser.add_argument("picture", nargs="?", default="karate.png", help="default: %
 picture = parser.parse_args().picture
 
 G = nx.karate_club_graph()
+found = nx_neo.neo_cover(G, seed=0)
+print(f"with nothing given: k={len(found)}, alpha={found.alpha:.2f}, beta={found.beta:.2f}")
+
 first, second = nx_neo.neo_communities(G, k=2, alpha=0.2, beta=0, weight=None, seed=0)
+print("with k=2, alpha=0.2 and beta=0:")
 print("community 0:", sorted(first))
 print("community 1:", sorted(second))
 print("in both:", sorted(first & second))
