@@ -1,19 +1,25 @@
+# Adds up values by cluster, and is cleared in time proportional to the clusters that it has met.
+
 from libc.stdint cimport int16_t, int32_t
+
+from nx_neo._core._memory cimport allocate
 
 
 cdef struct SparseAccumulator:
-    # One point's sums by cluster. `listed` holds the `count` clusters whose `seen` flag is set.
+    # `sums` and `seen` are by cluster. `listed` holds the `count` clusters that have been seen.
     double* sums
     int16_t* seen  # not a char, whose every store would make the compiler reload all pointers
     int32_t* listed
     Py_ssize_t count
 
 
-cdef inline SparseAccumulator open_accumulator(double[::1] zeros) noexcept nogil:
-    """Lay out empty sums for k clusters in 2(k + 1) zeros, which the caller keeps alive."""
-    cdef Py_ssize_t room = zeros.shape[0] // 2
-    cdef int32_t* listed = <int32_t*>&zeros[room]
-    return SparseAccumulator(&zeros[0], <int16_t*>(listed + room), listed, 0)
+cdef inline SparseAccumulator open_accumulator(list owner, Py_ssize_t k):
+    """Return empty sums for k clusters, in memory that lives as long as `owner`."""
+    cdef Py_ssize_t room = k + 1  # `add` writes one place past the clusters that are listed
+    cdef size_t width = sizeof(double) + sizeof(int32_t) + sizeof(int16_t)
+    cdef double* sums = <double*>allocate(owner, room * width)
+    cdef int32_t* listed = <int32_t*>(sums + room)
+    return SparseAccumulator(sums, <int16_t*>(listed + room), listed, 0)
 
 
 cdef inline void add(SparseAccumulator* accumulator, int32_t cluster, double value) noexcept nogil:

@@ -3,18 +3,9 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Floats, Indices, Offsets
 
 def contract_rows(
-    graph: Graph,
-    labels: Indices,
-    offsets: Offsets,
-    members: Indices,
-    entries: Offsets,
-    start: int,
-    stop: int,
-) -> tuple[Offsets, Indices, Floats, Floats]: ...
-def contract_shared_rows(
     graph: Graph, cover: Memberships, entries: Offsets, start: int, stop: int
 ) -> tuple[Offsets, Indices, Floats]: ...
 def induced_rows(
-    graph: Graph, offsets: Offsets, members: Indices, entries: Offsets, start: int, stop: int
+    graph: Graph, cover: Memberships, entries: Offsets, start: int, stop: int
 ) -> tuple[Offsets, Indices, Floats]: ...
 def sum_rows(indptr: Offsets, indices: Indices, weights: Floats) -> tuple[Floats, Floats]: ...

@@ -8,66 +8,34 @@ import numpy as np
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
 
-def contract_rows(
-    graph,
-    const int32_t[::1] labels,
-    const int64_t[::1] offsets,
-    const int32_t[::1] members,
-    const int64_t[::1] entries,
-    int32_t start,
-    int32_t stop,
-):
-    """Return the row lengths, columns, weights and diagonal of a block of the contracted matrix.
+def contract_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32_t stop):
+    """Return the row lengths, columns and weights of a block of the graph of the communities.
 
-    `offsets` and `members` list each group's nodes, and `entries` adds up their row lengths.
+    A node's communities share its edges evenly. `entries` adds up the row lengths of the members,
+    community by community.
     """
-    cdef const int64_t[::1] indptr = graph.indptr
-    cdef const int32_t[::1] indices = graph.indices
-    cdef const double[::1] weights = graph.edge_weight
-    cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
-    cdef double[::1] loops = np.empty(stop - start)
-    cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start], np.int32)
-    cdef double[::1] sums = np.empty(columns.shape[0])
-    memory = np.zeros(2 * offsets.shape[0])
-    cdef SparseAccumulator accumulator = open_accumulator(memory)
-    cdef int64_t m, entry, p, filled = 0
-    cdef int32_t group
-    with nogil:
-        for group in range(start, stop):
-            for m in range(offsets[group], offsets[group + 1]):
-                for entry in range(indptr[members[m]], indptr[members[m] + 1]):
-                    add(&accumulator, labels[indices[entry]], weights[entry])
-            for p in range(accumulator.count):
-                columns[filled] = accumulator.listed[p]
-                sums[filled] = accumulator.sums[columns[filled]]
-                filled += 1
-            lengths[group - start] = accumulator.count
-            loops[group - start] = accumulator.sums[group]
-            clear(&accumulator)
-    return lengths, np.array(columns[:filled]), np.array(sums[:filled]), loops
-
-
-def contract_shared_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32_t stop):
-    """Do as `contract_rows` for groups that overlap. A node's groups share its edges evenly."""
     cdef const int64_t[::1] indptr = graph.indptr, rows = cover.indptr, offsets
     cdef const int32_t[::1] indices = graph.indices, held = cover.clusters, members
     offsets, members = cover.by_cluster
-    cdef const int32_t[:, ::1] digest = cover.digest
+    cdef bint is_partition = cover.is_partition
+    cdef const int32_t[:, ::1] digest = None if is_partition else cover.digest
     cdef const double[::1] weights = graph.edge_weight
     cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
-    cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start] + cover.k, np.int32)
+    cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start], np.int32)
     cdef double[::1] sums = np.empty(columns.shape[0])
-    memory = np.zeros(2 * offsets.shape[0])
-    cdef SparseAccumulator accumulator = open_accumulator(memory)
-    cdef int64_t m, entry, p, filled = 0, k = cover.k
+    memory = []
+    cdef SparseAccumulator accumulator = open_accumulator(memory, cover.k)
+    cdef int64_t m, entry, p, filled = 0
     cdef int32_t group, node, other
     cdef double share, weight
-    for group in range(start, stop):
-        if filled + k > columns.shape[0]:
-            columns, sums = np.resize(columns, 2 * filled + k), np.resize(sums, 2 * filled + k)
-        with nogil:
+    with nogil:
+        for group in range(start, stop):
             for m in range(offsets[group], offsets[group + 1]):
                 node = members[m]
+                if is_partition:  # then a node's one pair has the node's own number
+                    for entry in range(indptr[node], indptr[node + 1]):
+                        add(&accumulator, held[indices[entry]], weights[entry])
+                    continue
                 share = 1.0 / (rows[node + 1] - rows[node])
                 for entry in range(indptr[node], indptr[node + 1]):
                     other, weight = indices[entry], share * weights[entry]
@@ -77,6 +45,10 @@ def contract_shared_rows(graph, cover, const int64_t[::1] entries, int32_t start
                     weight /= max(rows[other + 1] - rows[other], 1)
                     for p in range(rows[other], rows[other + 1]):
                         add(&accumulator, held[p], weight)
+            if filled + accumulator.count > columns.shape[0]:  # only overlap makes more entries
+                with gil:
+                    room = 2 * filled + accumulator.count
+                    columns, sums = np.resize(columns, room), np.resize(sums, room)
             for p in range(accumulator.count):
                 columns[filled] = accumulator.listed[p]
                 sums[filled] = accumulator.sums[columns[filled]]
@@ -86,20 +58,14 @@ def contract_shared_rows(graph, cover, const int64_t[::1] entries, int32_t start
     return lengths, np.array(columns[:filled]), np.array(sums[:filled])
 
 
-def induced_rows(
-    graph,
-    const int64_t[::1] offsets,
-    const int32_t[::1] members,
-    const int64_t[::1] entries,
-    int32_t start,
-    int32_t stop,
-):
-    """Return the row lengths, columns and weights of the subgraphs of a block of groups.
+def induced_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32_t stop):
+    """Return the row lengths, columns and weights of the subgraphs of a block of communities.
 
-    The arguments are those of `contract_rows`. Columns are positions in `members`.
+    The arguments are those of `contract_rows`. Nodes are numbered in `cover.by_cluster` order.
     """
-    cdef const int64_t[::1] indptr = graph.indptr
-    cdef const int32_t[::1] indices = graph.indices
+    cdef const int64_t[::1] indptr = graph.indptr, offsets
+    cdef const int32_t[::1] indices = graph.indices, members
+    offsets, members = cover.by_cluster
     cdef const double[::1] weights = graph.edge_weight
     cdef int64_t[::1] lengths = np.empty(offsets[stop] - offsets[start], np.int64)
     cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start] + 1, np.int32)

@@ -20,8 +20,8 @@ def sum_links(graph, cover, const uint8_t[::1] wanted, bint weighted, const doub
     cdef int64_t node, entry, p, filled = 0, k = cover.k
     cdef int32_t[::1] columns = np.empty(graph.n + k, np.int32)
     cdef double[::1] links = np.empty(graph.n + k)
-    memory = np.zeros(2 * (k + 1))
-    cdef SparseAccumulator sums = open_accumulator(memory)
+    memory = []
+    cdef SparseAccumulator sums = open_accumulator(memory, k)
     for node in range(wanted.shape[0]):
         for entry in range(indptr[node], indptr[node + 1] if wanted[node] else 0):
             for p in range(rows[indices[entry]], rows[indices[entry] + 1]):
@@ -42,8 +42,8 @@ def spread_labels(graph, const int32_t[::1] known, int32_t count):
     cdef const int32_t[::1] indices = graph.indices
     cdef const double[::1] weights = graph.edge_weight
     cdef int32_t[::1] labels = np.array(known), queue = np.empty(graph.n, np.int32)
-    memory = np.zeros(2 * (count + 1))
-    cdef SparseAccumulator sums = open_accumulator(memory)
+    memory = []
+    cdef SparseAccumulator sums = open_accumulator(memory, count)
     cdef int32_t node, other, best, done = 0, waiting = 0
     cdef int64_t entry, p
     with nogil:
@@ -72,19 +72,16 @@ def spread_labels(graph, const int32_t[::1] known, int32_t count):
     return np.asarray(labels)
 
 
-cdef inline int32_t first_of(int32_t* first, int32_t pair) noexcept nogil:
-    while first[pair] != pair:
-        first[pair] = first[first[pair]]
-        pair = first[pair]
-    return pair
-
-
 def fill_pieces(graph, cover, int32_t[::1] first, int32_t start, int32_t stop):
-    """Give each pair of a block of communities the first pair of its connected piece."""
+    """Give each pair of a block of communities the first pair of its connected piece.
+
+    It is a breadth-first search in each community, which ends as soon as all members are reached.
+    """
     cdef const int64_t[::1] indptr = graph.indptr, rows = cover.indptr, offsets
     cdef const int32_t[::1] indices = graph.indices, held = cover.clusters, members
     offsets, members = cover.by_cluster
-    cdef int32_t[::1] awaited = np.zeros(graph.n, np.int32)  # a node's pair plus 1, until reached
+    # For a member that the search has yet to reach, the number of its pair plus 1, and otherwise 0.
+    cdef int32_t[::1] unreached = np.zeros(graph.n, np.int32)
     cdef int32_t[::1] queue = np.empty(graph.n + 1, np.int32), pairs = np.empty_like(queue)
     cdef int32_t community, node, pair, head, tail, left
     cdef int64_t m, entry
@@ -95,40 +92,22 @@ def fill_pieces(graph, cover, int32_t[::1] first, int32_t start, int32_t stop):
                 pair = <int32_t>rows[members[m]]
                 while held[pair] != community:
                     pair += 1
-                awaited[members[m]] = pair + 1
+                unreached[members[m]] = pair + 1
             for m in range(offsets[community], offsets[community + 1]):
-                if not awaited[members[m]]:
+                if not unreached[members[m]]:
                     continue
-                queue[0], pairs[0], head, tail = members[m], awaited[members[m]], 0, 1
-                awaited[members[m]] = 0
+                queue[0], pairs[0], head, tail = members[m], unreached[members[m]], 0, 1
+                unreached[members[m]] = 0
                 while head < tail < left:
                     if head + 4 < tail:
                         prefetch(&indices[indptr[queue[head + 4]]])
                     for entry in range(indptr[queue[head]], indptr[queue[head] + 1]):
                         # Write first and decide afterwards: a branch here is unpredictable.
                         node = queue[tail] = indices[entry]
-                        pair = pairs[tail] = awaited[node]
-                        awaited[node] = 0
+                        pair = pairs[tail] = unreached[node]
+                        unreached[node] = 0
                         tail += pair > 0
                     head += 1
                 for head in range(tail):
                     first[pairs[head] - 1] = pairs[0] - 1
                 left -= tail
-
-
-def first_of_components(graph):
-    """Return the first node of each node's connected component."""
-    cdef const int64_t[::1] indptr = graph.indptr
-    cdef const int32_t[::1] indices = graph.indices
-    cdef int32_t[::1] first = np.arange(graph.n, dtype=np.int32)
-    cdef int32_t node, left, right
-    cdef int64_t entry
-    with nogil:
-        for node in range(first.shape[0]):
-            for entry in range(indptr[node], indptr[node + 1]):
-                if indices[entry] < node:
-                    left, right = first_of(&first[0], node), first_of(&first[0], indices[entry])
-                    first[max(left, right)] = min(left, right)
-        for node in range(first.shape[0]):
-            first[node] = first[first[node]]
-    return np.asarray(first)

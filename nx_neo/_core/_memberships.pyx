@@ -24,7 +24,9 @@ def list_points(const int64_t[::1] indptr):
     """Return the point of each pair."""
     cdef Py_ssize_t n = indptr.shape[0] - 1, point, p
     cdef int32_t[::1] points = np.zeros(indptr[n] + 1, np.int32)
-    with nogil:  # counting row starts has no branch to mispredict, unlike a loop a row
+    # Mark where each row starts, and add up the marks. A loop over each short row would be slower,
+    # because the processor cannot predict where it ends.
+    with nogil:
         for point in range(1, n):
             points[indptr[point]] += 1
         for p in range(1, indptr[n]):
@@ -68,7 +70,8 @@ def digest_rows(const int64_t[::1] indptr, const int32_t[::1] clusters):
 
 def transpose_pairs(const int64_t[::1] indptr, const int32_t[::1] clusters, Py_ssize_t k):
     """Return the offsets and the points of each cluster."""
-    # The offsets are built one place late, where they serve as each cluster's cursor.
+    # A counting sort. Each cluster's start is stored one place to the right, and advances as the
+    # cluster fills, so that it ends as the start of the next cluster.
     cdef int64_t[::1] offsets = np.zeros(k + 2, np.int64)
     cdef int32_t[::1] points = np.empty(clusters.shape[0], np.int32)
     cdef Py_ssize_t p, point, cluster
@@ -124,20 +127,4 @@ def mark_pairs(
                 while q < other_indptr[point + 1] and other[q] <= clusters[p]:
                     marks[q] = other[q] == clusters[p]
                     q += 1
-    return np.asarray(marks).view(bool)
-
-
-def find_pairs(
-    const int64_t[::1] indptr,
-    const int32_t[::1] clusters,
-    const int32_t[::1] points,
-    const int32_t[::1] wanted,
-):
-    """Return a mask of the `points` whose row has their `wanted` cluster."""
-    cdef uint8_t[::1] marks = np.zeros(points.shape[0], np.uint8)
-    cdef Py_ssize_t p, q
-    with nogil:
-        for q in range(points.shape[0]):
-            for p in range(indptr[points[q]], indptr[points[q] + 1] if wanted[q] >= 0 else 0):
-                marks[q] |= clusters[p] == wanted[q]
     return np.asarray(marks).view(bool)

@@ -11,11 +11,11 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._core._graph import contract_rows, contract_shared_rows, induced_rows, sum_rows
-from nx_neo._core._links import fill_pieces, first_of_components, spread_labels, sum_links
+from nx_neo._core._graph import contract_rows, induced_rows, sum_rows
+from nx_neo._core._links import fill_pieces, spread_labels, sum_links
 from nx_neo._core._memberships import list_points
 from nx_neo._core.memberships import Memberships, sum_by
-from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
+from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 
 _RUNS = 2048
@@ -88,7 +88,7 @@ class Graph:
     def induced(self, cover: Memberships, workers: Workers) -> Self:
         """Return the communities' subgraphs side by side. Nodes are in `cover.by_cluster` order."""
         entries = self._entries(cover)
-        task = partial(induced_rows, self, *cover.by_cluster, entries)
+        task = partial(induced_rows, self, cover, entries)
         return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
 
     def each_induced(self, cover: Memberships, workers: Workers) -> Iterator[tuple[Indices, Self]]:
@@ -115,8 +115,8 @@ class Graph:
 
     def quotient(self, cover: Memberships, workers: Workers) -> Self:
         """Return the graph of the communities. Those of a node share its edges evenly."""
-        entries, _ = self._entries(cover), cover.digest
-        task = partial(contract_shared_rows, self, cover, entries)
+        entries = self._entries(cover)
+        task = partial(contract_rows, self, cover, entries)
         return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
 
     def of_communities(self, cover: Memberships, workers: Workers) -> Self:
@@ -172,7 +172,10 @@ class Graph:
 
     def components(self) -> tuple[Indices, int]:
         """Return each node's connected component, and their number."""
-        return renumber(first_of_components(self))
+        everyone = Memberships.partition(np.zeros(self.n, np.int32), 1)
+        first = np.empty(self.n, np.int32)
+        fill_pieces(self, everyone, first, 0, 1)
+        return renumber(first)
 
     def without_isolated(self) -> Self:
         """Return the graph of the nodes whose degree is not 0, in their order."""
@@ -221,22 +224,9 @@ class Graph:
 
     def contract(self, labels: Indices, count: int, workers: Workers) -> Self:
         """Return the graph whose nodes are the `count` groups that `labels` names."""
-        one_each = np.arange(self.n + 1, dtype=np.int64)
-        groups = Memberships(one_each, labels, count)
-        entries = self._entries(groups)
-        parts = workers.map(
-            partial(contract_rows, self, labels, *groups.by_cluster, entries),
-            sparse_blocks(entries, BLOCK_WORK + count),
-        )
-        lengths, indices, weights, loops = map(np.concatenate, zip(*parts, strict=True))
-        return type(self)(
-            np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]),
-            indices,
-            weights,
-            loops,
-            sum_by(labels, self.degree, count),
-            sum_by(labels, self.sizes, count),
-        )
+        groups = self.quotient(Memberships.partition(labels, count), workers)
+        degree, sizes = sum_by(labels, self.degree, count), sum_by(labels, self.sizes, count)
+        return replace(groups, degree=degree, sizes=sizes)
 
 
 def renumber(labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from nx_neo._core._memberships import (
     add_by_label,
     digest_rows,
-    find_pairs,
     keep_pairs,
     list_points,
     mark_pairs,
@@ -41,12 +40,6 @@ def sum_by(labels: Indices, values: NDArray[Any] | None, count: int) -> Floats:
     return sums
 
 
-def size_ratios(sizes: NDArray[Any], owner: Indices) -> Floats:
-    """Return each part's size over the usual one for its owner: the mean, weighted by size."""
-    totals, squares = np.bincount(owner, sizes), np.bincount(owner, sizes**2)
-    return np.asarray(sizes * totals[owner] / squares[owner])
-
-
 @dataclass(frozen=True, eq=False)
 class Memberships:
     """A set of (point, cluster) pairs, as the pattern of an n×k CSR matrix with sorted rows."""
@@ -73,6 +66,11 @@ class Memberships:
         return cls(indptr, labels[placed].astype(np.int32), k)
 
     @classmethod
+    def partition(cls, labels: Indices, k: int) -> Self:
+        """Build from exactly one cluster a point, sharing the memory of `labels`."""
+        return cls(np.arange(len(labels) + 1, dtype=np.int64), labels, k)
+
+    @classmethod
     def from_matrix(cls, matrix: sp.csr_array) -> Self:
         """Build from the stored entries of an n×k matrix."""
         rows = matrix.sorted_indices()
@@ -92,6 +90,11 @@ class Memberships:
     def counts(self) -> Offsets:
         """The number of clusters of each point."""
         return self.indptr[1:] - self.indptr[:-1]
+
+    @cached_property
+    def is_partition(self) -> bool:
+        """Whether each point is in exactly one cluster."""
+        return self.total == self.n and bool(self.counts.all())
 
     @cached_property
     def sizes(self) -> Offsets:
@@ -131,10 +134,6 @@ class Memberships:
     def among(self, other: "Memberships") -> Mask:
         """Mark the pairs of `other` that are also here."""
         return mark_pairs(self.indptr, self.clusters, other.indptr, other.clusters)
-
-    def holds(self, points: Indices, clusters: NDArray[np.integer[Any]]) -> Mask:
-        """Say of each point whether it is in the cluster beside it. None is in cluster −1."""
-        return find_pairs(self.indptr, self.clusters, points, clusters.astype(np.int32))
 
     def spread(self, values: Floats, other: "Memberships") -> Floats:
         """Return the `values` of these pairs for the `other` pairs, and 0 for those not here."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nx_neo._core.graph import Graph, of_groups, renumber
-from nx_neo._core.memberships import Memberships, pack, sum_by
+from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 
@@ -70,13 +70,8 @@ class SoftCover:
         both.probability[added.among(both.pairs)] = 1
         return both
 
-    def of_points(self, points: Mask) -> Self:
-        """Leave out the points that are not marked, which must have no pair."""
-        indptr = self.pairs.indptr[np.append(points, True)]
-        return replace(self, pairs=replace(self.pairs, indptr=indptr))
-
     def at_points(self, points: Mask) -> Self:
-        """Undo `of_points`."""
+        """Put these points at the marked places among others, which have no pair."""
         return replace(self, pairs=self.pairs.at_points(points))
 
     def relabelled(self, labels: NDArray[np.integer[Any]], k: int) -> Self:
@@ -125,7 +120,3 @@ class SoftCover:
         chosen = self.chosen.copy()
         chosen[self.chosen] = ~graph.strays(self.memberships, workers)
         return type(self)(self.pairs, self.probability, chosen)
-
-    def by_community(self, values: Floats) -> Floats:
-        """Add up a value of each pair."""
-        return sum_by(self.pairs.clusters, values, self.k)

@@ -24,8 +24,8 @@ def best_partners(level, const int32_t[::1] labels, int32_t count, Scoring scori
     cdef int32_t[::1] partners = np.arange(count, dtype=np.int32)
     # The nodes of each group are a linked list.
     cdef int32_t[::1] first = np.full(count, -1, np.int32), following = np.empty_like(labels)
-    memory = np.zeros(2 * (count + 1))
-    cdef SparseAccumulator links = open_accumulator(memory)
+    memory = []
+    cdef SparseAccumulator links = open_accumulator(memory, count)
     cdef int32_t node, group, other
     cdef int64_t entry, p
     cdef double loss, size, border

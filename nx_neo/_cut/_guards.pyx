@@ -2,8 +2,6 @@
 
 from libc.stdint cimport int32_t, int64_t
 
-import numpy as np
-
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
 
@@ -14,8 +12,8 @@ def match_duplicates(
     cdef const int64_t[::1] indptr = memberships.indptr, offsets = memberships.by_cluster[0]
     cdef const int32_t[::1] clusters = memberships.clusters, members = memberships.by_cluster[1]
     cdef const int64_t[::1] sizes = memberships.sizes
-    memory = np.zeros(2 * (memberships.k + 1))
-    cdef SparseAccumulator shared = open_accumulator(memory)
+    memory = []
+    cdef SparseAccumulator shared = open_accumulator(memory, memberships.k)
     cdef int64_t size, seen, band, m, p
     cdef int32_t cluster, other, node
     cdef double most, least, greatest, allowed_misses, union_size

@@ -28,7 +28,7 @@ cdef class _Walk:
     cdef uint8_t[::1] queued
     cdef int64_t n, head, waiting, visits_left, work
     cdef SparseAccumulator accumulator
-    cdef object memory
+    cdef list memory
 
     def __init__(self, level, labels, order, groups):
         self.indptr, self.indices, self.weights = level.indptr, level.indices, level.edge_weight
@@ -36,8 +36,8 @@ cdef class _Walk:
         self.n = self.waiting = len(labels)
         self.queued = np.ones(self.n, np.uint8)
         self.visits_left = VISITS_PER_NODE * self.n
-        self.memory = np.zeros(2 * (groups + 1))
-        self.accumulator = open_accumulator(self.memory)
+        self.memory = []
+        self.accumulator = open_accumulator(self.memory, groups)
 
     cdef inline int32_t next_node(self) except -2 nogil:
         """Return the next node, or -1 at the end."""

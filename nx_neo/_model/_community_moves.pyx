@@ -59,8 +59,8 @@ cdef class _Change:
         self.starts, self.held = cover.indptr, cover.clusters
         self.offsets, self.nodes = cover.by_cluster
         self.class_counts, self.position = state.class_counts.copy(), np.zeros(state.n, np.int32)
-        self.memory = [np.zeros(2 * (state.k + 1))]
-        self.mass_changes = open_accumulator(self.memory[0])
+        self.memory = []
+        self.mass_changes = open_accumulator(self.memory, state.k)
         largest = int(cover.sizes.max())
         self.members = <Member*>allocate(self.memory, 2 * largest * sizeof(Member))
         most_edges = min(len(state.indices) // 2, 2 * largest**2)

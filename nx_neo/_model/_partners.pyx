@@ -47,8 +47,8 @@ def find_partners(State state, const int32_t[::1] wanted, int64_t start, int64_t
     cdef const int32_t[::1] members
     offsets, members = state.cover.by_cluster
     cdef int32_t[:, ::1] partners = np.empty((stop - start, 2), np.int32)
-    memory = np.zeros(2 * offsets.shape[0])
-    cdef SparseAccumulator ties = open_accumulator(memory)
+    memory = []
+    cdef SparseAccumulator ties = open_accumulator(memory, offsets.shape[0] - 1)
     cdef Rows rows = state.rows
     cdef int64_t place, p, entry
     cdef int32_t community, i

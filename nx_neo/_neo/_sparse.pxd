@@ -10,7 +10,7 @@ cdef class Links:
     cdef const double[::1] values
     cdef const int32_t[:, ::1] digest
     cdef SparseAccumulator accumulator
-    cdef object memory
+    cdef list memory
 
 
 cdef inline SparseAccumulator gather(Links links, int32_t point) noexcept nogil:

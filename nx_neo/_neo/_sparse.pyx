@@ -16,8 +16,8 @@ cdef class Links:
         self.indptr, self.indices, self.values = kernel.indptr, kernel.indices, kernel.values
         self.member_indptr, self.member_clusters = memberships.indptr, memberships.clusters
         self.digest = memberships.digest
-        self.memory = np.zeros(2 * (memberships.k + 1))
-        self.accumulator = open_accumulator(self.memory)
+        self.memory = []
+        self.accumulator = open_accumulator(self.memory, memberships.k)
 
 
 def fill_links(kernel, memberships, pairs, double[::1] out, int32_t start, int32_t stop):

@@ -127,7 +127,7 @@ def _of_sources(
 
 def _blurred(A: sparse.csr_array, cover: Memberships) -> bool:
     """Tell whether the first community may be a mere part of one that the ball cuts short."""
-    A, inside = abs(A), cover.holds(np.arange(cover.n, dtype=np.int32), np.zeros(cover.n, np.int32))
+    A, inside = abs(A), cover.subset(cover.clusters == 0).counts > 0
     links, degree = A @ inside, A.sum(axis=1)
     near = ~inside & (links > 0)
     if not near.any():

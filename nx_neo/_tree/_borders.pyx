@@ -58,9 +58,9 @@ def count_crossings(graph, const int32_t[::1] tip, const int32_t[:, ::1] childre
     cdef int32_t[:, ::1] steps = forest_of(children, tips)
     cdef const Step* forest = <const Step*>&steps[0, 0]
     cdef double[:, ::1] sums = np.zeros((2, tips + children.shape[0]))
-    memory = np.zeros((2, 2 * (sums.shape[1] + 1)))
-    cdef SparseAccumulator by_tip = open_accumulator(memory[0])
-    cdef SparseAccumulator by_merge = open_accumulator(memory[1])
+    memory = []
+    cdef SparseAccumulator by_tip = open_accumulator(memory, sums.shape[1])
+    cdef SparseAccumulator by_merge = open_accumulator(memory, sums.shape[1])
     cdef double links, inside
     cdef int64_t entry, p
     cdef int32_t node, other, merge

@@ -33,8 +33,8 @@ def link_groups(graph, const int32_t[:, ::1] levels):
     cdef int32_t[::1] indices = graph.indices.copy()
     cdef double[::1] weights = graph.edge_weight.copy()
     cdef int32_t[::1] head = np.array(top), tail = np.array(top), after = np.full(n, -1, np.int32)
-    memory = np.zeros(4 * n + 2)
-    cdef SparseAccumulator sums = open_accumulator(memory)
+    memory = []
+    cdef SparseAccumulator sums = open_accumulator(memory, 2 * n)
     cdef int64_t entry, p
     cdef int32_t row
     cdef double most, density
