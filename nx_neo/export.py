@@ -9,8 +9,8 @@ import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array
 
+from nx_neo._core.community_pairs import edges_between, shared_nodes
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.quotient import edges_between, shared_nodes
 from nx_neo._core.text import printable
 from nx_neo._core.typing import Floats
 from nx_neo._input.communities import Communities, indicator, member_rows

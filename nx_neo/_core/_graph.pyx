@@ -18,7 +18,7 @@ def contract_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32
     cdef const int32_t[::1] indices = graph.indices, held = cover.clusters, members
     offsets, members = cover.by_cluster
     cdef bint is_partition = cover.is_partition
-    cdef const int32_t[:, ::1] digest = None if is_partition else cover.digest
+    cdef const int32_t[:, ::1] short_rows = None if is_partition else cover.short_rows
     cdef const double[::1] weights = graph.edge_weight
     cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
     cdef int32_t[::1] columns = np.empty(entries[stop] - entries[start], np.int32)
@@ -39,8 +39,8 @@ def contract_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32
                 share = 1.0 / (rows[node + 1] - rows[node])
                 for entry in range(indptr[node], indptr[node + 1]):
                     other, weight = indices[entry], share * weights[entry]
-                    if digest[other, 0] >= 0 and digest[other, 1] < 0:
-                        add(&accumulator, digest[other, 0], weight)
+                    if short_rows[other, 0] >= 0 and short_rows[other, 1] < 0:
+                        add(&accumulator, short_rows[other, 0], weight)
                         continue
                     weight /= max(rows[other + 1] - rows[other], 1)
                     for p in range(rows[other], rows[other + 1]):

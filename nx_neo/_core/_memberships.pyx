@@ -56,16 +56,16 @@ def keep_pairs(const int64_t[::1] indptr, const int32_t[::1] clusters, const uin
     return np.asarray(offsets), np.asarray(columns)[:count]
 
 
-def digest_rows(const int64_t[::1] indptr, const int32_t[::1] clusters):
+def list_short_rows(const int64_t[::1] indptr, const int32_t[::1] clusters):
     """Return the n×2 clusters of the points that have one or two, and -1 everywhere else."""
-    cdef int32_t[:, ::1] digest = np.empty((indptr.shape[0] - 1, 2), np.int32)
+    cdef int32_t[:, ::1] table = np.empty((indptr.shape[0] - 1, 2), np.int32)
     cdef Py_ssize_t point, count
     with nogil:
-        for point in range(digest.shape[0]):
+        for point in range(table.shape[0]):
             count = indptr[point + 1] - indptr[point]
-            digest[point, 0] = clusters[indptr[point]] if 1 <= count <= 2 else -1
-            digest[point, 1] = clusters[indptr[point] + 1] if count == 2 else -1
-    return np.asarray(digest)
+            table[point, 0] = clusters[indptr[point]] if 1 <= count <= 2 else -1
+            table[point, 1] = clusters[indptr[point] + 1] if count == 2 else -1
+    return np.asarray(table)
 
 
 def transpose_pairs(const int64_t[::1] indptr, const int32_t[::1] clusters, Py_ssize_t k):

@@ -22,7 +22,7 @@ class Budget:
 
     @classmethod
     def of(cls, n: int, k: int, alpha: float, beta: float) -> Self:
-        """Round `alpha` and `beta` as the contract says."""
+        """Allow ⌊βn⌋ outliers, and n + ⌊αn + ½⌋ memberships or one for each other point if more."""
         covered = n - math.floor(beta * n + SLACK)
         return cls(n, k, max(n + math.floor(alpha * n + 0.5 + SLACK), covered), covered)
 
@@ -45,9 +45,9 @@ class Budget:
         )
 
     def without(self, idle: int) -> Self:
-        """Return what is left for the others once `idle` points are set aside.
+        """Return what is left for the others once `idle` points of weight 0 are set aside.
 
-        Idle points are the first outliers; the rest of them take one membership each.
+        Those are the first outliers. Beyond the room for outliers, each takes one membership.
         """
         n = self.n - idle
         placed = max(self.covered - n, 0)

@@ -10,7 +10,8 @@ from scipy.sparse.linalg import ArpackNoConvergence, eigsh
 from nx_neo._core.graph import renumber
 from nx_neo._core.typing import Floats, Indices
 
-_RESTARTS = 200  # eigenvalues that take more are too close together to tell anything apart
+# Eigenvalues that need more restarts of ARPACK are too close together to show any groups.
+_RESTARTS = 200
 # From SciPy 1.17, ARPACK draws from system entropy unless it gets a generator.
 _TAKES_RNG = "rng" in inspect.signature(eigsh).parameters
 
@@ -30,13 +31,14 @@ def leading_eigenvectors(
     return values, vectors
 
 
-def partition_by(vectors: Floats, level: Floats, most: int) -> tuple[Indices, int]:
-    """Partition the rows of orthonormal columns into at most `most` groups; the last count most.
+def partition_by(vectors: Floats, trivial: Floats, most: int) -> tuple[Indices, int]:
+    """Partition the rows of orthonormal `vectors` into as many groups as there are columns.
 
-    Each group needs a column. `level` is one that tells no two rows apart, and is added if absent.
+    `trivial` is the eigenvector that tells no two rows apart, such as the roots of the degrees. If
+    most of it lies outside the columns' span, it is appended, and the last `most` columns are kept.
     """
-    level = level / np.linalg.norm(level)
-    rest = level - vectors @ (vectors.T @ level)
+    trivial = trivial / np.linalg.norm(trivial)
+    rest = trivial - vectors @ (vectors.T @ trivial)
     if rest @ rest > 0.5:
         vectors = np.column_stack([vectors, rest / np.linalg.norm(rest)])[:, -most:]
     # Rotate rows that are far apart onto the axes (Damle, Minden and Ying 2019).

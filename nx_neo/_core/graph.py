@@ -1,4 +1,4 @@
-"""The one graph type."""
+"""The one graph type. An entry is one end of an edge: a place in `indices` and `edge_weight`."""
 
 import math
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 
-_RUNS = 2048
+_RUNS = 2048  # `shuffled` permutes about this many runs of consecutive nodes
 Value = TypeVar("Value", bound=np.generic)
 
 
@@ -71,7 +71,10 @@ class Graph:
 
     def matrix(self) -> sp.csr_array:
         """Return a SciPy array over the same memory."""
-        return _csr_array(self.indptr, self.indices, self.edge_weight)
+        # SciPy wants one index type, and narrowing the offsets is the cheap way to get it.
+        narrow = len(self.indices) <= np.iinfo(np.int32).max
+        indptr = self.indptr.astype(np.int32) if narrow else self.indptr
+        return sp.csr_array((self.edge_weight, self.indices, indptr), shape=(self.n, self.n))
 
     def by_entry(self, values: NDArray[Value]) -> NDArray[Value]:
         """Repeat each node's value for every entry of its row."""
@@ -107,14 +110,9 @@ class Graph:
         whole = self.induced(cover, workers)
         for start, stop in pairwise(offsets.tolist()):
             rows = slice(whole.indptr[start], whole.indptr[stop])
-            indptr, indices = (
-                whole.indptr[start : stop + 1] - rows.start,
-                whole.indices[rows] - start,
-            )
-            yield (
-                members[start:stop],
-                self.from_csr(indptr, indices, whole.edge_weight[rows]),
-            )
+            indptr, indices = whole.indptr[start : stop + 1], whole.indices[rows]
+            subgraph = self.from_csr(indptr - rows.start, indices - start, whole.edge_weight[rows])
+            yield members[start:stop], subgraph
 
     def among(self, nodes: Mask, workers: Workers) -> Self:
         """Return the subgraph of the marked nodes."""
@@ -122,7 +120,7 @@ class Graph:
         return replace(subgraph, sizes=self.sizes[nodes])
 
     def quotient(self, cover: Memberships, workers: Workers) -> Self:
-        """Return the graph of the communities. Those of a node share its edges evenly."""
+        """Return the graph of the communities. A node's communities share its edges evenly."""
         entries = self._entries(cover)
         task = partial(contract_rows, self, cover, entries)
         return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
@@ -130,7 +128,8 @@ class Graph:
     def of_communities(self, cover: Memberships, workers: Workers) -> Self:
         """Return the `quotient`, with each outlier counted in the community that is nearest to it.
 
-        Outliers may be all that links two communities. No degree is 0.
+        Without that, two communities that are linked only through outliers would seem unlinked.
+        Degrees are kept above 0, so that callers can divide by them.
         """
         cover = self.with_outliers(cover)
         quotient = self.quotient(cover, workers)
@@ -149,10 +148,10 @@ class Graph:
         workers.map(task, workers.few_blocks(self._entries(cover)))
         return first
 
-    def strays(self, cover: Memberships, workers: Workers) -> Mask:
+    def cut_off(self, cover: Memberships, workers: Workers) -> Mask:
         """Mark the pairs outside the largest connected piece of their community."""
         piece, largest = self.pieces(cover, workers), np.zeros(cover.k, np.int64)
-        rank = np.bincount(piece)[piece] << 32 | piece
+        rank = np.bincount(piece)[piece] << 32 | piece  # by size, and among equals by number
         np.maximum.at(largest, cover.clusters, rank)
         return np.asarray(rank < largest[cover.clusters])
 
@@ -204,14 +203,18 @@ class Graph:
         )
 
     def without_unit(self) -> Self:
-        """Rescale so that weights of 0.1, 0.2 and 0.3 act as 1, 2 and 3 do, ties included."""
+        """Rescale so that weights of 0.1, 0.2 and 0.3 act as 1, 2 and 3 do, ties included.
+
+        The least weight becomes a power of two, and the others are rounded to 49 binary digits.
+        """
         least = (abs(self.edge_weight) if self.signed else self.edge_weight).min(initial=2)
         unit = 2 * math.frexp(least)[0]
         if unit == 1:
             return self
         bits = (self.edge_weight / unit).view(np.int64)
+        # The last four bits hold only rounding errors, so round to the nearest multiple of 16.
         bits += 8
-        bits &= ~15  # the last four bits are rounding errors
+        bits &= ~15
         return self.from_csr(self.indptr, self.indices, bits.view(np.float64))
 
     def for_cut(self) -> Self:
@@ -228,7 +231,10 @@ class Graph:
         return replace(self.from_matrix(matrix), degree=self.degree)
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:
-        """Return the nodes in random order; on a large level in short runs, which caches like."""
+        """Return the nodes in random order.
+
+        On a large graph, short runs of consecutive nodes stay together, which saves cache misses.
+        """
         run = max(self.n // _RUNS, 1)
         starts = run * rng.permutation(-(-self.n // run))
         order = (starts[:, None] + np.arange(run, dtype=np.int64)).ravel()
@@ -252,9 +258,3 @@ def of_groups(labels: Indices, values: NDArray[Value], count: int) -> NDArray[Va
     common = np.zeros(count, values.dtype)
     common[labels] = values
     return common
-
-
-def _csr_array(indptr: Offsets, indices: Indices, values: Floats) -> sp.csr_array:
-    # SciPy wants one index type, and narrowing the offsets is the cheap way to get it.
-    offsets = indptr.astype(np.int32) if len(values) <= np.iinfo(np.int32).max else indptr
-    return sp.csr_array((values, indices, offsets), shape=(len(indptr) - 1,) * 2)

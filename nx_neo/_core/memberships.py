@@ -1,4 +1,8 @@
-"""Which points are in which clusters."""
+"""Which points are in which clusters.
+
+A point is a node or a row, and a cluster is a community. A pair is one point's membership in one
+cluster. An array "by pair" has a value for each, ordered by point and then by cluster.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,15 +15,22 @@ from numpy.typing import NDArray
 
 from nx_neo._core._memberships import (
     add_by_label,
-    digest_rows,
     keep_pairs,
     list_points,
+    list_short_rows,
     mark_pairs,
     transpose_pairs,
     unite_pairs,
     unpack_pairs,
 )
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
+
+# Two clusters with a greater Jaccard similarity are near copies. It is a definition, which the
+# guards and the warnings of graphs and of vectors share.
+NEAR_COPY = 0.9
+# Two clusters match above this Jaccard similarity. It is clear of 1/2, which is that of a cluster
+# and either of its halves.
+_MATCH = 0.6
 
 
 def pack(points: NDArray[np.integer[Any]], clusters: NDArray[np.integer[Any]]) -> Offsets:
@@ -39,6 +50,18 @@ def sum_by(labels: Indices, values: NDArray[Any] | None, count: int) -> Floats:
     sums = np.zeros(count)
     add_by_label(labels, None if values is None else np.asarray(values, np.float64), sums)
     return sums
+
+
+def jaccard(shared: NDArray[Any], size: NDArray[Any], other_size: NDArray[Any]) -> Floats:
+    """Return the points in both of two sets over the points in either."""
+    return np.asarray(shared / (size + other_size - shared))
+
+
+def first_equal_rows(indptr: NDArray[Any], indices: NDArray[Any]) -> Offsets:
+    """Return for each sorted row of a CSR pattern the first row that has the same columns."""
+    first: dict[bytes, int] = {}
+    keys = (indices[start:stop].tobytes() for start, stop in pairwise(indptr.tolist()))
+    return np.array([first.setdefault(key, row) for row, key in enumerate(keys)], np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +84,14 @@ class Memberships:
 
     @classmethod
     def from_labels(cls, labels: NDArray[np.integer[Any]], k: int) -> Self:
-        """Build from one cluster a point; a negative label means none."""
+        """Build from the cluster of each point. A negative label means none."""
         placed = labels >= 0
         indptr = np.concatenate([[0], np.cumsum(placed)], dtype=np.int64)
         return cls(indptr, labels[placed].astype(np.int32), k)
 
     @classmethod
     def partition(cls, labels: Indices, k: int) -> Self:
-        """Build from exactly one cluster a point, sharing the memory of `labels`."""
+        """Build from the cluster of each point, when all have one. `labels` is not copied."""
         return cls(np.arange(len(labels) + 1, dtype=np.int64), labels, k)
 
     @classmethod
@@ -108,9 +131,12 @@ class Memberships:
         return list_points(self.indptr)
 
     @cached_property
-    def digest(self) -> Indices:
-        """Short rows in a fixed width, to be read at one cache miss instead of two."""
-        return digest_rows(self.indptr, self.clusters)
+    def short_rows(self) -> Indices:
+        """The n×2 clusters of the points that have one or two, and −1 everywhere else.
+
+        A kernel reads these with one cache miss, where `indptr` and `clusters` would take two.
+        """
+        return list_short_rows(self.indptr, self.clusters)
 
     @property
     def pairs(self) -> Offsets:
@@ -119,19 +145,16 @@ class Memberships:
 
     @cached_property
     def by_cluster(self) -> tuple[Offsets, Indices]:
-        """The points of each cluster, as offsets and one sorted run a cluster."""
+        """The points of each cluster, as the offsets and the sorted rows of the transpose."""
         return transpose_pairs(self.indptr, self.clusters, self.k)
 
     @property
     def originals(self) -> Mask:
         """Mark the clusters that are no copy of an earlier one."""
-        offsets, members = self.by_cluster
-        keys = [members[start:stop].tobytes() for start, stop in pairwise(offsets.tolist())]
-        first: dict[bytes, int] = {}
-        return np.array([first.setdefault(key, j) == j for j, key in enumerate(keys)], bool)
+        return np.asarray(first_equal_rows(*self.by_cluster) == np.arange(self.k))
 
     def matrix(self, values: NDArray[Any] | None = None) -> sp.csr_array:
-        """Return the n×k matrix that holds one value a pair, by default 1."""
+        """Return the n×k matrix that holds a value for each pair, by default 1."""
         data = np.ones(self.total) if values is None else values
         return sp.csr_array((data, self.clusters, self.indptr), shape=(self.n, self.k))
 
@@ -168,7 +191,7 @@ class Memberships:
         return labels
 
     def at_points(self, points: Mask) -> Self:
-        """Put these points at the marked places among others, which have no cluster."""
+        """Renumber the points as the marked ones of a longer list, whose others are outliers."""
         indptr = self.indptr[np.concatenate([[0], np.cumsum(points)])]
         return type(self)(indptr, self.clusters, self.k)
 
@@ -194,25 +217,34 @@ class Memberships:
             *unite_pairs(self.indptr, self.clusters, other.indptr, moved), self.k + other.k
         )
 
+    def similarities(self, other: "Memberships") -> sp.coo_array:
+        """Return the Jaccard similarity of each cluster with each `other` one that it meets."""
+        met = (self.matrix().T @ other.matrix()).tocoo()
+        met.data = jaccard(met.data, self.sizes[met.row], other.sizes[met.col])
+        return met
+
     def matches(self, other: "Memberships") -> Indices:
         """Return for each cluster the `other` one that is mostly the same points, or −1.
 
-        Points that either side has in no cluster are left aside, and no match is made twice.
+        Points that are outliers on either side do not count. The most similar pairs match first,
+        and no cluster matches twice.
         """
         ours = self.subset((other.counts > 0)[self.points])
         theirs = other.subset((self.counts > 0)[other.points])
-        shared = (ours.matrix().T @ theirs.matrix()).tocoo()
-        jaccard = shared.data / (ours.sizes[shared.row] + theirs.sizes[shared.col] - shared.data)
-        alike = np.flatnonzero(jaccard > 0.6)
-        alike = alike[np.argsort(-jaccard[alike], kind="stable")]
-        for side in shared.row, shared.col:
+        met = ours.similarities(theirs)
+        alike = np.flatnonzero(met.data > _MATCH)
+        alike = alike[np.argsort(-met.data[alike], kind="stable")]
+        for side in met.row, met.col:
             alike = alike[np.sort(np.unique(side[alike], return_index=True)[1])]
         matches = np.full(self.k, -1, np.int32)
-        matches[shared.row[alike]] = shared.col[alike]
+        matches[met.row[alike]] = met.col[alike]
         return matches
 
     def resized(self, k: int) -> Self:
-        """Return `k` clusters, none empty: the largest stay, and new ones get a point."""
+        """Return exactly `k` clusters, none of them empty.
+
+        The largest are kept. Each empty or missing one gets one of the points in fewest clusters.
+        """
         if k == self.k and self.sizes.all():
             return self
         kept = np.sort(np.argsort(-self.sizes, kind="stable")[:k])

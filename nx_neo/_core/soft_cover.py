@@ -1,4 +1,4 @@
-"""Communities with a degree of belief in each membership."""
+"""Communities with a probability for each membership."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,22 +29,19 @@ class SoftCover:
 
     @classmethod
     def side_by_side(cls, pieces: Sequence[tuple[Indices, "SoftCover"]], n: int) -> Self:
-        """Join covers of some of `n` points. Each comes after the numbers that its points have."""
+        """Join covers of parts of `n` points into one, with their communities in the given order.
+
+        Each piece is the numbers that its points have among the `n`, and their cover.
+        """
         firsts = np.cumsum([0, *(cover.k for _, cover in pieces)])
-        packed, probability, chosen = map(
-            np.concatenate,
-            zip(
-                *(
-                    (
-                        pack(points[cover.pairs.points], cover.pairs.clusters + first),
-                        cover.probability,
-                        cover.chosen,
-                    )
-                    for (points, cover), first in zip(pieces, firsts, strict=False)
-                ),
-                strict=True,
-            ),
+        packed = np.concatenate(
+            [
+                pack(points[cover.pairs.points], cover.pairs.clusters + first)
+                for (points, cover), first in zip(pieces, firsts[:-1], strict=True)
+            ]
         )
+        probability = np.concatenate([cover.probability for _, cover in pieces])
+        chosen = np.concatenate([cover.chosen for _, cover in pieces])
         order = np.argsort(packed, kind="stable")
         pairs = Memberships.from_pairs(packed[order], n, int(firsts[-1]))
         return cls(pairs, probability[order], chosen[order])
@@ -71,7 +68,7 @@ class SoftCover:
         return both
 
     def at_points(self, points: Mask) -> Self:
-        """Put these points at the marked places among others, which have no pair."""
+        """Renumber the points as the marked ones of a longer list, whose others are outliers."""
         return replace(self, pairs=self.pairs.at_points(points))
 
     def relabelled(self, labels: NDArray[np.integer[Any]], k: int) -> Self:
@@ -118,5 +115,5 @@ class SoftCover:
     def mainly_connected(self, graph: Graph, workers: Workers) -> Self:
         """Choose only the largest connected piece of each community."""
         chosen = self.chosen.copy()
-        chosen[self.chosen] = ~graph.strays(self.memberships, workers)
+        chosen[self.chosen] = ~graph.cut_off(self.memberships, workers)
         return type(self)(self.pairs, self.probability, chosen)

@@ -15,6 +15,7 @@ from itertools import pairwise
 from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nx_neo._core.typing import Indices, Offsets
 
@@ -23,8 +24,12 @@ Result = TypeVar("Result")
 
 # About half a millisecond of work: long enough to hide the cost of a call from Python.
 BLOCK_WORK = 1 << 16
-_LONGEST_WORK = 1 << 22  # Ctrl-C waits for a block to end
-_BATCHES = 16  # few of a node's neighbours then move at the same time as it does
+# The entries that a loop on one thread handles at a time, which bounds its scratch memory.
+SCRATCH_ENTRIES = 1 << 20
+# No block has more work than this, because Ctrl-C has to wait for a block to end.
+_LONGEST_WORK = 1 << 22
+# With this many batches, few of a node's neighbours move at the same time as the node does.
+_BATCHES = 16
 
 
 def sparse_blocks(indptr: Offsets, work: int = BLOCK_WORK) -> list[Block]:
@@ -32,6 +37,11 @@ def sparse_blocks(indptr: Offsets, work: int = BLOCK_WORK) -> list[Block]:
     done = indptr + np.arange(len(indptr))
     cuts = np.searchsorted(done, np.arange(0, done[-1], work))
     return list(pairwise(dict.fromkeys([*cuts.tolist(), len(indptr) - 1])))
+
+
+def bounded_blocks(entries: NDArray[Any]) -> list[Block]:
+    """Split rows into runs of about `SCRATCH_ENTRIES`, given the entries that each row touches."""
+    return sparse_blocks(np.concatenate([[0], np.cumsum(entries)]), SCRATCH_ENTRIES)
 
 
 def even_blocks(n: int, rows: int) -> list[Block]:
@@ -73,7 +83,7 @@ class Workers:
         self._pool.shutdown(cancel_futures=True)
 
     def few_blocks(self, work: Offsets) -> list[Block]:
-        """Split rows by their cumulative `work`, for a task that is dear to set up.
+        """Split rows by their cumulative `work`, for a task that is costly to set up.
 
         These blocks depend on the number of threads, so the task's result must not.
         """
@@ -104,7 +114,7 @@ class Workers:
             helper.result()
         return results
 
-    def side_by_side(self, run: Callable[[int, "Workers"], Result], count: int) -> list[Result]:
+    def map_runs(self, run: Callable[[int, "Workers"], Result], count: int) -> list[Result]:
         """Return `run(number, workers)` for each of `count` runs, which share out the threads."""
 
         def task(number: int, _: int) -> Result:
@@ -124,8 +134,9 @@ def _take(queue: deque[int]) -> int | None:
 class _BlasLimit:
     """Holds BLAS to one thread while any call needs it; the limit is process-wide.
 
-    threadpoolctl obeys only the thread that set a limit, until that thread leaves a `with` block
-    of its. The first call therefore leaves an empty one, so that the last can lift the limit.
+    After a thread sets a limit, threadpoolctl ignores all other threads until that thread leaves
+    one of threadpoolctl's `with` blocks. So the first call enters and leaves an empty block, and
+    the last call, which may be on another thread, can then lift the limit.
     """
 
     def __init__(self) -> None:

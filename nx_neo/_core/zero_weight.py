@@ -22,8 +22,9 @@ def put_back(
     """Return the n×k memberships of all points, with their strengths as stored values.
 
     `found` and `strength` are those of the points that carry weight, and `budget` is that of all.
-    The others have strength 0 and take what is left of it: first the clusters that `found` lacks,
-    then the one that `labels` names for each of them, then the clusters after that one.
+    The points of weight 0 get strength 0, and take turns to spend what is left of the budget. The
+    first of them fill the clusters that `found` lacks, and the others join the cluster that
+    `labels` names. On each further lap, a point joins the next cluster after its last.
     """
     if not zero_weight.any():
         return found.matrix(strength)

@@ -4,6 +4,7 @@ import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import NEAR_COPY
 from nx_neo._core.warnings import warn
 from nx_neo._cut import limits
 from nx_neo._cut.guards import disconnected, near_duplicates
@@ -50,7 +51,7 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
     # The flaw is a sparse community that overlap has spread over the others.
     largest = int(members.sizes.max())
     sparse = len(graph.indices) <= limits.MAJORITY * largest**2
-    if members.counts.max() > 1 and largest > limits.NEAR_DUPLICATE * graph.n and sparse:
+    if members.counts.max() > 1 and largest > NEAR_COPY * graph.n and sparse:
         return (
             f"one community is a giant, with {largest:,} of the {graph.n:,} linked nodes: "
             "lower alpha or raise k"

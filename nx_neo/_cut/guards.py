@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.memberships import NEAR_COPY, Memberships, sum_by
 from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
 from nx_neo._core.typing import Indices, Mask
 from nx_neo._cut import limits
@@ -12,7 +12,7 @@ from nx_neo._cut._guards import match_duplicates
 
 
 def near_duplicates(
-    memberships: Memberships, workers: Workers, similarity: float = limits.NEAR_DUPLICATE
+    memberships: Memberships, workers: Workers, similarity: float = NEAR_COPY
 ) -> Indices:
     """Return for each community another that is nearly the same, or −1."""
     matches = np.full(memberships.k, -1, np.int32)

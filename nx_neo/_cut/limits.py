@@ -11,8 +11,6 @@ from nx_neo._core.budget import Budget
 
 # What counts as a flaw. These are definitions, which the guards and the warnings share.
 
-# Two communities with a greater Jaccard similarity are near copies.
-NEAR_DUPLICATE = 0.9
 # A community with less of itself in one connected piece is in pieces. At 1, one stray pair would be
 # a flaw.
 COHESION = 0.85

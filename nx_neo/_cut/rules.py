@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import NEAR_COPY, Memberships
 from nx_neo._cut import limits
 
 
@@ -43,7 +43,7 @@ class Rules:
     @property
     def similarity(self) -> float:
         """The Jaccard similarity above which two communities count as copies."""
-        return 1 - 0.5 / self.budget.n if self.guided else limits.NEAR_DUPLICATE
+        return 1 - 0.5 / self.budget.n if self.guided else NEAR_COPY
 
 
 def no_room(k: int, most: int, total: int) -> ValueError:

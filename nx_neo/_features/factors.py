@@ -11,10 +11,10 @@ import scipy.sparse as sp
 
 from nx_neo._core.typing import Floats, Mask
 
-_FACTORS = 64  # the cost of finding neighbours grows with their number
-_ROWS_PER_COLUMN = 4  # with fewer, noise can imitate any pattern
-_MARGIN = 3  # standard errors above the best factor of noise
-_MOST = 0.95  # of a factor's signal, so that no factor outweighs all others
+_FACTORS = 64  # the most that are kept, as the cost of finding neighbours grows with their number
+_ROWS_PER_COLUMN = 4  # with fewer rows for each principal component, noise can imitate any pattern
+_MARGIN = 3  # standard errors by which a factor must exceed the best factor of noise
+_MOST_SIGNAL = 0.95  # caps the signal of a factor, so that no factor outweighs all others
 
 
 class Factors(NamedTuple):
@@ -48,10 +48,10 @@ def find_factors(
         return np.asarray(whitening.T @ (values.T @ (links @ values)) @ whitening)
 
     error = math.sqrt(links.data @ links.data)
-    whitening = whitening[:, : _telling(agreement(sample) / error)]
+    whitening = whitening[:, : _components_to_search(agreement(sample) / error)]
     values, vectors = np.linalg.eigh(agreement(sample))
     # For noise the matrix is Wigner's, whose spectrum ends at 2√d standard errors. Heavy tails
-    # carry it further, which the same rows on other nodes show.
+    # stretch the spectrum further, and a shuffle of the rows among the nodes shows how far.
     edge = 2 * error * math.sqrt(len(values))
     by_chance = max(edge, np.linalg.eigvalsh(agreement(rng.permutation(sample)))[-1])
     kept = np.flatnonzero(values > by_chance + _MARGIN * error)[-_FACTORS:]
@@ -62,14 +62,15 @@ def find_factors(
     loadings = whitening @ vectors[:, kept]
     factors = (rows @ loadings - mean @ loadings) * known[:, None]
     fidelity = _fidelity(links, factors[judged], correlation)
-    return Factors(factors, np.minimum(correlation / fidelity, _MOST), fidelity)
+    return Factors(factors, np.minimum(correlation / fidelity, _MOST_SIGNAL), fidelity)
 
 
-def _telling(scores: Floats) -> int:
+def _components_to_search(scores: Floats) -> int:
     """Return how many leading components to search, by Akaike's criterion.
 
-    Each further one raises what noise can reach, so a faint agreement in the few directions that
-    vary most would be lost among all. `scores` has that of each pair, in standard errors.
+    Each further component raises the agreement that noise can reach, which could hide a faint
+    agreement in the first few. `scores` has the agreement of each two components over the edges,
+    in standard errors.
     """
     squares = np.tril(scores, -1) ** 2 + np.diag(scores.diagonal() ** 2 / 2)
     gain = np.cumsum(squares.sum(axis=1) - 2 * np.arange(1, len(scores) + 1))

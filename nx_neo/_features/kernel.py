@@ -13,10 +13,14 @@ from nx_neo._features.factors import find_factors
 from nx_neo._features.neighbours import near_neighbours
 from nx_neo._partition.louvain import louvain
 
-_LINKS = 12  # that a node without edges draws: enough to outvote a few that stray
-_SMOOTHING = 2  # steps, as in simple graph convolution (Wu et al. 2019)
-_AMPLE = 0.5  # features that explain this much of the communities tell more than they blur
-_LEAST_SPREAD = 0.01  # so that equal points still draw one another at random
+# A node without edges gets this many links, which is enough to outvote a few wrong ones.
+_LINKS = 12
+# The steps of averaging over neighbours, as in simple graph convolution (Wu et al. 2019).
+_SMOOTHING = 2
+# Features that explain this share of the differences between communities get all their links.
+_AMPLE = 0.5
+# The least noise that is added to the points, so that equal ones are still linked at random.
+_LEAST_SPREAD = 0.01
 
 
 def with_features(
@@ -33,28 +37,28 @@ def with_features(
     if factors is None:
         return graph
     values, signal, fidelity = factors
-    friends = edges.keeping(edges.edge_weight > 0)
+    positive = edges.keeping(edges.edge_weight > 0)
     # Each factor is scaled so that its variance is its ratio of signal to noise.
     scale = np.sqrt(signal / (1 - signal))
-    points = _smoothed(friends, values * scale)
-    # Among foes alone nothing is smoothed, and the noise is that of the factors.
+    points = _smoothed(positive, values * scale)
+    # If no edge is positive, nothing has been smoothed, and the noise is that of the factors.
     spread = scale * np.sqrt(1 - signal)
-    if friends.degree.any():
+    if positive.degree.any():
         # Only the part of an edge's length that is noise may blur the links, or they would stray
         # as much as the edges do.
-        spread = _spread(friends, points) * np.sqrt((1 - signal) / (1 - fidelity * signal))
+        spread = _spread(positive, points) * np.sqrt((1 - signal) / (1 - fidelity * signal))
     tails = np.flatnonzero(known)
     draws = _draws(points[tails], spread, rng, workers)
     drawn = [next(draws)]
-    reliability = _reliability(friends, tails, tails[drawn[0][0]], k, rng, workers)
+    reliability = _reliability(positive, tails, tails[drawn[0][0]], k, rng, workers)
     # What a link tells grows with the square of its fidelity (Kesten and Stigum 1966). So weak
     # features draw few links, and edges that stray more than the features do count as fewer.
     reliability = min(reliability, (_explained(signal, k) / _AMPLE) ** 2)
     worth = min(fidelity / signal.max(), 1) ** 2
-    counts = _link_counts(worth * np.diff(friends.indptr)[tails], reliability, rng)
+    counts = _link_counts(worth * np.diff(positive.indptr)[tails], reliability, rng)
     drawn += [next(draws) for _ in range(counts.max() - 1)]
     heads, cosines = map(np.array, zip(*drawn, strict=True))
-    # A cell may hold nothing like a node, so each keeps its closest draws.
+    # The search for neighbours is approximate and may miss, so each node keeps its closest draws.
     heads = np.take_along_axis(heads, np.argsort(-cosines, axis=0, kind="stable"), axis=0)
     rank, drawer = np.nonzero(np.arange(len(heads))[:, None] < counts)
     return _linked(graph, tails[drawer], tails[heads[rank, drawer]], abs(edges.edge_weight).mean())
@@ -70,7 +74,7 @@ def _smoothed(graph: Graph, points: Floats) -> Floats:
 
 
 def _spread(graph: Graph, points: Floats) -> Floats:
-    """Return by direction the noise that, added to two equal points, parts them as an edge does."""
+    """Return by direction the noise that puts two equal points as far apart as an edge's ends."""
     apart = graph.degree[:, None] * points - graph.matrix() @ points
     variance = np.einsum("ij,ij->j", points, apart) / graph.degree.sum()
     return np.asarray(np.sqrt(np.maximum(variance, _LEAST_SPREAD**2)))

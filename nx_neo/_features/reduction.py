@@ -7,8 +7,9 @@ import scipy.sparse as sp
 
 from nx_neo._core.typing import Floats, Mask
 
-_TOPICS = 64  # of a wide sparse matrix, as in latent semantic analysis; later ones are mostly noise
-_WIDTH = 256  # the cost of learning grows with its square
+# The components kept of a sparse matrix, as in latent semantic analysis. Later ones are noisy.
+_TOPICS = 64
+_WIDTH = 256  # the most columns in all, since the cost of finding factors grows with their square
 _POWER_STEPS = 4  # Halko, Martinsson and Tropp (2011) find that a few suffice
 
 

@@ -1,4 +1,4 @@
-"""One pass over a networkx graph's rows, whose cost is in waiting for scattered objects."""
+"""Reads a networkx graph in one pass. Most of its time is spent waiting for scattered objects."""
 
 cimport cython
 from cpython.dict cimport PyDict_Next

@@ -65,7 +65,7 @@ def _is_membership_matrix(rows: list[Any]) -> bool:
         return True
     if not all(isinstance(row, Sized) and not isinstance(row, Set | Mapping) for row in rows):
         return False
-    # [[0, 1]] and [[0], [1]] name each node once, as no larger table of 0 and 1 can.
+    # [[0, 1]] and [[0], [1]] are valid lists of nodes. Any larger table of 0 and 1 repeats a node.
     if len(set(map(len, rows))) != 1 or len(rows) * len(rows[0]) <= 2:
         return False
     return all(

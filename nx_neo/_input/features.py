@@ -15,6 +15,7 @@ from nx_neo._core.typing import Floats, Mask, Offsets
 from nx_neo._core.warnings import warn
 from nx_neo._input import tables
 from nx_neo._input.graphs import Reweighted
+from nx_neo._input.tags import tag_matrix
 from nx_neo._input.values import as_numbers, is_missing
 
 _FORMS = "a list of node attribute names, a DataFrame, or a matrix with a row for each node"
@@ -199,12 +200,7 @@ def _read_tags(name: Hashable, values: list[Any], nodes: Sequence[Hashable]) -> 
                 f"the feature {name!r} is {brief(value)} for the node {node!r}, but it must be a "
                 "text, a number or a flat collection of them"
             ) from None
-    # A set's order differs between processes.
-    column = {tag: j for j, tag in enumerate(sorted(set().union(*tags), key=repr))}
-    entries = np.array([column[tag] for own in tags for tag in own], np.int64)
-    starts = np.cumsum([0, *map(len, tags)], dtype=np.int64)
-    matrix = sp.csr_array((np.ones(len(entries)), entries, starts), (len(nodes), len(column)))
-    return _tf_idf(matrix.sorted_indices())
+    return _tf_idf(tag_matrix(tags)[1].astype(np.float64))
 
 
 def _standardised(numbers: Floats, nodes: Sequence[Hashable]) -> Floats:

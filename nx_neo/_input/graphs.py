@@ -1,4 +1,4 @@
-"""The one gate from any graph input to a `Graph`."""
+"""Turns any accepted form of a graph into a checked `Graph`."""
 
 import math
 import re

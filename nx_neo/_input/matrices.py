@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
-from nx_neo._core.threads import even_blocks
+from nx_neo._core.threads import SCRATCH_ENTRIES, even_blocks
 from nx_neo._core.typing import Indices, Offsets
 from nx_neo._input import _csr
 from nx_neo._input.memory import BYTES_PER_MEMBERSHIP, check_fits
 
-_BLOCK = 1 << 20  # entries handled at a time, which bounds scratch memory and the wait for Ctrl-C
 _INT32_MAX = np.iinfo(np.int32).max
 
 
@@ -75,7 +74,7 @@ def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> sparse.csr_array:
     indptr, columns = np.zeros(height + 1, np.int64), np.arange(width, dtype=np.int32)
     most = np.count_nonzero(matrix)  # a narrower type may make some more entries 0
     indices, data = np.empty(most, np.int32), np.empty(most, dtype)
-    for start, stop in even_blocks(height, _BLOCK // (width + 1) + 1):
+    for start, stop in even_blocks(height, SCRATCH_ENTRIES // (width + 1) + 1):
         block = matrix[start:stop].astype(dtype, copy=False)
         stored = block != 0
         indptr[start + 1 : stop + 1] = indptr[start] + stored.sum(axis=1).cumsum()

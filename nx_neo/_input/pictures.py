@@ -19,6 +19,7 @@ from nx_neo._input.arguments import is_auto, real_number
 from nx_neo._input.communities import Communities, indicator, node_sets
 from nx_neo._input.frames import read_frame
 from nx_neo._input.graphs import read_graph
+from nx_neo._input.values import is_missing
 from nx_neo._input.vectors import read_vectors
 
 
@@ -61,9 +62,9 @@ def read_cover(
     is_view = isinstance(G, nx.Graph) and nx.is_frozen(G)
     if len(known) <= (0 if is_view else len(nodes) / 2):
         for j, members in enumerate(sets):
-            for stranger in members - parts[j]:
+            for unknown in members - parts[j]:
                 raise ValueError(
-                    f"communities[{j}] holds {stranger!r}, which is not in G, and most nodes of G "
+                    f"communities[{j}] holds {unknown!r}, which is not in G, and most nodes of G "
                     "are in no community: check that both name the nodes alike. If G is a "
                     "subgraph, pass Cover(communities, nodes) with the nodes of the whole graph"
                 )
@@ -117,8 +118,8 @@ def read_labels(labels: Any, nodes: Sequence[Hashable], *, strict: bool) -> dict
             f"labels must be a list of nodes or a dict from node to text, not {brief(labels)}"
         )
     texts = dict(labels.items()) if hasattr(labels, "items") else {node: node for node in labels}
-    for stranger in texts.keys() - nodes if strict else ():
-        raise ValueError(f"labels holds {stranger!r}, which is not a node of G")
+    for unknown in texts.keys() - nodes if strict else ():
+        raise ValueError(f"labels holds {unknown!r}, which is not a node of G")
     return texts
 
 
@@ -188,14 +189,7 @@ def read_attribute(G: object, key: object, source: str) -> list[object]:
     found = [data for _, data in G.nodes(data=True)] if isinstance(G, nx.Graph) else []
     if not any(key in data for data in found):
         raise ValueError(f"{source} {key!r}, which no node of G has")
-    return [None if _is_missing(data.get(key)) else data[key] for data in found]
-
-
-def _is_missing(value: object) -> bool:
-    """Tell None, and the NaN, NaT and NA that tables have for an empty cell."""
-    if isinstance(value, float | np.floating):
-        return math.isnan(value)
-    return value is None or type(value).__name__ in ("NAType", "NaTType")
+    return [None if is_missing(data.get(key)) else data[key] for data in found]
 
 
 def read_arcs(G: Any) -> csr_array | None:

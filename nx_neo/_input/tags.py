@@ -10,6 +10,7 @@ from scipy import sparse
 
 from nx_neo._core.typing import Mask
 from nx_neo._input import tables
+from nx_neo._input.communities import indicator
 from nx_neo._input.graphs import not_a_graph
 from nx_neo._input.values import is_missing
 
@@ -88,17 +89,18 @@ def _named_values(G: Any, name: Hashable) -> list[Any]:
 def read_tags(
     nodes: Sequence[Hashable], given: list[Any]
 ) -> tuple[Mask, list[Hashable], sparse.csr_array]:
-    """Return which nodes have a value, the distinct values, and a matrix of those by these."""
+    """Return which nodes have a value, the distinct values, and which of those nodes has which."""
     tags = list(map(_tags, nodes, given))
     known = [own for own in tags if own is not None]
     if not known:
         raise ValueError("every value of attribute is missing")
-    values = sorted(set().union(*known), key=repr)  # a set's order differs between processes
-    column = {value: j for j, value in enumerate(values)}
-    entries = np.array([column[value] for own in known for value in own], np.int64)
-    starts = np.cumsum([0, *map(len, known)], dtype=np.int64)
-    matrix = sparse.csr_array((np.ones_like(entries), entries, starts), (len(known), len(values)))
-    return np.array([own is not None for own in tags], bool), values, matrix
+    return np.array([own is not None for own in tags], bool), *tag_matrix(known)
+
+
+def tag_matrix(tags: list[set[Hashable]]) -> tuple[list[Hashable], sparse.csr_array]:
+    """Return the distinct tags, and a 0/1 matrix of the sets by the tags."""
+    values = sorted(set().union(*tags), key=repr)  # a set's order differs between processes
+    return values, indicator(tags, values).T.tocsr().astype(np.int64)
 
 
 def _tags(node: Hashable, value: Any) -> set[Hashable] | None:

@@ -1,4 +1,4 @@
-"""The gate for vectors, kernels and weights. What it returns may share the caller's memory."""
+"""Checks vectors, kernels and weights. What is returned may share the caller's memory."""
 
 from numbers import Number
 from reprlib import repr as brief
@@ -8,14 +8,12 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._core.threads import even_blocks
+from nx_neo._core.threads import SCRATCH_ENTRIES, even_blocks
 from nx_neo._core.typing import Floats, Reals
 from nx_neo._input.matrices import canonical_csr
 from nx_neo._input.memory import check_fits
 from nx_neo._input.symmetry import require_symmetric
 from nx_neo._input.tables import column_names
-
-_BLOCK_CELLS = 1 << 20  # read at a time, which bounds scratch memory and the wait for Ctrl-C
 
 
 def read_vectors(X: Any, name: str) -> Reals | sp.csr_array:
@@ -111,9 +109,9 @@ def _finite(array: NDArray[Any], name: str, columns: Any = None) -> Reals:
     if array.dtype.kind not in "biufO":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}: convert it to floats")
     if array.dtype.kind == "O":
-        strangers = {kind for kind in set(map(type, array.flat)) if not _is_real(kind)}
-        if strangers:
-            flat = next(i for i, value in enumerate(array.flat) if type(value) in strangers)
+        refused = {kind for kind in set(map(type, array.flat)) if not _is_real(kind)}
+        if refused:
+            flat = next(i for i, value in enumerate(array.flat) if type(value) in refused)
             place = _place(name, np.unravel_index(flat, array.shape), columns)
             raise TypeError(
                 f"{place} is {brief(array.flat[flat])}, but every entry must be a real number: "
@@ -124,7 +122,7 @@ def _finite(array: NDArray[Any], name: str, columns: Any = None) -> Reals:
             floats: Reals = np.asarray(array, np.float32 if array.dtype == "f4" else np.float64)
     except OverflowError as error:
         raise ValueError(f"{name} holds a number too large for a float: scale it down") from error
-    for start, stop in even_blocks(len(floats), max(_BLOCK_CELLS // floats[0].size, 1)):
+    for start, stop in even_blocks(len(floats), max(SCRATCH_ENTRIES // floats[0].size, 1)):
         if not np.isfinite(floats[start:stop]).all():
             index = np.argwhere(~np.isfinite(floats[:stop]))[0]
             raise ValueError(

@@ -8,7 +8,7 @@ cdef class Links:
     cdef const int64_t[::1] indptr, member_indptr
     cdef const int32_t[::1] indices, member_clusters
     cdef const double[::1] values
-    cdef const int32_t[:, ::1] digest
+    cdef const int32_t[:, ::1] short_rows
     cdef SparseAccumulator accumulator
     cdef list memory
 
@@ -19,13 +19,13 @@ cdef inline SparseAccumulator gather(Links links, int32_t point) noexcept nogil:
     cdef int64_t entry, p, start = links.indptr[point], stop = links.indptr[point + 1]
     cdef int32_t neighbour
     if start < stop:
-        prefetch_row(&links.digest[0, 0], 8, &links.indices[0], start, stop)
+        prefetch_row(&links.short_rows[0, 0], 8, &links.indices[0], start, stop)
     for entry in range(start, stop):
         neighbour = links.indices[entry]
-        if links.digest[neighbour, 0] >= 0:
-            add(&accumulator, links.digest[neighbour, 0], links.values[entry])
-            if links.digest[neighbour, 1] >= 0:
-                add(&accumulator, links.digest[neighbour, 1], links.values[entry])
+        if links.short_rows[neighbour, 0] >= 0:
+            add(&accumulator, links.short_rows[neighbour, 0], links.values[entry])
+            if links.short_rows[neighbour, 1] >= 0:
+                add(&accumulator, links.short_rows[neighbour, 1], links.values[entry])
         else:
             for p in range(links.member_indptr[neighbour], links.member_indptr[neighbour + 1]):
                 add(&accumulator, links.member_clusters[p], links.values[entry])

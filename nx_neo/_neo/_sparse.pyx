@@ -15,7 +15,7 @@ cdef class Links:
     def __init__(self, kernel, memberships):
         self.indptr, self.indices, self.values = kernel.indptr, kernel.indices, kernel.values
         self.member_indptr, self.member_clusters = memberships.indptr, memberships.clusters
-        self.digest = memberships.digest
+        self.short_rows = memberships.short_rows
         self.memory = []
         self.accumulator = open_accumulator(self.memory, memberships.k)
 

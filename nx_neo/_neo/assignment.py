@@ -48,7 +48,7 @@ class Ceiling:
     price: float = math.inf
 
     def learn(self, taken: Floats) -> None:
-        """Aim as far above the dearest price `taken` as that is above their third quartile."""
+        """Guess the highest price `taken`, plus its distance from their third quartile."""
         if len(taken) >= _LEAST_TO_GUESS:
             rank = len(taken) * 3 // 4
             aim = 2 * taken.max() - np.partition(taken, rank)[rank]
@@ -69,7 +69,7 @@ class TopK:
         self._lock = threading.Lock()
 
     def absorb(self, prices: Floats, pairs: Offsets) -> None:
-        """Take more pairs. Past twice the room, drop the dearer ones and lower the limit."""
+        """Take more pairs. Past twice the room, drop the costlier ones and lower the limit."""
         with self._lock:
             self._prices.append(prices)
             self._pairs.append(pairs)
@@ -86,10 +86,10 @@ class TopK:
         if covered >= len(prices):
             return
         cut = np.partition(prices, covered)[covered]
-        dear = np.flatnonzero(prices >= cut)
-        room = covered - (len(prices) - len(dear))
-        dear = dear[clusters[dear] >= 0]
-        passed = np.delete(dear, np.flatnonzero(prices[dear] == cut)[:room])
+        costly = np.flatnonzero(prices >= cut)
+        room = covered - (len(prices) - len(costly))
+        costly = costly[clusters[costly] >= 0]
+        passed = np.delete(costly, np.flatnonzero(prices[costly] == cut)[:room])
         self.absorb(prices[passed], pack(passed, clusters[passed]))
         clusters[passed] = -1
 
@@ -144,7 +144,7 @@ def _last_of_cheapest(prices: Floats, pairs: Offsets, count: int) -> tuple[float
 
 
 def _refilled(prices: Floats, pairs: Offsets, chosen: Memberships) -> Offsets:
-    """Move the dearest pairs that can be spared to the empty clusters.
+    """Move the costliest pairs that can be spared to the empty clusters.
 
     The points stay the same, so both budgets hold.
     """

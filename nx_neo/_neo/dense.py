@@ -13,7 +13,7 @@ from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Distances, mean_operator
 
 _BLOCK_CELLS = 1 << 18
-_LEAST_ROWS = 32  # read as columns, fewer would waste most of each trip to memory
+_LEAST_ROWS = 32  # a block is also read as columns, and a narrower one would waste cache lines
 
 
 @dataclass(frozen=True, eq=False)

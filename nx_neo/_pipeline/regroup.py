@@ -57,7 +57,7 @@ def in_pieces(changes: Changes, cover: Memberships) -> Memberships:
         return cover
     piece, count = renumber(graph.pieces(cover, workers))
     touched = sum_by(piece, changes.by_node[cover.points], count) > 0
-    cut_off = touched[piece] & graph.strays(cover, workers)
+    cut_off = touched[piece] & graph.cut_off(cover, workers)
     cover = cover.relabelled(np.where(cut_off, cover.k + piece, cover.clusters), cover.k + count)
     return cover.keeping(cover.sizes >= np.where(changes.amount(cover) > 0, MIN_SIZE, 1))
 

@@ -27,7 +27,7 @@ def best_run(job: Job, run: Callable[[Job], Outcome]) -> Outcome:
         with job.bar.phase("runs"), held_warnings() as messages:
             return run(job.for_run(rngs[number], workers)), messages
 
-    results = job.workers.side_by_side(run_quietly, count)
+    results = job.workers.map_runs(run_quietly, count)
     fits = [outcome.fit for outcome, _ in results]
     if job.needs_draft:  # the cut would favour the run with the fewest and largest communities
         kept = _most_typical([fit.state.memberships for fit in fits])

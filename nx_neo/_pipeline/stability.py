@@ -31,7 +31,7 @@ def stabilities(
         return _best_jaccard(_thinned(graph, rngs[number]), given, k, rngs[number], workers)
 
     with Workers(usable_cpus()) as workers:
-        return np.asarray(np.mean(workers.side_by_side(run, runs), axis=0))
+        return np.asarray(np.mean(workers.map_runs(run, runs), axis=0))
 
 
 def _thinned(graph: Graph, rng: np.random.Generator) -> sparse.csr_array:

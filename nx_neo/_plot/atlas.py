@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
-from nx_neo._plot.packing import pack, pack_groups, settle
+from nx_neo._plot.packing import pack, pack_groups, place_in_groups
 from nx_neo._plot.ties import Ties
 
 
@@ -21,13 +21,13 @@ class Tier:
     xy: Floats
     radius: Floats
     reach: Floats  # the radius with the room that is kept free around it
-    island: Indices  # of the packing; in a later tier, each disc is one
+    island: Indices  # the group that a disc was packed in; below the first tier, the disc alone
 
 
 def measure(
     adjacency: csr_array, levels: Sequence[tuple[csr_array, Offsets]], opened: int | None = None
 ) -> list[Ties]:
-    """Tie up the levels, each a membership and its parents, as deep as they have communities.
+    """Return the ties of each level, given its membership and parents, until one is empty.
 
     With a parent that is `opened`, only its descendants are kept.
     """
@@ -61,7 +61,10 @@ def arrange(levels: Sequence[Ties], aspect: float) -> list[Tier]:
     for t, level in enumerate(levels):
         discs = np.arange(len(level.sizes), dtype=np.int32)
         if t:
-            xy, island = settle(offset[t], xy[parent[t]], level.attraction, parent[t]), discs
+            xy, island = (
+                place_in_groups(offset[t], xy[parent[t]], level.attraction, parent[t]),
+                discs,
+            )
         is_parent = np.isin(discs, parent[t + 1] if t + 1 < len(levels) else [])
         tiers.append(Tier(level, parent[t], is_parent, xy, radius[t], reach[t], island))
     return tiers

@@ -54,7 +54,7 @@ def pale_apart(colors: Floats, taken: Floats) -> Floats:
     """Return the colours pale, and replace any that is too like a `taken` or an earlier one."""
     result, spare = pale(colors), pale(DISTINCT, 0.25)
     chosen, clashing = [*taken, *pale(taken)], []
-    # A reader knows the first few colours from other pictures, so those yield least readily.
+    # A reader knows the first few colours from other pictures, so those are replaced last.
     enough = np.where(contrast(colors, DISTINCT[:8]).min(axis=1) == 0, 0.1, 0.2)
     for j, color in enumerate(result):
         if contrast(color[None], np.array(chosen)).min() < enough[j]:

@@ -42,8 +42,8 @@ def place_nodes(
     band = _band(center[radius > 0], radius[radius > 0], int(stray.sum()))
     radius[k] = radius[k] or 1
 
-    # Where a node would rather be: mid-disc, or on the rim towards its other communities. The rim
-    # has room for few, so the more of a disc's nodes are shared, the less they are drawn to it.
+    # A node's anchor is the middle of its disc, or if it is shared the rim that faces its other
+    # communities. The rim has little room, so its pull falls with the share of shared nodes.
     others = member @ center - count[:, None] * center[home]
     outward = (count > 1) * (1 - np.bincount(home, count > 1)[home] / np.bincount(home)[home])
     outward = np.minimum(1.5 * outward, 1)

@@ -28,7 +28,7 @@ def pack(radius: Floats, ties: csr_array, aspect: float) -> tuple[Floats, Indice
     group = _group(ties, min(2 * math.isqrt(len(radius)), MOST_AT_ONCE))
     offset, reach = pack_groups(radius, ties, group)
     center = pack(reach, _contract(ties, group), aspect)[0]
-    return settle(offset, center[group], ties, group), group
+    return place_in_groups(offset, center[group], ties, group), group
 
 
 def pack_groups(radius: Floats, ties: csr_array, group: Indices) -> tuple[Floats, Floats]:
@@ -45,7 +45,7 @@ def pack_groups(radius: Floats, ties: csr_array, group: Indices) -> tuple[Floats
     return offset, reach
 
 
-def settle(offset: Floats, center: Floats, ties: csr_array, group: Indices) -> Floats:
+def place_in_groups(offset: Floats, center: Floats, ties: csr_array, group: Indices) -> Floats:
     """Put each disc at its `offset` from its group's `center`, turned towards its ties."""
     pull = ties @ center - ties.sum(axis=1)[:, None] * center
     return center + _turn(offset, pull, group)
@@ -60,12 +60,12 @@ def _centred(xy: Floats, radius: Floats) -> Floats:
 
 def _pack_at_once(radius: Floats, ties: Floats, aspect: float) -> Floats:
     """Pack the discs around the origin. The next is always the one most tied to those placed."""
-    urge = 1e-9 * ties.sum(axis=1)
+    to_placed = 1e-9 * ties.sum(axis=1)  # so that among equals the greatest total comes first
     order = np.empty(len(radius), np.int64)
     for turn in range(len(radius)):
-        order[turn] = new = urge.argmax()
-        urge += ties[new]
-        urge[new] = -np.inf
+        order[turn] = new = to_placed.argmax()
+        to_placed += ties[new]
+        to_placed[new] = -np.inf
     center = np.empty((len(radius), 2))
     center[order] = pack_in_order(radius[order], ties[np.ix_(order, order)], math.sqrt(aspect))
     low, high = (center - radius[:, None]).min(axis=0), (center + radius[:, None]).max(axis=0)
@@ -97,7 +97,7 @@ def _group(ties: csr_array, most: int) -> Indices:
 
 
 def _pair_up(ties: csr_array, size: Offsets, most: int) -> Indices:
-    """Merge each group with the one it is most tied to for their totals, while there is room."""
+    """Merge each group with its best partner, by tie over both totals, up to a size of `most`."""
     total = ties.sum(axis=1)
     pairs = ties.tocoo()
     allowed = (pairs.row != pairs.col) & (size[pairs.row] + size[pairs.col] <= most)

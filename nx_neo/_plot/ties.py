@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, triu
 
-from nx_neo._core.quotient import edges_between, shared_nodes
+from nx_neo._core.community_pairs import edges_between, shared_nodes
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 from nx_neo._plot.ranking import largest, strongest
 from nx_neo._scores.links import inner_degree

@@ -1,4 +1,4 @@
-"""Writing a file so that a failure loses nothing, and only its content changes."""
+"""Writes a file so that a failure loses nothing, and its owner, permissions and links stay."""
 
 import errno
 import os
@@ -22,7 +22,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def _update(path: Path, content: bytes) -> None:
     old = path.stat()
-    # Renaming would ignore the protection, and so would the superuser.
+    # Write protection stops neither a rename nor the superuser, so it is checked here.
     if not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "The file is write-protected")
     renameable = old.st_nlink == 1 and os.access(path.parent, os.W_OK)
@@ -31,7 +31,10 @@ def _update(path: Path, content: bytes) -> None:
 
 
 def _rename_over(path: Path, content: bytes, old: os.stat_result | None) -> bool:
-    """Put a whole draft in place, which survives a crash, unless that would change the owner."""
+    """Write a draft and rename it to `path`, so that even a crash leaves a whole file.
+
+    Return False, with nothing changed, if that would give the `old` file another owner or group.
+    """
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")  # here, to inherit the folder's permissions
     draft.touch(0o600 if old else 0o666, exist_ok=False)
     try:

@@ -35,9 +35,8 @@ class Record:
     centers: Reals | None = None
     parents: tuple[int, ...] | None = None
     row_labels: "pd.Index | None" = None
-    degree: Floats | None = (
-        None  # in any unit; it ranks members, and shows a warm start what is new
-    )
+    # Each node's degree, in any unit. It ranks members, and tells a warm start what has changed.
+    degree: Floats | None = None
 
     @classmethod
     def build(
@@ -126,7 +125,7 @@ class Record:
         return list(map(self.nodes.__getitem__, numbers))
 
     def matrix(self, values: NDArray[Any]) -> sp.csr_array:
-        """Return a new n×k matrix of one value a pair, with indices that scikit-learn accepts."""
+        """Return a new n×k matrix of values by pair, with indices that scikit-learn accepts."""
         pairs = self.memberships
         index_type = np.int32 if pairs.total < 2**31 else np.int64
         pattern = pairs.clusters.astype(index_type), pairs.indptr.astype(index_type)

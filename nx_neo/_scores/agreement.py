@@ -1,15 +1,15 @@
 """What two covers share. Each cover is a 0/1 matrix of nodes by communities."""
 
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
+from nx_neo._core.memberships import first_equal_rows
+from nx_neo._core.threads import bounded_blocks
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._scores._pairs import count_pairs
-from nx_neo._scores.blocks import row_blocks
 from nx_neo._scores.partners import best_partners
 
 
@@ -85,7 +85,8 @@ def pairs_together_in_both(cover: sparse.csr_array, other: sparse.csr_array) -> 
 def _pair_table(cover: sparse.csr_array, listed: int) -> Offsets:
     """Run `count_pairs` on all nodes, taking those with the same memberships as one."""
     cover = cover.sorted_indices()
-    examples, twins = _distinct_rows(cover)
+    # One node stands for each set of memberships, and `twins` counts the nodes that have that set.
+    examples, twins = np.unique(first_equal_rows(cover.indptr, cover.indices), return_counts=True)
     rows = cover[examples]
     columns = rows.tocsc()
     indptr, communities, offsets, members = (
@@ -96,19 +97,9 @@ def _pair_table(cover: sparse.csr_array, listed: int) -> Offsets:
         np.zeros(size, np.int64) for size in (len(twins), len(twins), rows.shape[1])
     )
     table = np.zeros((np.diff(indptr).max() + 1, 3), np.int64)
-    for block in row_blocks(rows[:, :listed] @ np.diff(offsets)[:listed]):
+    for start, stop in bounded_blocks(rows[:, :listed] @ np.diff(offsets)[:listed]):
         count_pairs(
-            indptr, communities, listed, twins, block.start, block.stop,
+            indptr, communities, listed, twins, start, stop,
             offsets, members, shared, met, own, table,
         )  # fmt: skip
     return table
-
-
-def _distinct_rows(cover: sparse.csr_array) -> tuple[Offsets, Offsets]:
-    """Return one node for each set of memberships, and how many nodes have that set."""
-    kinds: dict[bytes, int] = {}
-    examples = [
-        kinds.setdefault(cover.indices[start:stop].tobytes(), node)
-        for node, (start, stop) in enumerate(pairwise(cover.indptr.tolist()))
-    ]
-    return np.unique(examples, return_counts=True)

@@ -7,12 +7,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from nx_neo._core.memberships import jaccard
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._scores.partners import best_partners
 
 
 class Links(NamedTuple):
-    """Sorted pairs of a community before and one after, their likeness and their shared nodes."""
+    """Sorted pairs of a community before and one after, their similarity and shared nodes."""
 
     before: Offsets
     after: Offsets
@@ -35,10 +36,10 @@ class Step:
         return cls((before[1][old].astype(np.float64), after[1][new].astype(np.float64)))
 
     def matches(self, threshold: float) -> Links:
-        """Link each community to the one most like it, if their likeness reaches `threshold`."""
+        """Link each community to the one most like it, if their similarity reaches `threshold`."""
         found = []
         for side in 0, 1:
-            best = best_partners(self.covers[side], self.covers[1 - side], _jaccard)
+            best = best_partners(self.covers[side], self.covers[1 - side], jaccard)
             own = np.flatnonzero((best.score >= threshold) & (best.score > 0))
             found.append(_rows(side, own, best.partner[own], best.shared[own]))
         return self._links(found)
@@ -58,7 +59,7 @@ class Step:
         once = np.unique(i * self.covers[1].shape[1] + j, return_index=True)[1]
         i, j, shared = i[once], j[once], shared[once]
         old, new = (cover.sum(axis=0) for cover in self.covers)
-        return Links(i, j, _jaccard(shared, old[i], new[j]), shared)
+        return Links(i, j, jaccard(shared, old[i], new[j]), shared)
 
 
 def _rows(side: int, own: Offsets, partner: Offsets, shared: Floats) -> Offsets:
@@ -66,13 +67,9 @@ def _rows(side: int, own: Offsets, partner: Offsets, shared: Floats) -> Offsets:
     return np.array([partner, own, shared] if side else [own, partner, shared], np.int64)
 
 
-def _jaccard(shared: Floats, size: Floats, other_size: Floats) -> Floats:
-    return shared / (size + other_size - shared)
-
-
 def _holds_most(shared: Floats, size: Floats, other_size: Floats) -> Floats:
-    """Rank partners by the nodes shared, and then by likeness, which is at most 1."""
-    return shared + _jaccard(shared, size, other_size)
+    """Rank partners by the nodes shared, and then by similarity, which is at most 1."""
+    return shared + jaccard(shared, size, other_size)
 
 
 class Heir(NamedTuple):
@@ -88,14 +85,14 @@ def find_heirs(links: Sequence[Links], streams: Sequence[Sequence[int]]) -> dict
     `links` and `streams` have an item for each earlier cover, from the latest backwards. A stream
     is known by all of those, or one cover in which communities mix could make them swap streams.
     """
-    _, after, jaccard, shared = map(np.concatenate, zip(*links, strict=True))
+    _, after, similarity, shared = map(np.concatenate, zip(*links, strict=True))
     offers = [
         Heir(own[i], skipped)
         for skipped, (found, own) in enumerate(zip(links, streams, strict=True))
         for i in found.before.tolist()
     ]
     later, heirs, taken = after.tolist(), dict[int, Heir](), set[int]()
-    for link in np.lexsort((-shared, -jaccard)).tolist():
+    for link in np.lexsort((-shared, -similarity)).tolist():
         j, offer = later[link], offers[link]
         if j not in heirs and offer.stream not in taken:
             heirs[j] = offer

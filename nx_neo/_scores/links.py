@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from nx_neo._core.threads import bounded_blocks
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._scores._links import split_degrees
-from nx_neo._scores.blocks import row_blocks
 from nx_neo._scores.signs import is_signed, negative, positive, unsigned
 
 _NEARLY_ALL = 1 - 1e-4  # of the volume; subtracting more would lose too many digits
@@ -17,14 +17,14 @@ _NEARLY_ALL = 1 - 1e-4  # of the volume; subtracting more would lose too many di
 def links(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Floats]:
     """Return, for each entry of `members`, the node's edge weight into its community and out.
 
-    Both are added up: degree less inner links would lose a light cut to rounding.
+    Each is summed by itself. Subtracting the first from the degree would round a light cut away.
     """
     graph = A.indptr.astype(np.int64), A.indices.astype(np.int32, copy=False), A.data, A.sum(axis=1)
     offsets, nodes = members.indptr.astype(np.int64), members.indices.astype(np.int32, copy=False)
     inside, outside = np.zeros((2, members.nnz))
     scratch = np.zeros(A.shape[0], np.uint8)
-    for block in row_blocks(members @ np.diff(A.indptr)):
-        bounds = offsets[block.start : block.stop + 1]
+    for start, stop in bounded_blocks(members @ np.diff(A.indptr)):
+        bounds = offsets[start : stop + 1]
         split_degrees(*graph, bounds, nodes, scratch, inside, outside)
     return inside, outside
 

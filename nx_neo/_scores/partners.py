@@ -1,7 +1,8 @@
 """Each community's best partner in another cover. A cover is a 0/1 matrix of nodes by communities.
 
-A hub, a node in thousands of communities, makes millions of pairs meet. But where two share only
-hubs, their score depends on their hubs and sizes alone, so one community stands for all its like.
+A hub is a node in thousands of communities, so that millions of pairs of communities share it.
+If two communities share only hubs, their score depends on their hubs and their sizes alone. So of
+the communities with the same hubs and the same size, only one needs to be scored.
 """
 
 from collections.abc import Callable
@@ -11,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from scipy import sparse
 
+from nx_neo._core.threads import bounded_blocks
 from nx_neo._core.typing import Floats, Offsets
-from nx_neo._scores.blocks import row_blocks
 
 # Of the nodes that two communities share, and of their sizes.
 # It must not fall as they share more, nor rise as the second gains other nodes.
@@ -66,9 +67,9 @@ def _search(ours: _Side, theirs: _Side, score: Score) -> Partners:
     k, holders = len(ours.sizes), theirs.listed.T.tocsr()
     best = Partners(np.zeros(k), np.zeros(k, np.int64), np.zeros(k))
     most_hubs = max(np.diff(side.hubs.indptr).max(initial=0) for side in (ours, theirs))
-    for block in row_blocks(ours.listed @ np.diff(holders.indptr) * (1 + most_hubs)):
-        met = (ours.listed[block] @ holders).tocoo()
-        rows, columns, shared = met.row + block.start, met.col, met.data
+    for start, stop in bounded_blocks(ours.listed @ np.diff(holders.indptr) * (1 + most_hubs)):
+        met = (ours.listed[start:stop] @ holders).tocoo()
+        rows, columns, shared = met.row + start, met.col, met.data
         if most_hubs:
             shared = shared + ours.hubs[rows].multiply(theirs.hubs[columns]).sum(axis=1)
         scores = score(shared, ours.sizes[rows], theirs.sizes[columns])

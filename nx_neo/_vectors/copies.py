@@ -8,26 +8,23 @@ import scipy.sparse as sp
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit, Stopping
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import NEAR_COPY, Memberships
 from nx_neo._core.typing import Indices, Reals
 from nx_neo._core.warnings import warn
 from nx_neo._neo.assignment import Prices, select
 from nx_neo._neo.distances import Geometry
 from nx_neo._neo.iteration import descend
 
-_NEAR_COPY = 0.9  # a Jaccard similarity above this leaves nothing to tell two sets apart
 # Clusters that are heading for one place are parted at this. At 0.9 they end as all but copies, and
 # at 0.5 fair overlaps are barred too.
 _ALIKE = 0.7
 
 
-def near_copies(memberships: Memberships, limit: float = _NEAR_COPY) -> sp.csr_array:
+def near_copies(memberships: Memberships, limit: float = NEAR_COPY) -> sp.csr_array:
     """Return a k×k matrix with an entry for each two clusters that are nearly the same."""
-    members, sizes = memberships.matrix(), memberships.sizes
-    shared = (members.T @ members).tocoo()
-    unions = sizes[shared.row] + sizes[shared.col] - shared.data
-    alike = (shared.data > limit * unions) & (shared.row != shared.col)
-    return sp.csr_array((alike[alike], (shared.row[alike], shared.col[alike])), shared.shape)
+    met = memberships.similarities(memberships)
+    alike = (met.data > limit) & (met.row != met.col)
+    return sp.csr_array((alike[alike], (met.row[alike], met.col[alike])), met.shape)
 
 
 def warn_of_copies(memberships: Memberships, k: int, alpha: float, beta: float) -> None:

@@ -1,4 +1,4 @@
-"""How the communities of a graph are joined to each other."""
+"""The nodes and the edges that each two communities share, for pictures and exports."""
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,10 +11,10 @@ def shared_nodes(membership: sp.csr_array) -> sp.csr_array:
 
 
 def edges_between(adjacency: sp.csr_array, membership: sp.csr_array) -> sp.csr_array:
-    """Return the weight of the edges with an end in each of two communities, laid out likewise."""
+    """Return the weight of the edges with an end in each of two communities, above the diagonal."""
     members = membership.astype(np.float64)
     from_either_end = members.T @ adjacency @ members
-    # That has met an edge twice if both of its ends are in both communities.
+    # That product counts an edge twice if both of its ends are in both communities.
     shared = np.flatnonzero(np.diff(members.indptr) > 1)
     edges = adjacency[shared][:, shared].tocoo()
     holders = members[shared[edges.row]].multiply(members[shared[edges.col]])
