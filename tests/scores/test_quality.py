@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nx_neo import quality
-from nx_neo._scores import blocks as _blocks
+from nx_neo._core import threads
 
 KARATE = nx.karate_club_graph()
 TRUTH = [set(range(14)), set(range(10, 24)), set(range(20, 34))]
@@ -165,7 +165,7 @@ def test_scores_do_not_depend_on_the_size_of_blocks(monkeypatch):
         return np.hstack(on_graph + [score(TRUTH, FOUND) for score in COMPARISONS])
 
     at_once = scores()
-    monkeypatch.setattr(_blocks, "_BLOCK", 7)
+    monkeypatch.setattr(threads, "SCRATCH_ENTRIES", 7)
     assert scores() == pytest.approx(at_once)
 
 
