@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nx_neo import Cover, match_communities, quality, track_communities
-from nx_neo._input import matrices
+from nx_neo._core import threads
 from nx_neo._scores import partners
 
 covers = st.lists(st.sets(st.integers(0, 11)), max_size=6)
@@ -56,7 +56,7 @@ def test_matches_follow_their_definition(kind, data, threshold, block):
         for side in (0, 1)
     }
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(matrices, "_BLOCK", block)
+        patch.setattr(threads, "SCRATCH_ENTRIES", block)
         assert match_communities(before, after, threshold=threshold) == sorted(best)
 
 

@@ -94,5 +94,7 @@ def test_ctrl_c_among_threads_ends_them_in_every_phase(large, given, monkeypatch
             found = neo_communities(large, *given, seed=0, n_jobs=2)
         except KeyboardInterrupt:
             assert set(threading.enumerate()) == threads
-    assert set(stopped) >= ({"start", "iterate", "refine"} if given else {"search", "sample"})
+    assert set(stopped) >= (
+        {"start", "iterate", "refine"} if given else {"search", "start", "iterate"}
+    )
     assert found == expected
