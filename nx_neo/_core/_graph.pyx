@@ -8,16 +8,17 @@ import numpy as np
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
 
-def contract_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32_t stop):
+def contract_rows(
+    graph, cover, const int64_t[::1] entries, bint is_partition, int32_t start, int32_t stop
+):
     """Return the row lengths, columns and weights of a block of the graph of the communities.
 
     A node's communities share its edges evenly. `entries` adds up the row lengths of the members,
-    community by community.
+    community by community. `is_partition` promises that each node is in exactly one community.
     """
     cdef const int64_t[::1] indptr = graph.indptr, rows = cover.indptr, offsets
     cdef const int32_t[::1] indices = graph.indices, held = cover.clusters, members
     offsets, members = cover.by_cluster
-    cdef bint is_partition = cover.is_partition
     cdef const int32_t[:, ::1] short_rows = None if is_partition else cover.short_rows
     cdef const double[::1] weights = graph.edge_weight
     cdef int64_t[::1] lengths = np.empty(stop - start, np.int64)
@@ -61,7 +62,7 @@ def contract_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32
 def induced_rows(graph, cover, const int64_t[::1] entries, int32_t start, int32_t stop):
     """Return the row lengths, columns and weights of the subgraphs of a block of communities.
 
-    The arguments are those of `contract_rows`. Nodes are numbered in `cover.by_cluster` order.
+    `entries` is as in `contract_rows`. Nodes are numbered in `cover.by_cluster` order.
     """
     cdef const int64_t[::1] indptr = graph.indptr, offsets
     cdef const int32_t[::1] indices = graph.indices, members

@@ -99,7 +99,7 @@ class Graph:
         """Return the communities' subgraphs side by side. Nodes are in `cover.by_cluster` order."""
         entries = self._entries(cover)
         task = partial(induced_rows, self, cover, entries)
-        return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
+        return self.from_csr(*_joined(workers.map(task, workers.few_blocks(entries))))
 
     def each_induced(self, cover: Memberships, workers: Workers) -> Iterator[tuple[Indices, Self]]:
         """Yield the members and the subgraph of each community."""
@@ -122,8 +122,8 @@ class Graph:
     def quotient(self, cover: Memberships, workers: Workers) -> Self:
         """Return the graph of the communities. A node's communities share its edges evenly."""
         entries = self._entries(cover)
-        task = partial(contract_rows, self, cover, entries)
-        return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
+        task = partial(contract_rows, self, cover, entries, False)
+        return self.from_csr(*_joined(workers.map(task, workers.few_blocks(entries))))
 
     def of_communities(self, cover: Memberships, workers: Workers) -> Self:
         """Return the `quotient`, with each outlier counted in the community that is nearest to it.
@@ -174,12 +174,8 @@ class Graph:
     def _entries(self, cover: Memberships) -> Offsets:
         """Add up the row lengths of the members, community by community."""
         offsets, members = cover.by_cluster
-        return np.concatenate([[0], np.cumsum(np.diff(self.indptr)[members])])[offsets]
-
-    @classmethod
-    def _from_blocks(cls, blocks: list[tuple[Offsets, Indices, Floats]]) -> Self:
-        lengths, indices, weights = map(np.concatenate, zip(*blocks, strict=True))
-        return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, weights)
+        lengths = self.indptr[1:] - self.indptr[:-1]
+        return np.concatenate([[0], lengths[members].cumsum()])[offsets]
 
     def components(self) -> tuple[Indices, int]:
         """Return each node's connected component, and their number."""
@@ -242,9 +238,12 @@ class Graph:
 
     def contract(self, labels: Indices, count: int, workers: Workers) -> Self:
         """Return the graph whose nodes are the `count` groups that `labels` names."""
-        groups = self.quotient(Memberships.partition(labels, count), workers)
+        groups = Memberships.partition(labels, count)
+        entries = self._entries(groups)
+        task = partial(contract_rows, self, groups, entries, True)
+        csr = _joined(workers.map(task, workers.few_blocks(entries)))
         degree, sizes = sum_by(labels, self.degree, count), sum_by(labels, self.sizes, count)
-        return replace(groups, degree=degree, sizes=sizes)
+        return type(self)(*csr, sum_rows(*csr)[1], degree, sizes)
 
 
 def renumber(labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:
@@ -258,3 +257,11 @@ def of_groups(labels: Indices, values: NDArray[Value], count: int) -> NDArray[Va
     common = np.zeros(count, values.dtype)
     common[labels] = values
     return common
+
+
+def _joined(blocks: list[tuple[Offsets, Indices, Floats]]) -> tuple[Offsets, Indices, Floats]:
+    """Turn the row lengths, columns and weights of blocks of rows into the arrays of one matrix."""
+    lengths, indices, weights = map(np.concatenate, zip(*blocks, strict=True))
+    indptr = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=indptr[1:])
+    return indptr, indices, weights

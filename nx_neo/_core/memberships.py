@@ -116,11 +116,6 @@ class Memberships:
         return self.indptr[1:] - self.indptr[:-1]
 
     @cached_property
-    def is_partition(self) -> bool:
-        """Whether each point is in exactly one cluster."""
-        return self.total == self.n and bool(self.counts.all())
-
-    @cached_property
     def sizes(self) -> Offsets:
         """The number of points of each cluster."""
         return sum_by(self.clusters, None, self.k).astype(np.int64)
