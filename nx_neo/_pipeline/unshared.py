@@ -26,7 +26,7 @@ def within_alpha(job: Job, found: SoftCover) -> SoftCover:
         return found
     links = cut_kernel(job.graph, job.workers).links(cover, cover)
     homes = cover.subset(cover.best(found.probability[found.chosen] * links))
-    homes = homes.subset(~job.backbone.strays(homes, job.workers))
+    homes = homes.subset(~job.backbone.cut_off(homes, job.workers))
     # A community that consists mostly of other communities' members goes, if k is free.
     kept = homes.sizes >= np.maximum(cover.sizes / 2, np.minimum(cover.sizes, MIN_SIZE))
     if request.k is None and np.count_nonzero(kept) >= request.k_range()[0]:
