@@ -16,7 +16,7 @@ found = nx_neo.neo_cover(G, seed=0)
 print(f"with nothing given: k={len(found)}, alpha={found.alpha:.2f}, beta={found.beta:.2f}")
 
 first, second = nx_neo.neo_communities(G, k=2, alpha=0.2, beta=0, weight=None, seed=0)
-print("with k=2, alpha=0.2 and beta=0:")
+print("now given: k=2, alpha=0.20, beta=0.00")
 print("community 0:", sorted(first))
 print("community 1:", sorted(second))
 print("in both:", sorted(first & second))

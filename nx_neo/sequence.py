@@ -47,8 +47,8 @@ def neo_sequence(
         As for `neo_cover`.
     **options
         Other arguments of `neo_cover`, for every graph. Communities given as `init` are for the
-        first. With `resolution`, `min_size` or `max_size`, or with `alpha` and `beta` but no `k`,
-        each cover is found afresh from the remembered edges.
+        first. With `resolution`, or with `alpha` and `beta` but no `k`, each cover is found afresh
+        from the remembered edges.
 
     Returns
     -------
@@ -101,11 +101,8 @@ def neo_sequence(
 
 def _allows_warm_start(options: dict[str, Any]) -> bool:
     """Tell whether `neo_cover` would take `init` with these options, and leave a free k free."""
-    k, alpha, beta, min_size = (
-        not is_auto(options.get(name, "auto")) for name in ("k", "alpha", "beta", "min_size")
-    )
-    sets_scale = options.get("resolution", 1) != 1 or min_size or options.get("max_size")
-    return k or not (sets_scale or (alpha and beta))
+    k, alpha, beta = (not is_auto(options.get(name, "auto")) for name in ("k", "alpha", "beta"))
+    return k or not (options.get("resolution", 1) != 1 or (alpha and beta))
 
 
 class _Past:
