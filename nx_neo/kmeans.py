@@ -1,16 +1,15 @@
 """Overlapping clusters and outliers in vector data, with any kernel."""
 
-from functools import cache
 from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
 
 from nx_neo._core.budget import Budget
-from nx_neo._core.memberships import Memberships
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers, single_threaded_blas
 from nx_neo._core.typing import Seed
+from nx_neo._core.zero_weight import set_aside
 from nx_neo._input.arguments import (
     Request,
     check_stopping,
@@ -23,8 +22,8 @@ from nx_neo._input.rows import Kernel, check_clusters, read_init, read_rows
 from nx_neo._input.seed import generator
 from nx_neo._result.record import Record
 from nx_neo._vectors.copies import near_copies, refine_apart, warn_of_copies
-from nx_neo._vectors.estimates import estimate
-from nx_neo._vectors.pilot import Pilot, run_pilot
+from nx_neo._vectors.estimates import estimate, run_pilot
+from nx_neo._vectors.outliers import DEVIATIONS
 from nx_neo._vectors.relaxing import relax
 from nx_neo._vectors.search import MAX_ITER, TOL, best_start, refine
 from nx_neo._vectors.space import embed
@@ -62,8 +61,9 @@ def neo_kmeans(
         stays sparse, and float32 vectors stay float32. The result names rows by position.
     k : int or "auto"
         The number of clusters, from 1 to n. ``"auto"`` takes it from `init` if that is a start.
-        Otherwise it counts the groups with a gap or a valley between them, in up to 4,096 rows:
-        1 for a single blob, and too few where clusters blend. A repeated row is no group.
+        Otherwise it counts the parts of the rows' neighbour graph that have a valley in the density
+        between them: 1 for a single blob, and too few where clusters blend. Weights and repeated
+        rows show where the peaks are, but one heavy row is no cluster.
     alpha : float or "auto"
         The overlap, from −beta to k − 1. ``alpha = -beta`` means outliers and no overlap. With
         ``alpha = 0`` and ``beta > 0``, each outlier frees a membership for an overlap. ``"auto"``
@@ -72,7 +72,8 @@ def neo_kmeans(
     beta : float or "auto"
         The greatest share of outliers, from 0 to below 1. ``"auto"`` is 0 when `alpha` is 0. Far
         rows within this share get no cluster of their own, unless they form a group that is large
-        or that `k` has room for.
+        or that `k` has room for. With ``"auto"``, the outliers are the farthest rows, whatever they
+        weigh.
     sample_weight : array-like of shape (n,), optional
         Non-negative weights. The budgets count rows, not weight. Rows of weight 0 move no mean:
         they are the first outliers, and beyond that join their nearest cluster.
@@ -97,7 +98,7 @@ def neo_kmeans(
         The most steps of each run. Reaching it sets `Cover.converged` to False.
     tol : float
         A run stops when a step lowers the objective by less than this share of it.
-    seed : int, random.Random, NumPy RandomState or Generator, optional
+    seed : int, random.Random, NumPy RandomState, Generator or SeedSequence, optional
         The same seed gives the same clusters, for any `n_jobs`.
     n_jobs : int or None
         The number of threads: −1 is all usable CPUs, and None is one.
@@ -156,31 +157,32 @@ def neo_kmeans(
     surveying, estimating, searching = rng.spawn(3)
     with single_threaded_blas(), Workers(threads) as workers, Progress(progress, 3 + lrsdp) as bar:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
-        geometry = space.geometry
         with bar.phase("survey"):
-            found = Survey(request.k_range()[0], np.empty(0, np.int32), Memberships.empty())
-            if given is None or request.needs_estimate:
+            found = Survey.empty()
+            # The papers' method uses the survey only to keep its seeds off the outliers.
+            if request.needs_estimate or (given is None and (request.beta or not by_objective)):
                 found = survey(space.surveyed, request.k, surveying)
-            k = int(np.clip(found.k, *request.k_range()))
-            groups = None if by_objective or trials else found.start(k)
-
-        @cache
-        def pilot() -> Pilot:
-            start = space.start_from(given, k) or groups
-            return run_pilot(geometry, k, found.strays, start, trials, max_iter, estimating)
-
+            k = int(np.clip(found.groups.k, *request.k_range()))
+            start = space.start_from(given, k)
+            start = start or (None if by_objective or trials else found.start(k))
+            strays = found.strays
         with bar.phase("estimate"):
-            overlaps, outliers, strays = 0, 0, found.strays
+            overlaps, far = 0, np.zeros(0, bool)
             if request.needs_estimate:
-                (overlaps, outliers), strays = estimate(geometry, pilot().partition), pilot().strays
-            alpha, beta = request.complete(k, overlaps, outliers + space.n_zero_weight)
-            budget = Budget.of(rows.n, k, alpha, beta).without(space.n_zero_weight)
+                pilot = run_pilot(space.geometry, k, strays, start, trials, max_iter, estimating)
+                overlaps, far = estimate(space.geometry, pilot)
+            alpha, beta = request.complete(k, overlaps, int(far.sum()) + space.n_zero_weight)
+            whole = Budget.of(rows.n, k, alpha, beta)
+            if request.beta is None and space.must_set_aside(far, whole):
+                space, start = space.without(far), set_aside(pilot.memberships, far)
+                strays = strays[:0]
+            geometry, budget = space.geometry, whole.without(space.n_zero_weight)
         with bar.phase("iterate"):
-            start = space.start_from(given, budget.k) or groups
-            start = start or best_start(geometry, budget, strays, trials, max_iter, searching)
-            fit = refine(geometry, start, budget, stopping)
+            first = start or best_start(geometry, budget, strays, trials, max_iter, searching)
+            fit = refine(geometry, first, budget, stopping)
             if not by_objective and near_copies(fit.state.memberships).nnz:
-                fit = refine_apart(geometry, pilot().partition, budget, stopping)
+                pilot = run_pilot(geometry, k, strays, start, trials, max_iter, estimating)
+                fit = refine_apart(geometry, pilot, budget, stopping)
         if lrsdp:
             with bar.phase("relax"):
                 if rounded := relax(geometry, fit.state, budget, searching):
@@ -233,8 +235,8 @@ def estimate_alpha_beta(
     beta_threshold : float
         A row is an outlier if its distance to its own mean is more than this many standard
         deviations above the average. The papers use 6, and also 3. ``"spread"`` and ``"share"``
-        apply just this rule. ``"between"`` also finds the far rows that defeat it, by taking a
-        centre or by inflating the deviation.
+        apply just this rule. ``"between"`` applies it to each cluster at its own width, and
+        also finds the far rows that would take a centre or inflate the deviation.
     sample_weight, kernel, gamma, seed, n_jobs
         As for `neo_kmeans`. Weights move the means, but each row is counted once, and rows of
         weight 0 count as outliers.
@@ -267,14 +269,11 @@ def estimate_alpha_beta(
     check_clusters(rows, k, estimating=strategy == "between")
     with single_threaded_blas(), Workers(threads) as workers:
         space = embed(rows.X, rows.sample_weight, rows.kernel, rows.gamma, workers)
-        strays, groups = None, None
+        found = Survey.empty()
         if strategy == "between":
-            found = survey(space.surveyed, k, surveying, beta_threshold)
-            strays, groups = found.strays, found.start(k)
+            found = survey(space.surveyed, k, surveying, max(beta_threshold, DEVIATIONS))
         pilot = run_pilot(
-            space.geometry, k, strays, groups, None, MAX_ITER, estimating, beta_threshold
+            space.geometry, k, found.strays, found.start(k), None, MAX_ITER, estimating
         )
-        overlaps, outliers = estimate(
-            space.geometry, pilot.partition, strategy, alpha_threshold, beta_threshold
-        )
-    return request.complete(k, overlaps, outliers + space.n_zero_weight)
+        overlaps, far = estimate(space.geometry, pilot, strategy, alpha_threshold, beta_threshold)
+    return request.complete(k, overlaps, int(far.sum()) + space.n_zero_weight)

@@ -1,4 +1,4 @@
-"""The one graph type."""
+"""The one graph type. An entry is one end of an edge: a place in `indices` and `edge_weight`."""
 
 import math
 from collections.abc import Iterator
@@ -11,14 +11,14 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from nx_neo._core._graph import contract_rows, contract_shared_rows, induced_rows, sum_rows
-from nx_neo._core._links import fill_pieces, first_of_components, spread_labels, sum_links
+from nx_neo._core._graph import contract_rows, induced_rows, sum_rows
+from nx_neo._core._links import fill_pieces, spread_labels, sum_links
 from nx_neo._core._memberships import list_points
 from nx_neo._core.memberships import Memberships, sum_by
-from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
+from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 
-_RUNS = 2048
+_RUNS = 2048  # `shuffled` permutes about this many runs of consecutive nodes
 Value = TypeVar("Value", bound=np.generic)
 
 
@@ -71,7 +71,10 @@ class Graph:
 
     def matrix(self) -> sp.csr_array:
         """Return a SciPy array over the same memory."""
-        return _csr_array(self.indptr, self.indices, self.edge_weight)
+        # SciPy wants one index type, and narrowing the offsets is the cheap way to get it.
+        narrow = len(self.indices) <= np.iinfo(np.int32).max
+        indptr = self.indptr.astype(np.int32) if narrow else self.indptr
+        return sp.csr_array((self.edge_weight, self.indices, indptr), shape=(self.n, self.n))
 
     def by_entry(self, values: NDArray[Value]) -> NDArray[Value]:
         """Repeat each node's value for every entry of its row."""
@@ -95,8 +98,8 @@ class Graph:
     def induced(self, cover: Memberships, workers: Workers) -> Self:
         """Return the communities' subgraphs side by side. Nodes are in `cover.by_cluster` order."""
         entries = self._entries(cover)
-        task = partial(induced_rows, self, *cover.by_cluster, entries)
-        return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
+        task = partial(induced_rows, self, cover, entries)
+        return self.from_csr(*_joined(workers.map(task, workers.few_blocks(entries))))
 
     def each_induced(self, cover: Memberships, workers: Workers) -> Iterator[tuple[Indices, Self]]:
         """Yield the members and the subgraph of each community."""
@@ -107,14 +110,9 @@ class Graph:
         whole = self.induced(cover, workers)
         for start, stop in pairwise(offsets.tolist()):
             rows = slice(whole.indptr[start], whole.indptr[stop])
-            indptr, indices = (
-                whole.indptr[start : stop + 1] - rows.start,
-                whole.indices[rows] - start,
-            )
-            yield (
-                members[start:stop],
-                self.from_csr(indptr, indices, whole.edge_weight[rows]),
-            )
+            indptr, indices = whole.indptr[start : stop + 1], whole.indices[rows]
+            subgraph = self.from_csr(indptr - rows.start, indices - start, whole.edge_weight[rows])
+            yield members[start:stop], subgraph
 
     def among(self, nodes: Mask, workers: Workers) -> Self:
         """Return the subgraph of the marked nodes."""
@@ -122,15 +120,16 @@ class Graph:
         return replace(subgraph, sizes=self.sizes[nodes])
 
     def quotient(self, cover: Memberships, workers: Workers) -> Self:
-        """Return the graph of the communities. Those of a node share its edges evenly."""
-        entries, _ = self._entries(cover), cover.digest
-        task = partial(contract_shared_rows, self, cover, entries)
-        return self._from_blocks(workers.map(task, workers.few_blocks(entries)))
+        """Return the graph of the communities. A node's communities share its edges evenly."""
+        entries = self._entries(cover)
+        task = partial(contract_rows, self, cover, entries, False)
+        return self.from_csr(*_joined(workers.map(task, workers.few_blocks(entries))))
 
     def of_communities(self, cover: Memberships, workers: Workers) -> Self:
         """Return the `quotient`, with each outlier counted in the community that is nearest to it.
 
-        Outliers may be all that links two communities. No degree is 0.
+        Without that, two communities that are linked only through outliers would seem unlinked.
+        Degrees are kept above 0, so that callers can divide by them.
         """
         cover = self.with_outliers(cover)
         quotient = self.quotient(cover, workers)
@@ -149,10 +148,10 @@ class Graph:
         workers.map(task, workers.few_blocks(self._entries(cover)))
         return first
 
-    def strays(self, cover: Memberships, workers: Workers) -> Mask:
+    def cut_off(self, cover: Memberships, workers: Workers) -> Mask:
         """Mark the pairs outside the largest connected piece of their community."""
         piece, largest = self.pieces(cover, workers), np.zeros(cover.k, np.int64)
-        rank = np.bincount(piece)[piece] << 32 | piece
+        rank = np.bincount(piece)[piece] << 32 | piece  # by size, and among equals by number
         np.maximum.at(largest, cover.clusters, rank)
         return np.asarray(rank < largest[cover.clusters])
 
@@ -175,16 +174,15 @@ class Graph:
     def _entries(self, cover: Memberships) -> Offsets:
         """Add up the row lengths of the members, community by community."""
         offsets, members = cover.by_cluster
-        return np.concatenate([[0], np.cumsum(np.diff(self.indptr)[members])])[offsets]
-
-    @classmethod
-    def _from_blocks(cls, blocks: list[tuple[Offsets, Indices, Floats]]) -> Self:
-        lengths, indices, weights = map(np.concatenate, zip(*blocks, strict=True))
-        return cls.from_csr(np.concatenate([[0], np.cumsum(lengths)]), indices, weights)
+        lengths = self.indptr[1:] - self.indptr[:-1]
+        return np.concatenate([[0], lengths[members].cumsum()])[offsets]
 
     def components(self) -> tuple[Indices, int]:
         """Return each node's connected component, and their number."""
-        return renumber(first_of_components(self))
+        everyone = Memberships.partition(np.zeros(self.n, np.int32), 1)
+        first = np.empty(self.n, np.int32)
+        fill_pieces(self, everyone, first, 0, 1)
+        return renumber(first)
 
     def without_isolated(self) -> Self:
         """Return the graph of the nodes whose degree is not 0, in their order."""
@@ -201,14 +199,18 @@ class Graph:
         )
 
     def without_unit(self) -> Self:
-        """Rescale so that weights of 0.1, 0.2 and 0.3 act as 1, 2 and 3 do, ties included."""
+        """Rescale so that weights of 0.1, 0.2 and 0.3 act as 1, 2 and 3 do, ties included.
+
+        The least weight becomes a power of two, and the others are rounded to 49 binary digits.
+        """
         least = (abs(self.edge_weight) if self.signed else self.edge_weight).min(initial=2)
         unit = 2 * math.frexp(least)[0]
         if unit == 1:
             return self
         bits = (self.edge_weight / unit).view(np.int64)
+        # The last four bits hold only rounding errors, so round to the nearest multiple of 16.
         bits += 8
-        bits &= ~15  # the last four bits are rounding errors
+        bits &= ~15
         return self.from_csr(self.indptr, self.indices, bits.view(np.float64))
 
     def for_cut(self) -> Self:
@@ -225,7 +227,10 @@ class Graph:
         return replace(self.from_matrix(matrix), degree=self.degree)
 
     def shuffled(self, rng: np.random.Generator) -> Offsets:
-        """Return the nodes in random order; on a large level in short runs, which caches like."""
+        """Return the nodes in random order.
+
+        On a large graph, short runs of consecutive nodes stay together, which saves cache misses.
+        """
         run = max(self.n // _RUNS, 1)
         starts = run * rng.permutation(-(-self.n // run))
         order = (starts[:, None] + np.arange(run, dtype=np.int64)).ravel()
@@ -233,22 +238,12 @@ class Graph:
 
     def contract(self, labels: Indices, count: int, workers: Workers) -> Self:
         """Return the graph whose nodes are the `count` groups that `labels` names."""
-        one_each = np.arange(self.n + 1, dtype=np.int64)
-        groups = Memberships(one_each, labels, count)
+        groups = Memberships.partition(labels, count)
         entries = self._entries(groups)
-        parts = workers.map(
-            partial(contract_rows, self, labels, *groups.by_cluster, entries),
-            sparse_blocks(entries, BLOCK_WORK + count),
-        )
-        lengths, indices, weights, loops = map(np.concatenate, zip(*parts, strict=True))
-        return type(self)(
-            np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]),
-            indices,
-            weights,
-            loops,
-            sum_by(labels, self.degree, count),
-            sum_by(labels, self.sizes, count),
-        )
+        task = partial(contract_rows, self, groups, entries, True)
+        csr = _joined(workers.map(task, workers.few_blocks(entries)))
+        degree, sizes = sum_by(labels, self.degree, count), sum_by(labels, self.sizes, count)
+        return type(self)(*csr, sum_rows(*csr)[1], degree, sizes)
 
 
 def renumber(labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:
@@ -264,7 +259,9 @@ def of_groups(labels: Indices, values: NDArray[Value], count: int) -> NDArray[Va
     return common
 
 
-def _csr_array(indptr: Offsets, indices: Indices, values: Floats) -> sp.csr_array:
-    # SciPy wants one index type, and narrowing the offsets is the cheap way to get it.
-    offsets = indptr.astype(np.int32) if len(values) <= np.iinfo(np.int32).max else indptr
-    return sp.csr_array((values, indices, offsets), shape=(len(indptr) - 1,) * 2)
+def _joined(blocks: list[tuple[Offsets, Indices, Floats]]) -> tuple[Offsets, Indices, Floats]:
+    """Turn the row lengths, columns and weights of blocks of rows into the arrays of one matrix."""
+    lengths, indices, weights = map(np.concatenate, zip(*blocks, strict=True))
+    indptr = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=indptr[1:])
+    return indptr, indices, weights
