@@ -65,7 +65,8 @@ def test_notebook_on_a_social_graph():
     study = notebook("study")
     counts = dict(nx.read_gexf("les_miserables.gexf").nodes(data="community_count"))
     cover, zoomed = study.cover, study.zoomed.get_legend().get_texts()[0].get_text()
-    assert sum(counts.values()) == cover.membership.nnz > len(counts)
+    assert sum(counts.values()) == cover.membership.nnz
+    assert counts["Valjean"] > 1
     assert study.again == cover
     assert study.bridges.index[0] == "Valjean"
     assert zoomed.endswith(f"({len(cover[study.students])})")
