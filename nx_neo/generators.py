@@ -62,7 +62,7 @@ def planted_cover_graph(
     average_degree : float, default 10
         At least 0. The graph gets fewer edges if it or its communities are too small to hold
         them.
-    seed : int, random.Random, numpy.random.RandomState or Generator, optional
+    seed : int, random.Random, NumPy RandomState, Generator or SeedSequence, optional
         The source of randomness.
 
     Returns

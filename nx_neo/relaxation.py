@@ -221,7 +221,7 @@ def solve_lrsdp(
         The most updates of the Lagrange multipliers.
     tol : float
         The `Relaxation.infeasibility` to reach.
-    seed : int, random.Random, NumPy RandomState or Generator, optional
+    seed : int, random.Random, NumPy RandomState, Generator or SeedSequence, optional
         For the default start.
 
     Returns
