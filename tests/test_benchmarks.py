@@ -22,6 +22,8 @@ import nx_neo
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="timing.py needs fork")
+# Libraries that other tests import leave idle threads behind, and the forked jobs use none of them.
+pytestmark = pytest.mark.filterwarnings("ignore:This process .* multi-threaded:DeprecationWarning")
 
 
 def needs(*packages):

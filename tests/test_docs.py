@@ -58,7 +58,7 @@ def test_docstring_example(test):
 
 def test_every_public_name_has_an_example_and_a_place_in_the_reference():
     names = {*nx_neo.__all__, "NEOKMeans"}
-    assert set(re.findall(r":: nx_neo\.(\w+)", read(ROOT / "docs/api.md"))) == names
+    assert set(re.findall(r":: nx_neo\.(\w+)\b(?!\.)", read(ROOT / "docs/api.md"))) == names
     with_example = {test.name.rpartition(".")[2] for test in DOCTESTS}
     assert {*names, *nx_neo.quality.__all__} - with_example == {"quality"}
 

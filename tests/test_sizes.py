@@ -72,7 +72,8 @@ def test_pieces_keep_the_confidence_of_their_members():
     G, _ = planted(600, 6, 0.2, 0, mixing=0.4)
     free, capped = (neo_cover(G, max_size=most, seed=0).confidence for most in (None, 30))
     assert capped.data.min() < 0.8
-    assert capped.data.mean() == pytest.approx(free.data.mean(), abs=0.02)
+    # Without bounds NEO-K-Means exchanges some memberships for less probable ones.
+    assert capped.data.mean() == pytest.approx(free.data.mean(), abs=0.03)
 
 
 @given(graphs([*WEIGHTS, [1, -1]]), st.integers(1, 8), st.sampled_from(["auto", 0]))

@@ -48,7 +48,7 @@ cdef class _Walk:
         self.waiting -= 1
         self.visits_left -= 1
         self.queued[node] = False
-        if self.waiting:
+        if self.waiting and self.indices.shape[0]:
             prefetch(&self.indices[0] + self.indptr[self.queue[self.head]])
             prefetch(&self.weights[0] + self.indptr[self.queue[self.head]])
         self.work += 1 + self.indptr[node + 1] - self.indptr[node]
@@ -61,7 +61,8 @@ cdef class _Walk:
     cdef inline SparseAccumulator links_of(self, int32_t node) noexcept nogil:
         cdef SparseAccumulator accumulator = self.accumulator
         cdef int64_t entry, start = self.indptr[node], stop = self.indptr[node + 1]
-        prefetch_row(&self.labels[0], 4, &self.indices[0], start, stop)
+        if start < stop:
+            prefetch_row(&self.labels[0], 4, &self.indices[0], start, stop)
         for entry in range(start, stop):
             add(&accumulator, self.labels[self.indices[entry]], self.weights[entry])
         return accumulator

@@ -103,12 +103,13 @@ def _has_rival_bottleneck(levels: Levels, labels: Indices, parts: Graph) -> bool
     """Tell whether a group of some level could as well be a part as the smallest part is.
 
     Such a group is at most half of its own part. Its border is nearly as light as the heaviest
-    bottleneck, and its volume nearly as large as the smallest part's.
+    bottleneck, both in itself and as a share of its volume, when that bottleneck is taken as a
+    share of the smallest part's volume.
     """
     border = limits.BOTTLENECK_GAP * _borders(parts, levels[0][0])[-1]
-    volume = parts.degree.min() / limits.BOTTLENECK_GAP
+    share = border / parts.degree.min()
     for level, to_coarser in levels:
-        thin = (level.degree - level.loops <= border) & (level.degree >= volume)
+        thin = level.degree - level.loops <= np.minimum(border, share * level.degree)
         if (thin & (2 * level.degree <= parts.degree[labels])).any():
             return True
         labels = of_groups(to_coarser, labels, int(to_coarser.max()) + 1)
