@@ -9,16 +9,15 @@ import scipy.sparse as sp
 
 from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.memberships import Memberships, distinct, pack, sum_by
-from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._neo.distances import Geometry
-from nx_neo._tree.default import typical_partition
-from nx_neo._vectors.neighbours import nearest_neighbours
-from nx_neo._vectors.outliers import FEWEST, Fences
+from nx_neo._tree.default import branch_values, most_valuable
+from nx_neo._tree.tree import Tree
+from nx_neo._vectors.neighbours import NEIGHBOURS, nearest_neighbours
+from nx_neo._vectors.outliers import FEWEST, Fences, is_large
 from nx_neo._vectors.sample import reweighted, to_means_of
-from nx_neo._vectors.valleys import significant, valley_depths
+from nx_neo._vectors.valleys import neck_depths, significant, valley_depths
 
-_NEIGHBOURS = 15  # of each row; with 10, mean F1 on generated mixtures is within 0.01
 # The standard errors of a valley at a cut that the tree did not choose. At 2.3, one set of small
 # blobs in ten gets a cluster too many; at 4, types of cell are united.
 _PLAIN = 3
@@ -27,34 +26,52 @@ _ROUNDS = 8  # of the neighbour search, which is then exact up to 4,096 rows
 
 
 def find_modes(
-    geometry: Geometry[Any], weights: Floats, deviations: float, rng: np.random.Generator
+    geometry: Geometry[Any],
+    weights: Floats,
+    k: int | None,
+    deviations: float,
+    rng: np.random.Generator,
 ) -> Fences:
     """Cluster distinct rows, so that a valley parts each cluster from its nearest one.
 
     The rows of `geometry` have weight 1, and each stands for so much of `weights`. Far rows are in
-    no cluster.
+    no cluster. A given `k` only shortens the search.
     """
     n = len(weights)
     if n <= FEWEST:
         everything = Memberships.from_labels(np.zeros(n, np.int32), 1)
         return Fences.around(geometry, everything, deviations)
-    neighbours, distances = nearest_neighbours(geometry, min(_NEIGHBOURS, n // 2), _ROUNDS, rng)
+    neighbours, distances = nearest_neighbours(geometry, min(NEIGHBOURS, n // 2), _ROUNDS, rng)
     evidence = _Evidence.of(weights, neighbours, distances)
     graph = _neighbour_graph(neighbours, distances, evidence.mass)
+    reach = distances[:, -1]
+    evenness = np.mean(distances[:, :-1].mean(axis=1) / np.where(reach > 0, reach, np.inf))
 
     def grown(parts: Memberships) -> Fences:
         return Fences.grown(geometry, parts, distances[:, FEWEST - 2], deviations)
 
-    parts, branch = _first_parts(graph, grown, rng, geometry.workers)
+    # If the graph falls into the k pieces that were asked for, there is nothing left to find.
+    component, workers = graph.components()[0], geometry.workers
+    if k and component.max() + 1 == k and is_large(np.bincount(component), n, k).all():
+        fences = grown(Memberships.from_labels(component, k))
+        if fences.state.memberships.total == n:
+            return fences
+
+    parts, branch = _first_parts(graph, Tree.of_parts(graph, component, rng, workers), grown)
+    linked = graph.contract(parts.clusters, parts.k, workers)
     while True:
         # A far row would drag its part's mean away, so only the rows within the fences are tested.
         fences = grown(parts)
-        pairs, density = _linked_pairs(graph, parts, geometry.workers)
-        tested = _first_choices(pairs, density).any(axis=1)
-        pairs, density = pairs[tested], density[tested]
+        pairs, density = _linked_pairs(linked)
+        choices = _first_choices(pairs, density)
+        tested = choices.any(axis=1)
+        pairs, density, choices = pairs[tested], density[tested], choices[tested]
         if not len(pairs):
             return fences
-        depths = evidence.depths(geometry, fences.state.memberships, pairs)
+        depths, facing = evidence.valleys(geometry, fences.state.memberships, pairs, choices)
+        # A neck adds to the evidence of a valley, by Stouffer's method.
+        necks = neck_depths(graph, parts, facing, pairs, evenness, workers)
+        depths = np.maximum(depths, (depths + necks) / np.sqrt(2))
         # A cut that the tree did not choose needs a plain valley.
         alike, chosen = depths < _PLAIN, branch[pairs[:, 0]] != branch[pairs[:, 1]]
         alike[chosen] = ~significant(depths[chosen])
@@ -64,7 +81,9 @@ def find_modes(
         union = np.arange(parts.k)
         union[pairs[:, 1]] = pairs[:, 0]
         branch = branch[np.unique(union)]
-        parts = Memberships.from_labels(*renumber(union[parts.clusters]))
+        labels, count = renumber(union)
+        parts = Memberships.from_labels(labels[parts.clusters], count)
+        linked = linked.contract(labels, count, workers)
 
 
 def _neighbour_graph(neighbours: Indices, distances: Floats, mass: Floats) -> Graph:
@@ -87,16 +106,15 @@ def _neighbour_graph(neighbours: Indices, distances: Floats, mass: Floats) -> Gr
 
 
 def _first_parts(
-    graph: Graph, grown: Callable[[Memberships], Fences], rng: np.random.Generator, workers: Workers
+    graph: Graph, tree: Tree, grown: Callable[[Memberships], Fences]
 ) -> tuple[Memberships, Indices]:
     """Return small parts of the graph, and the branch of the tree's default that holds each.
 
     Parts are only ever united, and the default takes related types of cell for one. So its
     branches are also cut along the borders of Louvain's communities.
     """
-    tree, default = typical_partition(graph, graph.components()[0], rng, workers)
-    louvain = tree.louvain_partition()
-    parts = _common_parts(default, louvain)
+    default = tree.partition(most_valuable(tree, branch_values(tree), graph))
+    parts = _common_parts(default, tree.louvain_partition())
     # The tree can unite a tiny cluster with a huge one. So where most of a tip lies beyond the
     # fence of its part, those rows become a part of their own.
     far = grown(parts).state.memberships.counts == 0
@@ -111,12 +129,11 @@ def _common_parts(first: Indices, second: Indices) -> Memberships:
     return Memberships.from_labels(labels, len(names))
 
 
-def _linked_pairs(graph: Graph, parts: Memberships, workers: Workers) -> tuple[Indices, Floats]:
+def _linked_pairs(parts: Graph) -> tuple[Indices, Floats]:
     """Return the m×2 pairs of linked parts, and their links over the product of their volumes."""
-    contracted = graph.contract(parts.clusters, parts.k, workers)
-    links = sp.triu(contracted.matrix(), 1, format="coo")
+    links = sp.triu(parts.matrix(), 1, format="coo")
     pairs = np.column_stack([links.row, links.col])
-    return pairs, links.data / contracted.degree[pairs].prod(axis=1)
+    return pairs, links.data / parts.degree[pairs].prod(axis=1)
 
 
 def _first_choices(pairs: Indices, density: Floats) -> Mask:
@@ -156,8 +173,13 @@ class _Evidence:
         roughness = (1 - smooth) * np.abs(mass[:, None] - beside).min(axis=1)
         return cls(mass, mass * np.maximum(roughness, mass.min()), step)
 
-    def depths(self, geometry: Geometry[Any], parts: Memberships, pairs: Indices) -> Floats:
-        """Return the depth of the valley between each pair of parts, on the line of their means."""
+    def valleys(
+        self, geometry: Geometry[Any], parts: Memberships, pairs: Indices, choices: Mask
+    ) -> tuple[Floats, Mask]:
+        """Return the depth of the valley between each pair of parts, on the line of their means.
+
+        Also mark the half of each part that faces its first choice, which `choices` names.
+        """
         geometry = reweighted(geometry, self.mass)
         state = geometry.fit(parts)
         sides = Memberships.from_labels(pairs.ravel(), parts.k).matrix()
@@ -174,6 +196,8 @@ class _Evidence:
         # The squared distance between the means is the mean difference of those, on either side.
         apart = sum_by(side, mass * (other - own) / total, pairs.size)[::2]
         apart = np.where(apart > 0, apart, np.inf)
+        facing = np.zeros(parts.n, bool)
+        facing[row[choices.ravel()[side] & (other - own < apart[side // 2])]] = True
         # Leave each row out of its own mean. In many dimensions it pulls that mean so far that any
         # two halves of noise would look separate.
         own *= (total / np.where(total > mass, total - mass, total)) ** 2
@@ -182,4 +206,4 @@ class _Evidence:
         position = np.where(side % 2, other - own, own - other) / (2 * apart[side // 2])
         # Half a step is the least blur that leaves no valley between the cells of a grid.
         blur = self.step / 2 / np.sqrt(apart)
-        return valley_depths(side, position, mass, self.variance[row], blur)
+        return valley_depths(side, position, mass, self.variance[row], blur), facing

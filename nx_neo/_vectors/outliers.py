@@ -29,6 +29,11 @@ def threshold(distances: Floats, deviations: float = DEVIATIONS) -> float:
     return float(distances.mean() * (1 + 1e-6) + deviations * distances.std())
 
 
+def is_large(size: Any, n: int, k: int | None) -> Any:
+    """Tell whether several rows are half of an average cluster, of at least two."""
+    return (size > 1) & (2 * size >= n / max(k or 0, 2))
+
+
 @dataclass(frozen=True)
 class Fences:
     """For some clusters of rows of equal weight, the distances beyond which a row is far."""

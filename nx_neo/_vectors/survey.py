@@ -10,7 +10,7 @@ from nx_neo._core.typing import Indices, Mask
 from nx_neo._neo.distances import Geometry, between_means
 from nx_neo._neo.euclidean import Euclidean
 from nx_neo._vectors.modes import find_modes
-from nx_neo._vectors.outliers import DEVIATIONS, FEWEST, MANY, Fences
+from nx_neo._vectors.outliers import DEVIATIONS, FEWEST, MANY, Fences, is_large
 from nx_neo._vectors.sample import distinct_rows, marked, sample_of, unweighted
 
 # With k given, so many rows are surveyed, or so many for each cluster. With half as many for each,
@@ -19,6 +19,9 @@ _SAMPLE, _ROWS_PER_CLUSTER = 256, 32
 # Scattered rows are this many times as wide as the clusters among them. Faces of strangers measure
 # 1.75 to 2.7. Normal clusters that differ as much mostly lie within one another's fences.
 _WIDER = 1.5
+# The standard error of the mean of scattered rows is this many radii of the clusters beside them.
+# Forty rows strewn among three blobs measure 3.8, and a cluster of 60 beside a tight one 2.
+_THINNER = 3
 
 
 @dataclass(frozen=True)
@@ -54,18 +57,13 @@ def survey(
         labels = fences.holders()
 
     count, strays = len(fences.radius), marked(labels < 0)
-    if k is not None and count < k and _is_large(len(strays), n, k):
+    if k is not None and count < k and is_large(len(strays), n, k):
         labels[strays], count, strays = count, count + 1, strays[:0]
     if len(strays):
         _, squared = fences.geometry.to_means(fences.state).nearest(geometry.workers)
         strays = strays[np.argsort(-squared[strays], kind="stable")]
     groups = Memberships.from_labels(labels, count)
     return Survey(groups.keeping(groups.sizes > 0), strays)
-
-
-def _is_large(size: Any, n: int, k: int | None) -> Any:
-    """Tell whether several rows are half of an average cluster, of at least two."""
-    return (size > 1) & (2 * size >= n / max(k or 0, 2))
 
 
 def _find_clusters(
@@ -82,13 +80,13 @@ def _find_clusters(
     firsts, places = distinct_rows(sample, rng)
     sample = sample.subset(firsts) if len(firsts) < len(rows) else sample
     weights = sum_by(places, geometry.weights[rows], len(firsts))
-    modes = find_modes(sample, weights, deviations, rng)
+    modes = find_modes(sample, weights, k, deviations, rng)
     clusters = modes.state.memberships.keeping(_are_clusters(modes, k, deviations))
 
     labels = np.full(len(firsts), -1)
     labels[clusters.points] = clusters.clusters
     # Copies of a far row are no cluster, unless they are too many to be called outliers.
-    heavy = (labels < 0) & _is_large(np.bincount(places), len(rows), k)
+    heavy = (labels < 0) & is_large(np.bincount(places), len(rows), k)
     labels[heavy] = clusters.k + np.arange(np.count_nonzero(heavy))
     of_all = np.full(n, -1)
     of_all[rows[firsts]] = labels
@@ -102,8 +100,13 @@ def _are_clusters(modes: Fences, k: int | None, deviations: float) -> Mask:
     kept: Mask = sizes >= min(FEWEST, sizes.max())
 
     # Scattered rows make a wide mode around tighter ones, and lie beyond the fences of the others.
-    around = between_means(modes.geometry, modes.state) <= radius[:, None] ** 2
+    apart = between_means(modes.geometry, modes.state)
+    around = apart <= radius[:, None] ** 2
     wide = (around & kept & (radius[:, None] > _WIDER * radius)).any(axis=1)
+    if k is None:
+        # They may also lie to one side, as a thin minority whose fence holds far tighter clusters.
+        beside = (apart <= modes.fence[:, None] ** 2) & kept
+        wide |= (beside & ((radius / np.sqrt(sizes))[:, None] > _THINNER * radius)) @ sizes > sizes
     if wide.any():
         held = Fences.around(modes.geometry, members.keeping(kept & ~wide), deviations).holders()
         kept &= ~wide | (2 * sum_by(members.clusters, held[members.points] >= 0, members.k) > sizes)
@@ -113,5 +116,5 @@ def _are_clusters(modes: Fences, k: int | None, deviations: float) -> Mask:
     kept &= radius <= 2 * radius[kept & (sizes >= min(MANY, usual))].max()
     if k is not None:  # small clusters are left out once larger ones have used up k
         rank = np.argsort(np.argsort(-sizes * kept, kind="stable"))
-        kept &= (rank < k) | (2 * sizes >= usual) | _is_large(sizes, members.n, k)
+        kept &= (rank < k) | (2 * sizes >= usual) | is_large(sizes, members.n, k)
     return kept

@@ -1,10 +1,15 @@
-"""The one test of whether two groups of rows are separate: a valley in the density between them."""
+"""Whether two groups of rows are separate: a valley in the density, and a neck in the graph."""
+
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri, xlogy
 
-from nx_neo._core.memberships import sum_by
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._vectors.neighbours import NEIGHBOURS
 
 # A peak reaches so many of its group's standard deviations from the mean, but at most this share of
 # the way to the other mean. At a third, small samples of noise are cut twice as often.
@@ -14,6 +19,10 @@ _PEAK_DEVIATIONS, _PEAK_SHARE = 1.5, 1 / 4
 _THIN = 0.6
 # The share of the accepted valleys that may be chance. At 0.01, F1 on small topics falls by 0.006.
 _FALSE_DISCOVERIES = 0.02
+# A border was chosen to cut few links, so even within one blob it cuts fewer than a straight cut:
+# this share in many dimensions, and in few the less by this power of the neighbours' evenness.
+# Without that power, one uniform sample in twenty is divided. From 2 to 4, results hardly change.
+_CHOSEN, _POWER = 0.8, 3
 
 
 def valley_depths(
@@ -58,6 +67,26 @@ def valley_depths(
     return np.where(second > first, depths.max(axis=0), 0)
 
 
+def neck_depths(
+    graph: Graph, parts: Memberships, half: Mask, pairs: Indices, evenness: float, workers: Workers
+) -> Floats:
+    """Return for each pair of parts how far the graph narrows between them, in standard errors.
+
+    The line through the means misses the gap beside a curved group, or between a small group and a
+    wide one. But then far fewer links leave one of the two parts than join the `half` of either
+    part to its other half. The `evenness` is a row's mean distance to its neighbours over the
+    greatest, which is about d / (d + 1) in d dimensions.
+    """
+    halves = graph.contract(2 * parts.clusters + half, 2 * parts.k, workers)
+    across = halves.matrix().diagonal(1)[::2]
+    leaving = (halves.degree - halves.loops).reshape(-1, 2).sum(axis=1) - 2 * across
+    # Each link counts as one observation, or as less where the rows differ in weight.
+    squares, volume = (sum_by(parts.clusters, graph.degree**p, parts.k)[pairs] for p in (2, 1))
+    unit = squares.sum(axis=1) / volume.sum(axis=1) / NEIGHBOURS
+    neck, body = (np.maximum(links, 0)[pairs].min(axis=1) / unit for links in (leaving, across))
+    return _depth(neck, _CHOSEN * evenness**_POWER, body, 1)
+
+
 def significant(depths: Floats) -> Mask:
     """Mark the valleys that chance does not explain, by Benjamini and Hochberg's procedure.
 
@@ -67,7 +96,7 @@ def significant(depths: Floats) -> Mask:
     return np.asarray(depths >= needed[np.sort(depths)[::-1] >= needed].min(initial=np.inf))
 
 
-def _depth(valley: Floats, valley_width: Floats, peak: Floats, peak_width: Floats) -> Floats:
+def _depth(valley: Floats, valley_width: Any, peak: Floats, peak_width: Any) -> Floats:
     """Return the root of the deviance of two counts from an even density, or 0 for a mere dip."""
     with np.errstate(divide="ignore", invalid="ignore"):
         density = (valley + peak) / (valley_width + peak_width)

@@ -30,16 +30,16 @@ def test_a_large_blob_is_one_cluster(shape):
     assert count(np.random.default_rng(0).normal(size=shape)) == 1
 
 
+def test_evenly_scattered_rows_are_seldom_divided():
+    samples = (np.random.default_rng(seed).uniform(size=(600, 1 + seed % 2)) for seed in range(30))
+    assert sum(count(X) > 1 for X in samples) <= 1
+
+
 def test_large_blobs_are_counted():
     assert count(make_blobs(15_000, 30, centers=3, random_state=0)[0]) == 3
 
 
-TOO_FEW = pytest.mark.xfail(
-    strict=True, reason="too few rows for a plain valley: they are outliers"
-)
-
-
-@pytest.mark.parametrize("tiny", [[10, 10, 10], pytest.param([4, 5, 10], marks=TOO_FEW)])
+@pytest.mark.parametrize("tiny", [[10, 10, 10], [4, 5, 10]])
 def test_tiny_clusters_beside_large_ones_are_counted(tiny):
     sizes = [4000, 4000, *tiny]
     assert sum(count(make_blobs(sizes, 8, random_state=seed)[0]) == 5 for seed in range(4)) >= 3

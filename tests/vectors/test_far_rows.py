@@ -135,12 +135,7 @@ def test_rows_between_distant_clusters_cannot_hide_behind_each_other(count):
     assert found(X, 3) == found(X) == THIRDS
 
 
-WIDE_CLUSTER = pytest.mark.xfail(strict=True, reason="so many rows on one side are a wide cluster")
-
-
-@pytest.mark.parametrize(
-    ("count", "d"), [(5, 3), (15, 3), pytest.param(40, 3, marks=WIDE_CLUSTER), (15, 30)]
-)
+@pytest.mark.parametrize(("count", "d"), [(5, 3), (15, 3), (40, 3), (15, 30)])
 def test_strays_beside_distant_clusters_are_no_cluster(count, d):
     for seed in range(10):
         rng = np.random.default_rng(seed)
@@ -168,6 +163,12 @@ def test_two_wide_clusters_on_either_side_of_a_tight_one_are_no_strays():
     centers = np.array([[0], [-20], [20]]) * np.ones(20) / np.sqrt(20)
     X = make_blobs([300, 50, 50], centers=centers, cluster_std=[0.3, 2, 2], random_state=0)[0]
     assert [len(cluster) for cluster in neo_kmeans(X, seed=0)] == [300, 50, 50]
+
+
+def test_a_wide_cluster_whose_fence_holds_a_tight_one_is_no_strays():
+    options = {"centers": [[0, 0], [12, 0]], "cluster_std": [0.2, 3]}
+    for seed in range(5):
+        assert len(found(make_blobs([1000, 60], **options, random_state=seed)[0])) == 2
 
 
 def test_a_large_wide_cluster_beside_tight_ones_gets_a_centre_that_k_has_room_for():
