@@ -13,7 +13,7 @@ from nx_neo._model.model import Model
 from nx_neo._model.search import sample_with_merges
 from nx_neo._partition.louvain import louvain
 from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
-from nx_neo._search.plain import clustering_and_density
+from nx_neo._tree.triangles import clustering_and_density
 
 # Sampling can merge communities but not divide one, so it starts finer than modularity would. On
 # faint planted covers that raises F1 by 0.07. The tree's parts are too small to survive.

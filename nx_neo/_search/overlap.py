@@ -11,9 +11,9 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._model.model import Model
 from nx_neo._model.search import search
-from nx_neo._search.plain import clustering_and_density
 from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.tree import Tree
+from nx_neo._tree.triangles import are_random_inside
 
 CLIQUE_TIE = 0.8  # of a member's links: so many does a node need, to join one of the first seeds
 # If the partition keeps the first share of the edges inside, the search is hardly ever worth its
@@ -32,9 +32,6 @@ LEAST_OVERLAP = 1.05
 # The nats that each further membership must gain. Planted ones gain 7 or more. Groups within larger
 # groups have members with many links to a sibling, and those gain about 1.
 GAIN_PER_MEMBERSHIP = 2.0
-# The most that clustering may differ from the edge density p, in units of p(1 − p), in communities
-# that are random inside. Planted groups measure below 0.2, and patches of a continuum above 0.3.
-RANDOM_INSIDE = 0.2
 
 
 def worth_searching(
@@ -51,8 +48,8 @@ def worth_searching(
     `parts` are random inside, and its communities are not.
     """
     return inside < SEALED or (
-        _are_random_inside(graph, parts, rng, workers)
-        and not _are_random_inside(graph, partition, rng, workers)
+        are_random_inside(graph, parts, rng, workers)
+        and not are_random_inside(graph, partition, rng, workers)
     )
 
 
@@ -91,7 +88,7 @@ def beats_partition(model: Model, gain: float, inside: float, partition_is_faint
         standing = _standing(graph, cover, model.workers)
         if standing > LEAST_STANDING and gain > OVERLAP_GAIN * (1 - standing) * model.volume:
             return True
-    return _are_random_inside(graph, cover, model.rng, model.workers)
+    return are_random_inside(graph, cover, model.rng, model.workers)
 
 
 def _standing(graph: Graph, cover: Memberships, workers: Workers) -> float:
@@ -100,14 +97,3 @@ def _standing(graph: Graph, cover: Memberships, workers: Workers) -> float:
     values = branch_values(tree)
     best = np.unique(tree.highest(most_valuable(tree, values))[: cover.k])
     return float(values[: cover.k].sum() / max(values[best].sum(), 1e-300))
-
-
-def _are_random_inside(
-    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
-) -> bool:
-    """Tell whether two neighbours of a member are linked just as often as any two members.
-
-    That holds in a clique or a planted group, and never in a patch of a continuum.
-    """
-    clustering, density = clustering_and_density(graph, cover, rng, workers)
-    return abs(clustering - density) < RANDOM_INSIDE * density * (1 - density) + 1e-6

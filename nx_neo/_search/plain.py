@@ -18,7 +18,6 @@ HOME = 1 / 3
 # The least edge density of a near clique, and the share of a community's edges that may lie in none
 # of its near cliques. The patches of small clusters of points leave over a tenth or more.
 NEAR_CLIQUE, LEFT_OVER = 0.6, 0.05
-_SAMPLED_MEMBERS, _SAMPLED_PATHS = 1000, 2_000_000  # they give the clustering to within about 1%
 
 
 def assortativity(graph: Graph, parts: Memberships, workers: Workers) -> Floats:
@@ -33,26 +32,6 @@ def edge_density(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
     """Return for each community the share of its pairs of members that are linked."""
     ends = np.diff(graph.induced(cover, workers).indptr[cover.by_cluster[0]])
     return np.asarray(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1))
-
-
-def clustering_and_density(
-    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
-) -> tuple[float, float]:
-    """Return how often two neighbours of a member are linked, and how often any two members are.
-
-    Both count only what lies inside communities, and weigh a member by its pairs of neighbours.
-    """
-    inside = graph.induced(cover, workers).matrix().sign()
-    members = rng.permutation(cover.total)[:_SAMPLED_MEMBERS]
-    degree = np.diff(inside.indptr)
-    # The neighbours of a great hub each cost its degree, so fewer of them are sampled.
-    members = members[: np.searchsorted(np.cumsum(inside[members] @ degree), _SAMPLED_PATHS) + 1]
-    rows, degree = inside[members], degree[members]
-    pairs = degree * (degree - 1.0) + 1e-9
-    ends = np.diff(inside.indptr[cover.by_cluster[0]])
-    density = np.repeat(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1), cover.sizes)
-    clustering = (rows @ inside).multiply(rows).sum() / pairs.sum()
-    return float(clustering), float(np.average(density[members], weights=pairs))
 
 
 def clique_cover(graph: Graph, parts: Memberships, workers: Workers) -> SoftCover | None:

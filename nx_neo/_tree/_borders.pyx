@@ -51,7 +51,8 @@ cdef int rising(const void* left, const void* right) noexcept nogil:
 def count_crossings(graph, const int32_t[::1] tip, const int32_t[:, ::1] children, int32_t tips):
     """Return by merge the edge ends that cross its border, and the sum of their crossing shares.
 
-    `tip` is the tip of each node. Edges count alike, whatever their weight.
+    `tip` is the tip of each node. Edges count alike, whatever their weight. A neighbour with no
+    other edge does not count, since it would follow the node to either side.
     """
     cdef const int64_t[::1] indptr = graph.indptr
     cdef const int32_t[::1] indices = graph.indices
@@ -67,7 +68,9 @@ def count_crossings(graph, const int32_t[::1] tip, const int32_t[:, ::1] childre
     with nogil:
         for node in range(tip.shape[0]):
             for entry in range(indptr[node], indptr[node + 1]):
-                add(&by_tip, tip[indices[entry]], 1)
+                other = indices[entry]
+                if indptr[other + 1] - indptr[other] > 1:
+                    add(&by_tip, tip[other], 1)
             for p in range(by_tip.count):
                 if (other := by_tip.listed[p]) != tip[node]:
                     add(&by_merge, lowest_common(forest, tip[node], other), by_tip.sums[other])

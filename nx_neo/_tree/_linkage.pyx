@@ -7,6 +7,8 @@ import numpy as np
 
 from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 
+cdef double TIE = 0.999999  # numbers in this ratio are equal up to rounding
+
 
 cdef inline int32_t top_of(int32_t* top, int32_t group) noexcept nogil:
     while top[group] != group:
@@ -22,7 +24,7 @@ def link_groups(graph, const int32_t[:, ::1] levels):
     its sets come before any between them. The groups are the graph's nodes and then the merges.
     Return each merge's two groups, the links between those and its level, and each group's volume.
     """
-    cdef int32_t n = graph.n, count = n, depth = 0, first, group, other, best
+    cdef int32_t n = graph.n, count = n, depth = 0, first, group, other, best, best_before
     cdef int32_t[:, ::1] children = np.empty((n, 2), np.int32)
     cdef double[::1] links = np.empty(n), volume = np.resize(graph.degree, 2 * n)
     cdef int32_t[::1] top = np.arange(2 * n, dtype=np.int32), chain = np.empty(2 * n, np.int32)
@@ -40,6 +42,11 @@ def link_groups(graph, const int32_t[:, ::1] levels):
     cdef double most, density
     cdef int32_t level
     cdef const int32_t* home
+    cdef bint pendant
+    cdef double[::1] outer = np.zeros(2 * n)  # the weight of each group's links to other groups
+    for row in range(n):
+        for entry in range(indptr[row], indptr[row + 1]):
+            outer[row] += weights[entry]
     for level in range(levels.shape[0]):
         home = &levels[level, 0]
         first = 0
@@ -66,16 +73,29 @@ def link_groups(graph, const int32_t[:, ::1] levels):
                 if density > most and home[head[other]] == home[head[group]]:
                     best, most = other, density
             ends[row], after[row], tail[group] = entry, -1, row
-            # A tie, up to rounding, goes back along the chain, or the chain could be a circle.
-            other = chain[max(depth - 2, 0)]
-            if depth > 1 and sums.sums[other] / volume[other] >= most * 0.999999:
-                best, depth = other, depth - 2
-                children[count - n, 0], children[count - n, 1] = best, group
-                links[count - n], volume[count] = sums.sums[best], volume[best] + volume[group]
-                head[count], after[tail[best]], tail[count] = head[best], head[group], tail[group]
-                top[best] = top[group] = count
-                level_of[count - n] = level
-                count += 1
+            # A tie goes back along the chain, or the chain could be a circle.
+            best_before = chain[max(depth - 2, 0)]
+            if depth > 1 and sums.sums[best_before] / volume[best_before] >= most * TIE:
+                best, depth = best_before, depth - 2
+                # A pendant group has no other neighbour. Those that tie with a pendant `best`
+                # follow it at once, or a hub's row would be read again for each of them.
+                pendant = sums.sums[best] >= outer[best] * TIE
+                for p in range(sums.count):
+                    other = sums.listed[p]
+                    if other != best and not (
+                        pendant
+                        and sums.sums[other] >= max(outer[other], most * volume[other]) * TIE
+                        and home[head[other]] == home[head[group]]
+                    ):
+                        continue
+                    children[count - n, 0], children[count - n, 1] = other, group
+                    links[count - n], level_of[count - n] = sums.sums[other], level
+                    volume[count] = volume[other] + volume[group]
+                    outer[count] = outer[other] + outer[group] - 2 * sums.sums[other]
+                    head[count], tail[count] = head[other], tail[group]
+                    after[tail[other]] = head[group]
+                    top[other] = top[group] = count
+                    group, count = count, count + 1
                 PyErr_CheckSignals()
             elif best >= 0:
                 chain[depth] = best

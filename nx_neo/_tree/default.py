@@ -6,20 +6,16 @@ from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree._borders import count_crossings
+from nx_neo._tree.components import judged_alone
 from nx_neo._tree.tree import Tree
 
 # The two powers in a branch's value. Over sixteen kinds of generated graph and nine families of
 # real ones, mean F1 changes by under 0.01 as the first goes from 0.6 to 1, or the second from 0.18
 # to 0.35.
 CONTRAST, CROWDING = 2 / 3, 0.2
-# A component with less than this share of another's volume is left out of that one's `share`, so
-# that loose pairs and triangles change nothing.
+# What has less than this share of a branch's volume is too small to make that branch a community.
+# So loose pairs change nothing, and one small clique does not unite all the rest of the graph.
 TINY = 0.02
-# The separate clusters of a neighbour graph are one community each, but separate social networks
-# are not. A component is judged as a graph of its own if it has a periphery: this share of its
-# nodes with under half the mean degree. Neighbour graphs and grids have below 0.15, and social
-# graphs about 0.35.
-PERIPHERY = 0.2
 # The mean crossing share below which a border is sharp: its nodes have over three times as many
 # links on their own side. Cuts through a continuum or through noise measure 0.27 to 0.36.
 SHARP = 0.24
@@ -36,19 +32,18 @@ def typical_partition(
     Where two scales are worth nearly the same, chance decides between them. So of several runs,
     this returns the one with the median number of communities.
     """
-    degree, nodes = np.diff(graph.indptr), np.bincount(component)
-    loose = 2 * degree < (np.bincount(component, degree) / nodes)[component]
-    alone = (np.bincount(component, loose) > PERIPHERY * nodes)[component]
+    count = np.clip(RUN_WORK // len(graph.indices), 1, MOST_RUNS)
+    trees = [Tree.of_parts(graph, component, rng, workers) for _ in range(count)]
+    alone = judged_alone(graph, component, trees[0], rng, workers)
     runs = []
-    for _ in range(np.clip(RUN_WORK // len(graph.indices), 1, MOST_RUNS)):
-        tree = Tree.of_parts(graph, component, rng, workers)
+    for tree in trees:
         values = branch_values(tree, of_groups(tree.tip, alone, tree.tips))
         runs.append((tree, tree.partition(most_valuable(tree, values, graph))))
     return sorted(runs, key=lambda run: run[1].max())[len(runs) // 2]
 
 
 def branch_values(tree: Tree, alone: Mask | None = None) -> Floats:
-    """Return for each branch: inner links × border × (1 − share)^CROWDING.
+    """Return for each branch: inner links × border × (1 − TINY − share)^CROWDING.
 
     The border is 1 − (its parent's density / its own density)^CONTRAST, and the share is that of
     the graph's volume. So a branch is worth much if it holds many links, is far denser than what
@@ -61,7 +56,7 @@ def branch_values(tree: Tree, alone: Mask | None = None) -> Floats:
     components, own = np.sort(tree.volume[is_root]), tree.volume[tree.highest(is_root)]
     whole = np.cumsum(components[::-1])[::-1][np.searchsorted(components, TINY * own)]
     share = tree.volume / (whole if alone is None else np.where(tree.total(alone), own, whole))
-    return np.asarray(tree.total(tree.links) * border * np.maximum(1 - share, 0) ** CROWDING)
+    return np.asarray(tree.total(tree.links) * border * np.maximum(1 - share - TINY, 0) ** CROWDING)
 
 
 def most_valuable(tree: Tree, values: Floats, graph: Graph | None = None) -> Mask:

@@ -1,7 +1,7 @@
 """The default, k, resolution and the sizes all read one tree."""
 
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import networkx as nx
 import numpy as np
@@ -26,6 +26,7 @@ from nx_neo._core.backbone import backbone
 from nx_neo._core.graph import Graph
 from nx_neo._input.graphs import read_graph
 from nx_neo._tree.tree import Tree
+from nx_neo.quality import average_f1
 
 SQUARE = [[0, 0], [5, 0], [0, 5], [5, 5]]
 MISERABLES = nx.les_miserables_graph()
@@ -237,3 +238,42 @@ def test_a_continuum_does_not_unite_the_groups_that_a_few_edges_tie_to_it(seed):
     G = nx.disjoint_union(continuum, groups)
     G.add_edges_from((60 * i, 600 + 20 * i) for i in range(10))
     assert f1((G, blobs + [{600 + node for node in nodes} for nodes in truth])) > 0.9
+
+
+@pytest.mark.parametrize(
+    "other",
+    [nx.complete_graph(3), nx.complete_graph(10), nx.planted_partition_graph(4, 32, 0.35, 0.05, 2)],
+    ids=["triangle", "clique", "more groups"],
+)
+@pytest.mark.parametrize(
+    "groups", [(4, 32, 0.35, 0.05), (3, 30, 0.5, 0.1), (2, 15, 0.5, 0.1)], ids=str
+)
+def test_another_component_does_not_unite_blurred_groups(groups, other):
+    G = nx.planted_partition_graph(*groups, seed=1)
+    for seed in range(3):
+        cover = neo_cover(nx.disjoint_union(G, other), seed=seed).among(G)
+        assert average_f1(cover, G.graph["partition"]) > 0.9
+
+
+def test_followers_do_not_turn_groups_into_stars():
+    G, rng = nx.planted_partition_graph(6, 30, 0.35, 0.01, seed=1), np.random.default_rng(0)
+    G.add_edges_from((int(v), 180 + j) for j, v in enumerate(rng.integers(180, size=1500)))
+    assert [len(neo_cover(G, seed=seed)) for seed in range(3)] == [6] * 3
+
+
+def test_cliques_beside_a_large_random_graph_are_found_at_every_seed():
+    G, rng = nx.gnm_random_graph(2000, 8000, seed=0), np.random.default_rng(0)
+    cliques = [set(range(first, first + 10)) for first in range(2000, 2040, 10)]
+    for clique in cliques:
+        G.add_edges_from(
+            [*combinations(clique, 2), *((v, int(rng.integers(2000))) for v in clique)]
+        )
+    for seed in range(6):
+        found = neo_communities(G, seed=seed)
+        assert all(clique in found for clique in cliques)
+
+
+def test_the_leaves_of_a_hub_all_join_its_tree():
+    tree = Tree.agglomerate(read_graph(nx.star_graph(50), None)[1])
+    assert (tree.n, tree.volume[-1]) == (101, 100)
+    assert tree.links[tree.is_merge].tolist() == [1] * 50
