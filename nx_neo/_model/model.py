@@ -11,6 +11,8 @@ and so with probability 1 − exp(−λ). An edge adds log λ − λ/2 to the lo
 below the log of that probability, and any other pair adds −λ. An edge's weight multiplies the two
 terms of λ by how typical it is of the background and of communities.
 
+A community's *mass* is the sum of its members' stubs.
+
 The prior draws each node's m from a Pólya urn for its class of degree, and then its communities
 from another urn. Both are integrated out. The objective is the log-likelihood plus the log prior,
 less an optional cost on overlap.
@@ -62,7 +64,10 @@ class Model(State):
         self._one_community = self.evaluate() - self.without_communities
 
     def add(self, new: Memberships) -> None:
-        """Add communities, with the guess that half of their stubs stay inside."""
+        """Add communities, with the guess that half of their stubs stay inside.
+
+        A node gets no more communities than it has edges, and any beyond those are dropped.
+        """
         room = np.minimum(np.diff(self.graph.indptr), MOST_COMMUNITIES_OF_A_NODE)
         room -= self.cover.counts
         new = new.subset(np.arange(new.total) - new.indptr[new.points] < room[new.points])
@@ -92,7 +97,8 @@ class Model(State):
     def sweep(self, *, sampling: bool, may_quit: bool = False) -> None:
         """Let each node choose its communities: by their odds if `sampling`, or else the best.
 
-        In a large graph, the nodes of one batch choose at the same time and then move in order.
+        With `may_quit`, a node may also leave all its communities in one move. In a large graph,
+        the nodes of one batch choose at the same time and then move in order.
         """
         if not self._movers or self._movers[0].most_k < self.k:
             threads = self.workers.count if self._batches else 1
@@ -157,7 +163,7 @@ class Model(State):
         if faint:
             gains -= _LOST_ENTROPY * self.communities["size"][changes].sum(axis=1)
             gains[: len(tried)] = 0
-        if protected is not None:
+        if protected is not None:  # a deletion's −1 picks the appended True
             gains[np.append(protected, True)[changes].all(axis=1)] = 0
         order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]
         tested[changes[order][changes[order] >= 0]] = 0
@@ -201,7 +207,7 @@ class Model(State):
         return Memberships.from_pairs(pack(members, seed), self.n, len(offsets) - 1)
 
     def _replace(self, kept: Mask, new: Memberships, table: NDArray[Any]) -> None:
-        """Keep the marked communities and add the `new`. Members who notice must choose again."""
+        """Keep the marked communities and add the `new`. The next sweep visits their members."""
         cover, margin = self.cover, np.asarray(self.margin)
         margin[cover.points[~kept[cover.clusters]]] = margin[new.points] = 0
         if kept.any():

@@ -1,4 +1,4 @@
-"""The one search over covers, and the sampling that ends it."""
+"""The loop that improves a model's cover, and the sampling that ends it."""
 
 from functools import reduce
 
@@ -15,21 +15,23 @@ PLAIN_EVIDENCE = 0.5
 # raise mean F1 on planted covers by under 0.005.
 PROGRESS = 0.04
 MOST_ROUNDS = 16
-SEED_TIE = 0.5  # of a member's links: so many does a node need, to join a seed that is growing
+SEED_TIE = 0.5  # a node joins a growing seed if it has this share of a member's links into it
 GREAT_HUB = 4.0  # times the mean degree; seeds around such a node unsettle more than they find
 
 SAMPLES = 12  # at most
 FAINT_SAMPLES = 48  # faint communities mix slowly; half as many lose 0.04 of F1
 SAMPLES_PER_FIT = 4
-ENOUGH = 0.003  # the mean variance of a pair's frequency at which sampling stops early
+ENOUGH = 0.003  # sampling stops early at this variance of the frequencies, for each membership
 MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
 PLACED = 0.25  # a node that is in some community in this share of the samples is no outlier
 
 
-def search(model: Model, evidence: float) -> float:
+def search(model: Model, evidence: float) -> None:
     """Move nodes, prune communities and seed new ones, until the `evidence` hardly changes.
 
-    Return the new evidence. It can fall at first, since true seeds only pay once they have grown.
+    The evidence can fall after seeding, since true seeds only pay once they have grown. So new
+    seeds come only after a round that beats the best so far, and the loop ends at a round that
+    hardly differs from the one before.
     """
     best = -np.inf
     for _ in range(MOST_ROUNDS):
@@ -44,7 +46,6 @@ def search(model: Model, evidence: float) -> float:
         elif abs(evidence - before) <= step:
             break
         best = max(best, evidence)
-    return evidence
 
 
 def sample_with_merges(model: Model) -> SoftCover:
@@ -59,7 +60,7 @@ def sample_with_merges(model: Model) -> SoftCover:
 
 
 def sample(model: Model, most: int = SAMPLES) -> SoftCover:
-    """Draw covers from the posterior, and choose the pairs that about half of them have."""
+    """Draw covers from the posterior, and choose the pairs that the share `MEMBER` of them have."""
     covers: list[Memberships] = []
     while True:
         for _ in range(SAMPLES_PER_FIT):
@@ -73,5 +74,6 @@ def sample(model: Model, most: int = SAMPLES) -> SoftCover:
         model.refit()
     placed = np.mean([cover.counts > 0 for cover in covers], axis=0) >= PLACED
     likeliest = pairs.best(frequency) & placed[pairs.points]
+    # A node with one edge has no reason to be in a second community.
     likely = (frequency >= MEMBER) & (np.diff(model.graph.indptr) > 1)[pairs.points]
     return SoftCover(pairs, frequency, likeliest | likely)

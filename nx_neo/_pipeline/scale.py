@@ -56,7 +56,7 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
     if k > cover.k:
         tree = tree_below(job.backbone, cover, rng, workers)
         order = _thickness(tree)
-        order[~thin_places(tree, job.sizes.start)] += order.max()
+        order[~thin_places(tree, job.sizes.start)] += order.max()  # thin places go first
         start = parts_of(cover, tree.partition(opened(tree, k, tree.is_merge, order)))
     else:
         units = job.backbone.of_communities(cover, workers)
@@ -87,6 +87,7 @@ def _lowest_cut(job: Job, graph: Graph, start: Memberships, k: int) -> Membershi
     """Partition by the multilevel search, which also tries `start` if that has `k` communities."""
     nested = None
     if start.k == k:
+        # A node that no community reaches gets the label k, which means that it is left out.
         labels = graph.nearest(start.labels(np.ones(start.total)), k)
         nested = np.arange(graph.n, dtype=np.int32), np.where(labels < 0, np.int32(k), labels)
     return multilevel(graph, k, job.rng, job.workers, nested)
@@ -110,6 +111,7 @@ def _with_members(job: Job, start: Memberships, overlap_cost: float) -> SoftCove
     shared = sum_by(start.clusters, cover.among(start), start.k)
     undone = shared < BORNE_OUT * (start.sizes + cover.sizes - shared)
     undone |= cover.sizes < np.minimum(start.sizes, job.sizes.start)
+    # The members of an undone community keep all their memberships from the start.
     stays = start.subset(undone[start.clusters]).counts > 0
     moved = cover.subset(~stays[cover.points] & ~undone[cover.clusters])
     return found.choosing(moved.union(start.subset(stays[start.points])))

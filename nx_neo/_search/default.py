@@ -20,7 +20,10 @@ from nx_neo._tree.tree import Tree
 def default_communities(
     graph: Graph, min_size: int, rng: np.random.Generator, workers: Workers
 ) -> Found:
-    """Partition a backbone, and let the model say who is shared and who is out."""
+    """Partition a graph, and let the model say who is shared and who is out.
+
+    The graph is a backbone (see `_core/backbone.py`). Communities below `min_size` are dropped.
+    """
     if not (linked := graph.degree > 0).any():
         nobody = Memberships.from_labels(np.full(graph.n, -1), 0)
         return Found(SoftCover.certain(nobody), Basis.NOTHING)
@@ -65,4 +68,4 @@ def _have_structure(graph: Graph, components: Memberships, tree: Tree, workers: 
     louvain = tree.louvain_partition()
     one_of_several_cliques = (edge_density(graph, components, workers) == 1) & (components.k > 1)
     saved = saving(graph, louvain, components.clusters, workers)
-    return np.asarray(one_of_several_cliques | (saved > 1))
+    return np.asarray(one_of_several_cliques | (saved > 1))  # nats

@@ -18,7 +18,8 @@ from nx_neo._tree.evidence import PLAIN_BORDER
 # With fewer nats of evidence for each node, communities are faint, and a partition has too few.
 # Up to 2, sampling from a finer start still raises F1 on planted covers by 0.1.
 FAINT = 2.0
-# One community with at least this assortativity is not pruned. At 0.6, small protein complexes are.
+# A community with at least this assortativity is never pruned. A limit of 0.6 would lose small
+# protein complexes.
 PROTECTED = 0.5
 
 
@@ -29,7 +30,13 @@ def explain(
     rng: np.random.Generator,
     workers: Workers,
 ) -> Found:
-    """Let the model say who is shared and who is out. `parts` are the tips of the tree."""
+    """Choose the cover of a connected graph. `parts` are the tips of the partition's tree.
+
+    There are two candidates: the model started from the partition, and the model's own search for
+    overlap. If the better one has strong evidence, that is the answer. Otherwise the answer is the
+    first of these that exists: a cover by cliques, a partition whose communities keep most of their
+    edges, faint communities, a candidate with any evidence at all, and the whole graph.
+    """
     border, label = assortativity(graph, partition, workers), partition.clusters
     model, basis = Model(graph, rng, workers), Basis.PARTITION
     evidence = most_evidence = _settle(model, partition, protected=border >= PROTECTED)
@@ -52,7 +59,7 @@ def explain(
     if cliques := clique_cover(graph, parts, workers) or clique_cover(graph, partition, workers):
         return Found(cliques, Basis.PARTITION)
     if np.average(border, weights=partition.sizes) >= PLAIN_BORDER:
-        if most_evidence > 0:
+        if most_evidence > 0:  # either candidate's evidence shows that this is not a chance graph
             return Found(sampled(model), Basis.PARTITION)
         return Found(with_plain_members(graph, SoftCover.certain(partition)), Basis.BOTTLENECKS)
     if faint := faint_communities(graph, [] if best is model else [sample(best)], rng, workers):

@@ -18,9 +18,9 @@ from nx_neo._tree.triangles import clustering_and_density
 # Sampling can merge communities but not divide one, so it starts finer than modularity would. On
 # faint planted covers that raises F1 by 0.07. The tree's parts are too small to survive.
 RESOLUTION = 2.0
-# The weights may be noise, or all that there is to see, so the graph is read without them and at a
-# power at which only the heavy edges count. The spectrum gives a start for fewer communities than
-# the number beside the power. Beyond it, the spectrum misses the small ones and Louvain's does not.
+# Each pair is (power, few). The weights may be noise, or all that there is to see, so they are
+# raised to the power 0, and to one at which only the heavy edges count. The spectral partition is a
+# start only if it has under `few` communities. With more, it misses small ones that Louvain finds.
 POWERS_AND_FEW = (0, 4), (6, 12)
 # Faint communities make few triangles. If clustering exceeds the edge density by this much, the
 # spectrum shows the triangles, and the search from cliques has already found what there is.
@@ -30,7 +30,11 @@ CLUSTERED = 0.2
 def faint_communities(
     graph: Graph, known: list[SoftCover], rng: np.random.Generator, workers: Workers
 ) -> SoftCover | None:
-    """Return the likeliest cover, new or `known`, or None if the spectrum shows no communities."""
+    """Return the likeliest cover, new or `known`, or None if there are no faint communities.
+
+    The test against chance is that the spectral partition has more than one community. Graphs that
+    are too small for that test, or that have many triangles, also give None.
+    """
     if graph.n <= LEAST_NODES:
         return None
     whole = Memberships.from_labels(np.zeros(graph.n, np.int32), 1)

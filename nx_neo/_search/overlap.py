@@ -15,11 +15,13 @@ from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.tree import Tree
 from nx_neo._tree.triangles import are_random_inside
 
-CLIQUE_TIE = 0.8  # of a member's links: so many does a node need, to join one of the first seeds
-# If the partition keeps the first share of the edges inside, the search is hardly ever worth its
-# time. From the second share on, the search's communities must be random inside: the patches of a
-# citation graph can pass the other test.
-SEALED, NEARLY_SEALED = 0.95, 0.9
+# A node joins one of the first seeds if it has this share of the links that a member has into it.
+CLIQUE_TIE = 0.8
+# If the partition keeps this share of the edges inside, the search is hardly ever worth its time.
+SEALED = 0.95
+# If it keeps this share, the search wins only with communities that are random inside. A high
+# `_standing` is not enough there, since the patches of a citation graph can have one.
+NEARLY_SEALED = 0.9
 # The least `_standing` of the search's communities. Planted covers measure 1, co-authorship and
 # protein complexes 0.75 to 0.85, and the patches of neighbour graphs mostly below 0.7.
 LEAST_STANDING = 0.7
@@ -58,16 +60,17 @@ def search_overlap(
 ) -> tuple[Model, float]:
     """Search from near cliques or from the small `parts`; return the model and its evidence.
 
-    The parts need no triangles. But they tie loose nodes to communities, and the prior would learn
-    to expect that, so the cliques are the better start wherever they explain more.
+    The parts need no triangles. But they put every node in a community, and the prior would then
+    expect no outliers. So the cliques are the better start wherever they explain more.
     """
     model = Model(graph, rng, workers)
     cliques = model.find_seeds(CLIQUE_TIE)
-    from_parts, evidence = model.restart(parts), model.restart(cliques)
+    from_parts, evidence = model.restart(parts), model.restart(cliques)  # the last one stays
     if evidence < max(from_parts, model.without_communities):
         evidence = model.restart(parts)
     search(model, evidence)
-    # Earlier, too many nodes would quit. Now that frees the outliers that were spread over many.
+    # An outlier may have been put in many communities at once. It can leave them all only in this
+    # last sweep, because while the communities were still poor, true members would have left too.
     model.sweep(sampling=False, may_quit=True)
     model.refit()
     return model, model.evaluate() + model.prune()

@@ -1,7 +1,7 @@
 """What anyone can see, although a model that corrects for degrees may have no evidence for it.
 
-That model expects a hub to be linked to everyone, and a tree to have bottlenecks, so neither tells
-it anything. Users still want to be told of them.
+Such a model expects a hub to be linked to everyone, and a graph without cycles to have bottlenecks,
+so neither is evidence for it. Users still want to be told of them.
 """
 
 import numpy as np
@@ -60,6 +60,7 @@ def with_plain_cliques(graph: Graph, label: Indices, part: Indices, workers: Wor
     )
     cliques = with_plain_members(inside, SoftCover.certain(parts.keeping(tried[owner])))
     members, community = cliques.memberships.matrix(), inside.by_entry(label)
+    # An edge is covered if its two ends share a clique.
     covered = members[inside.tails].multiply(members[inside.indices]).sum(axis=1) > 0
     ends, left_over = (sum_by(community, x, len(tried)) for x in (None, ~covered))
     divided = tried & (left_over <= LEFT_OVER * ends)
@@ -69,7 +70,7 @@ def with_plain_cliques(graph: Graph, label: Indices, part: Indices, workers: Wor
 def with_plain_groups(graph: Graph, found: SoftCover, plain: Memberships) -> SoftCover:
     """Add the outliers of each `plain` group as a community, if they are most of that group.
 
-    The background can stand in for one group, so the model may see no need for it.
+    The model links its outliers at random to each other, so it can take one group for outliers.
     """
     left_out = plain.subset((found.memberships.counts == 0)[plain.points])
     lost = 2 * left_out.sizes > plain.sizes
@@ -88,8 +89,8 @@ def with_plain_members(graph: Graph, found: SoftCover) -> SoftCover:
         return found
     ends = sum_by(cover.clusters, degree[cover.points], cover.k)
     usual = ends / np.maximum(cover.sizes, 1)
-    # A hub is linked to all members and has more edges than they do, or to half of them and has
-    # twice as many, or anything between. That is because anyone may be linked to a few hubs.
+    # A hub is linked to at least half of the members, and (its share of the members) × (its degree)
+    # exceeds their mean degree. An ordinary node fails that, even if it is linked to a few hubs.
     least = np.maximum(cover.sizes / 2, np.clip(cover.sizes, 2, 3))
     # Its links count in units of the members' mean weight.
     unit = sum_by(cover.clusters, graph.degree[cover.points], cover.k) / np.maximum(ends, 1)

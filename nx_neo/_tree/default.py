@@ -16,8 +16,8 @@ CONTRAST, CROWDING = 2 / 3, 0.2
 # What has less than this share of a branch's volume is too small to make that branch a community.
 # So loose pairs change nothing, and one small clique does not unite all the rest of the graph.
 TINY = 0.02
-# The mean crossing share below which a border is sharp: its nodes have over three times as many
-# links on their own side. Cuts through a continuum or through noise measure 0.27 to 0.36.
+# A border is sharp if less than this share of its nodes' links cross it, as `_borders.pyx` measures
+# that. Cuts through a continuum or through noise have 0.27 to 0.36.
 SHARP = 0.24
 # A small graph is partitioned several times, as long as all runs together read no more than so many
 # edge ends.
@@ -53,6 +53,7 @@ def branch_values(tree: Tree, alone: Mask | None = None) -> Floats:
     is_root, density = tree.parent < 0, np.maximum(tree.density, 1e-300)
     ratio = np.where(is_root, 0, density[tree.parent]) / density
     border = np.maximum(1 - ratio**CONTRAST, 1e-6)
+    # The `whole` graph, as a branch sees it, is the components that are not tiny beside its own.
     components, own = np.sort(tree.volume[is_root]), tree.volume[tree.highest(is_root)]
     whole = np.cumsum(components[::-1])[::-1][np.searchsorted(components, TINY * own)]
     share = tree.volume / (whole if alone is None else np.where(tree.total(alone), own, whole))
@@ -63,7 +64,8 @@ def most_valuable(tree: Tree, values: Floats, graph: Graph | None = None) -> Mas
     """Mark the branches that are worth more than the best choice of branches below them.
 
     The highest of those have the greatest total value, as in HDBSCAN's excess of mass. With the
-    tree's `graph`, no branch is marked if the choices below it have sharp borders.
+    tree's `graph`, a branch also stays unmarked if the borders of the choices below it are sharp on
+    average.
     """
     blur = np.zeros(tree.n)  # by branch: positive if the border with its sibling is not sharp
     if graph is not None:

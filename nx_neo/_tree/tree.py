@@ -17,12 +17,13 @@ from nx_neo._tree._linkage import add_upwards, highest_marked, link_groups
 class Tree:
     """Branches: first the tips, which are groups of nodes, and then merges of two branches.
 
-    A merge comes after its children. Each connected component has a root of its own.
+    A merge comes after its children. Each connected component has a root of its own. "By node"
+    means that an array has one entry for each node, and merge m is the branch `tips` + m.
     """
 
     tip: Indices  # by node
     children: Indices  # by merge
-    level: Indices  # by merge: how many of the nested partitions part its children
+    level: Indices  # by merge: how many of the nested partitions separate its children
     links: Floats  # by branch: the weight inside a tip, or between the children of a merge
     volume: Floats  # by branch
     size: Floats  # by tip
@@ -62,7 +63,7 @@ class Tree:
 
     @property
     def is_merge(self) -> Mask:
-        """By branch."""
+        """By branch, whether it is a merge and not a tip."""
         return np.arange(self.n) >= self.tips
 
     @cached_property
