@@ -121,3 +121,8 @@ def test_the_unit_and_the_order_of_the_series_do_not_matter():
     C = pd.DataFrame(series((30, 20), 50, 80, seed=0))
     order = np.random.default_rng(0).permutation(100)
     assert neo_communities(C.iloc[order, order[::-1]] / 64, seed=0) == neo_communities(C, seed=0)
+
+
+@pytest.mark.filterwarnings("ignore:found no communities")
+def test_small_matrices_of_noise_get_no_chance_communities():
+    assert [len(neo_cover(series((), 80, 200, seed), seed=0)) for seed in range(40)] == [1] * 40

@@ -25,9 +25,9 @@ _STRAYS = 0.1  # the edges of noise above the ceiling, for each node: too few to
 # The upper tail tests the fit: at this quantile, the log of |Z| may miss its prediction by so much.
 # Series of 12 values miss by 0.05, exponential weights by 0.14 and uniform ones by 0.23.
 _TAIL, _MISFIT = 0.9, 0.1
-# Likewise for a row's greatest value. Noise stays below this in nine matrices of ten, and rows that
-# reach higher are weak members of modules.
-_EXCESS = 0.08
+# Likewise for a row's greatest value: rows that reach higher are weak members of modules. In a
+# small matrix of n rows the limit is the second number over n, which is three standard errors.
+_EXCESS, _EXCESS_ERROR = 0.08, 11
 # The mean product of three standardised squared correlations around a triangle. Independent series
 # of 12 values reach this, and longer ones less.
 _MOST_TRANSITIVITY = 0.12
@@ -85,7 +85,7 @@ def _fit_noise(graph: Graph, nodes: Offsets) -> tuple[float, float] | None:
         if power <= 0 or not (quiet := second <= ceiling).any():
             return None
     misfit, excess = (tail - high) / power - (z_tail - z_high), (seen - predicted) / power
-    if abs(misfit) > _MISFIT or excess > _EXCESS:
+    if abs(misfit) > _MISFIT or excess > max(_EXCESS, _EXCESS_ERROR / len(nodes)):
         return None
     return math.exp(ceiling), power
 
