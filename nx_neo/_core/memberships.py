@@ -144,6 +144,11 @@ class Memberships:
         return transpose_pairs(self.indptr, self.clusters, self.k)
 
     @property
+    def owners(self) -> Indices:
+        """The cluster of each entry of `by_cluster`, and so of each node of `Graph.induced`."""
+        return np.repeat(np.arange(self.k, dtype=np.int32), self.sizes)
+
+    @property
     def originals(self) -> Mask:
         """Mark the clusters that are no copy of an earlier one."""
         return np.asarray(first_equal_rows(*self.by_cluster) == np.arange(self.k))

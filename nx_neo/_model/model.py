@@ -88,6 +88,13 @@ class Model(State):
         self.refit()
         return self.evaluate()
 
+    def settle(self, start: Memberships, overlap_cost: float) -> None:
+        """Restart from a cover, and let each node choose its best communities once."""
+        self.restart(start)
+        self.overlap_cost = overlap_cost
+        self.sweep(sampling=False)
+        self.refit()
+
     def keep(self, communities: Mask) -> None:
         """Delete the communities that are not marked."""
         if not communities.all():

@@ -73,10 +73,7 @@ def _find(job: Job, *, uniting: bool, last: bool) -> tuple[Memberships, Basis]:
         graph = job.backbone
         label, count = _partition(graph, uniting, job.rng, job.workers)
         model = Model(graph, job.rng, job.workers)
-        model.restart(Memberships.from_labels(label, count))
-        model.overlap_cost = OVERLAP_COST
-        model.sweep(sampling=False)
-        model.refit()
+        model.settle(Memberships.from_labels(label, count), OVERLAP_COST)
         if not last or model.evaluate() > 0:
             return with_plain_members(graph, sample(model)).memberships, Basis.PARTITION
     found = find_communities(job)

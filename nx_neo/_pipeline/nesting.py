@@ -29,7 +29,7 @@ GROWTH = 1.5  # of k from a level to the next, at least; any less would look the
 def levels_around(job: Job, default: Memberships) -> list[Memberships]:
     """Return unions of the `default` communities, those communities, and parts of them."""
     with job.bar.extra_phase("levels"):
-        owner = np.repeat(np.arange(default.k, dtype=np.int32), default.sizes)
+        owner = default.owners
         inside = job.backbone.induced(default, job.workers)
         labels = levels_within(inside, owner, MIN_SIZE, job.rng, job.workers)
         finer = [parts_of(default, part) for part in labels]

@@ -45,7 +45,7 @@ class Changes:
     def border(self, cover: Memberships) -> Floats:
         """Return how much of each community's volume stays inside: 1 for all, and 0 for chance."""
         volume = self.volume(cover)
-        inside = sum_by(_owners(cover), self.graph.induced(cover, self.workers).degree, cover.k)
+        inside = sum_by(cover.owners, self.graph.induced(cover, self.workers).degree, cover.k)
         chance = volume / self.graph.degree.sum()
         return np.asarray((inside / volume - chance) / np.maximum(1 - chance, 1e-9))
 
@@ -64,7 +64,7 @@ def in_pieces(changes: Changes, cover: Memberships) -> Memberships:
 
 def split(changes: Changes, cover: Memberships) -> Memberships:
     """Divide the communities whose parts have become thinly linked."""
-    inside, owner = changes.graph.induced(cover, changes.workers), _owners(cover)
+    inside, owner = changes.graph.induced(cover, changes.workers), cover.owners
     if not len(inside.indices):
         return cover
     part = _partition(changes, inside)
@@ -181,8 +181,3 @@ def _partition(changes: Changes, graph: Graph) -> Indices:
     real = saving(graph, label, component, changes.workers) > 0
     labels[linked] = renumber(np.where(real[component], count + label, component))[0]
     return labels
-
-
-def _owners(cover: Memberships) -> Indices:
-    """Return the community of each node of `Graph.induced`."""
-    return np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes)

@@ -101,10 +101,7 @@ def _with_members(job: Job, start: Memberships, overlap_cost: float) -> SoftCove
     if not active.any():
         return SoftCover.certain(start)
     model = Model(job.backbone.among(active, job.workers), job.rng, job.workers)
-    model.restart(Memberships.from_matrix(start.matrix()[active]))
-    model.overlap_cost = overlap_cost
-    model.sweep(sampling=False)
-    model.refit()
+    model.settle(Memberships.from_matrix(start.matrix()[active]), overlap_cost)
     found = with_plain_members(model.graph, sample(model)).at_points(active)
     cover = found.mainly_connected(job.backbone, job.workers).memberships
 

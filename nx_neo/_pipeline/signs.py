@@ -40,7 +40,7 @@ def with_signed_splits(job: Job, found: Found) -> Found:
 
     offsets, members = groups.by_cluster
     whole, camps = np.ones(groups.k, bool), []
-    group = np.repeat(np.arange(groups.k, dtype=np.int32), groups.sizes)
+    group = groups.owners
     volume, net = sum_by(group, inside.degree, groups.k), sum_by(group, attraction, groups.k)
     for tense in np.flatnonzero((volume - net) / 2 > NEGATIVE_SHARE * volume):
         rows = slice(offsets[tense], offsets[tense + 1])

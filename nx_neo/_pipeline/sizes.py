@@ -47,7 +47,7 @@ def without_large(job: Job, found: SoftCover, sizes: range) -> SoftCover:
         return found
     large = found.keeping(too_large)
     cover = large.memberships
-    owner = np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes)
+    owner = cover.owners
     pieces = divided(job.backbone.induced(cover, job.workers), owner, sizes, job.rng, job.workers)
     probability = large.probability[large.chosen][np.argsort(cover.clusters, kind="stable")]
     soft = SoftCover(pieces, probability[pieces.points], np.ones(pieces.total, bool))

@@ -11,10 +11,11 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices, Mask
 from nx_neo._search.explain import explain
 from nx_neo._search.found import Basis, Found
-from nx_neo._search.plain import edge_density, with_plain_cliques
+from nx_neo._search.plain import with_plain_cliques
 from nx_neo._tree.default import typical_partition
 from nx_neo._tree.evidence import saving
 from nx_neo._tree.tree import Tree
+from nx_neo._tree.triangles import edge_density
 
 
 def default_communities(

@@ -72,10 +72,7 @@ def explain(
 
 def _settle(model: Model, partition: Memberships, protected: Mask) -> float:
     """Let the nodes choose, prune the communities that lack evidence, and return the evidence."""
-    model.restart(partition)
-    model.overlap_cost = OVERLAP_COST
-    model.sweep(sampling=False)
-    model.refit()
+    model.settle(partition, OVERLAP_COST)
     model.overlap_cost = 0  # so that the evidence can be compared with that of the search
     evidence = model.evaluate() + model.prune(protected=protected)
     model.overlap_cost = OVERLAP_COST

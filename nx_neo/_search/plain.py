@@ -11,6 +11,7 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
+from nx_neo._tree.triangles import edge_density
 
 # An outlier's home is a community that it has most of its edges into, or this share of a usual
 # member's edges and at least three. At a lower share, planted outliers get a home by chance.
@@ -26,12 +27,6 @@ def assortativity(graph: Graph, parts: Memberships, workers: Workers) -> Floats:
     chance = volume / graph.degree.sum()
     inside = graph.quotient(parts, workers).loops / volume
     return np.asarray((inside - chance) / np.maximum(1 - chance, 1e-9))
-
-
-def edge_density(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
-    """Return for each community the share of its pairs of members that are linked."""
-    ends = np.diff(graph.induced(cover, workers).indptr[cover.by_cluster[0]])
-    return np.asarray(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1))
 
 
 def clique_cover(graph: Graph, parts: Memberships, workers: Workers) -> SoftCover | None:

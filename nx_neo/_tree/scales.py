@@ -22,7 +22,7 @@ def tree_below(
     """
     inside = graph.induced(cover, workers)
     inside = replace(inside, degree=np.maximum(inside.degree, 1e-9))
-    owner = np.repeat(np.arange(cover.k, dtype=np.int32), cover.sizes)
+    owner = cover.owners
     return Tree.agglomerate(inside, *nested_partitions(inside, owner, rng, workers))
 
 
