@@ -59,6 +59,11 @@ class Graph:
         """The row of each entry."""
         return list_points(self.indptr)
 
+    @property
+    def edge_counts(self) -> Offsets:
+        """The number of entries of each node, whatever they weigh."""
+        return self.indptr[1:] - self.indptr[:-1]
+
     @cached_property
     def unweighted(self) -> bool:
         """Whether all edges weigh the same."""
@@ -78,7 +83,7 @@ class Graph:
 
     def by_entry(self, values: NDArray[Value]) -> NDArray[Value]:
         """Repeat each node's value for every entry of its row."""
-        return np.repeat(values, np.diff(self.indptr))
+        return np.repeat(values, self.edge_counts)
 
     def keeping(self, entries: Mask) -> Self:
         """Return the graph of the marked entries, which must be symmetric."""
@@ -94,6 +99,13 @@ class Graph:
         if self.loops.any():
             inside &= self.tails != self.indices
         return replace(self.keeping(inside), sizes=self.sizes)
+
+    def uncovered(self, cover: Memberships) -> Self:
+        """Return the graph of the edges whose ends share no community."""
+        first = cover.labels(np.ones(cover.total))  # settles most edges, before the slower test
+        rest = self.keeping(self.by_entry(np.where(first < 0, -2, first)) != first[self.indices])
+        member = cover.matrix()
+        return rest.keeping(member[rest.tails].multiply(member[rest.indices]).sum(axis=1) == 0)
 
     def induced(self, cover: Memberships, workers: Workers) -> Self:
         """Return the communities' subgraphs side by side. Nodes are in `cover.by_cluster` order."""
@@ -174,12 +186,11 @@ class Graph:
     def _entries(self, cover: Memberships) -> Offsets:
         """Add up the row lengths of the members, community by community."""
         offsets, members = cover.by_cluster
-        lengths = self.indptr[1:] - self.indptr[:-1]
-        return np.concatenate([[0], lengths[members].cumsum()])[offsets]
+        return np.concatenate([[0], self.edge_counts[members].cumsum()])[offsets]
 
     def components(self) -> tuple[Indices, int]:
         """Return each node's connected component, and their number."""
-        everyone = Memberships.partition(np.zeros(self.n, np.int32), 1)
+        everyone = Memberships.everyone(self.n)
         first = np.empty(self.n, np.int32)
         fill_pieces(self, everyone, first, 0, 1)
         return renumber(first)
@@ -252,9 +263,9 @@ def renumber(labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:
     return numbers[labels] - np.int32(1), int(numbers.max(initial=0))
 
 
-def of_groups(labels: Indices, values: NDArray[Value], count: int) -> NDArray[Value]:
-    """Return the value that the members of each of `count` groups have in common."""
-    common = np.zeros(count, values.dtype)
+def of_groups(labels: Indices, values: NDArray[Value], count: int = 0) -> NDArray[Value]:
+    """Return the value that the members of each group have in common."""
+    common = np.zeros(count or labels.max(initial=-1) + 1, values.dtype)
     common[labels] = values
     return common
 

@@ -78,13 +78,19 @@ class Memberships:
         return cls(np.zeros(1, np.int64), np.empty(0, np.int32), 0)
 
     @classmethod
+    def everyone(cls, n: int) -> Self:
+        """Return one cluster of all `n` points."""
+        return cls.partition(np.zeros(n, np.int32), 1)
+
+    @classmethod
     def from_pairs(cls, pairs: Offsets, n: int, k: int) -> Self:
         """Build from distinct packed pairs in any order."""
         return cls(*unpack_pairs(np.sort(pairs), n), k)
 
     @classmethod
-    def from_labels(cls, labels: NDArray[np.integer[Any]], k: int) -> Self:
+    def from_labels(cls, labels: NDArray[np.integer[Any]], k: int | None = None) -> Self:
         """Build from the cluster of each point. A negative label means none."""
+        k = int(labels.max(initial=-1)) + 1 if k is None else k
         placed = labels >= 0
         indptr = np.concatenate([[0], np.cumsum(placed)], dtype=np.int64)
         return cls(indptr, labels[placed].astype(np.int32), k)

@@ -6,12 +6,10 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 
 import numpy as np
 
-from nx_neo._model._state cimport State, degree_of
-
 cdef int32_t LARGEST_SEED = 24  # sweeps grow a community from there
-# A hub's links say little about who belongs together, so seeds ignore an edge that the degrees of
-# its ends would produce this often by chance.
-cdef double UNSURPRISING = 0.5
+# A node joins a seed if it has this share of an average member's links into it. From 0.5 to 0.65,
+# mean F1 on planted covers changes by under 0.005.
+cdef double LEAST_LINKS = 0.5
 # The next three only save time.
 cdef int64_t MOST_VOTES = 512  # a node with more edges casts no votes, or it would cost its square
 cdef int32_t PARTNERS_TRIED = 8
@@ -20,38 +18,17 @@ cdef int32_t NODES_BETWEEN_SIGNALS = 4096
 cdef int32_t MEMBER = -(1 << 30)  # added to a member's votes, which keeps it from being chosen
 
 
-def keep_unexplained(
-    State state, int32_t[::1] kept, int64_t[::1] ends, double most_edges, int start, int stop
-):
-    """Copy the edges that communities do not explain, for a block of nodes.
-
-    A row begins where it does in the graph, and stops at its place in `ends`. A node with more
-    than `most_edges` keeps none.
-    """
-    cdef double limit = UNSURPRISING * state.volume + 1, degree, other
-    cdef int64_t entry, end
-    cdef int32_t node
-    with nogil:
-        for node in range(start, stop):
-            end, degree = state.indptr[node], degree_of(state, node)
-            for entry in range(state.indptr[node], state.indptr[node + 1]):
-                if state.odds[entry] < 1:
-                    kept[end], other = state.indices[entry], degree_of(state, state.indices[entry])
-                    end += (degree * other < limit) & (max(degree, other) <= most_edges)
-            ends[node] = end
-
-
 @cython.final
 cdef class _Group:
     """A growing set of nodes. Each member votes for its neighbours."""
 
     cdef const int64_t[::1] indptr
-    cdef int64_t[::1] ends
+    cdef int64_t[::1] ends  # of the rows, which shrink as their edges are used up
     cdef int32_t[::1] indices, votes, voted, members
     cdef int32_t size, candidates
 
-    def __init__(self, indptr, ends, indices):
-        self.indptr, self.ends, self.indices = indptr, ends, indices
+    def __init__(self, indptr, indices):
+        self.indptr, self.ends, self.indices = indptr, indptr[1:].copy(), indices
         self.votes, self.voted = np.zeros((2, len(indptr)), np.int32)
         self.members = np.empty(LARGEST_SEED, np.int32)
 
@@ -85,8 +62,8 @@ cdef class _Group:
                 best, most = other, triangles
         return best
 
-    cdef void grow(self, double tie) noexcept nogil:
-        """Add the best-linked node while it has `tie` times the links of an average member."""
+    cdef void grow(self) noexcept nogil:
+        """Add the best-linked node while it has `LEAST_LINKS` times the links of an average member."""
         cdef int32_t p, best = 0, most, inner = 1
         while self.size < self.members.shape[0]:
             most = 0
@@ -94,7 +71,7 @@ cdef class _Group:
                 if self.votes[self.voted[p]] > most:
                     best = self.voted[p]
                     most = self.votes[best]
-            if most < max(2, tie * 2 * inner / self.size):
+            if most < max(2, LEAST_LINKS * 2 * inner / self.size):
                 return
             inner += most
             self.add(best)
@@ -120,12 +97,12 @@ cdef class _Group:
         self.size = self.candidates = 0
 
 
-def grow_seeds(indptr, ends, indices, const int64_t[::1] order, double tie):
+def grow_seeds(indptr, indices, const int64_t[::1] order):
     """Grow a group from each node in `order` that is in a triangle and in no group yet.
 
-    Return the groups as offsets and members. Their edges are taken out of the rows.
+    Return the groups as offsets and members. The rows of `indices` are overwritten.
     """
-    cdef _Group group = _Group(indptr, ends, indices)
+    cdef _Group group = _Group(indptr, indices)
     cdef uint8_t[::1] seeded = np.zeros(len(indptr), np.uint8)
     cdef int64_t[::1] offsets = np.zeros(order.shape[0] + 1, np.int64)
     cdef int32_t[::1] members = np.empty(order.shape[0] * LARGEST_SEED, np.int32)
@@ -141,7 +118,7 @@ def grow_seeds(indptr, ends, indices, const int64_t[::1] order, double tie):
             group.add(<int32_t>order[turn])
             if (partner := group.partner()) >= 0:
                 group.add(partner)
-                group.grow(tie)
+                group.grow()
                 for p in range(group.size):
                     members[offsets[count] + p] = group.members[p]
                     seeded[group.members[p]] = True

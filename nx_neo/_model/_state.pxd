@@ -81,7 +81,7 @@ cdef class State:
 
     # Sums that a pass over the edges computes.
     cdef double background_exposure, usual_cohesion, inner_heaviness
-    cdef float[::1] odds  # by edge: that communities made it, against the background
+    cdef readonly float[::1] odds  # by edge: that communities made it, against the background
     cdef double[:, ::1] by_node, by_pair
 
     # By node: the nats by which its last choice beat the second best, less what has changed since.

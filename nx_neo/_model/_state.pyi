@@ -20,6 +20,7 @@ class State:
     background_mass: float
     overlap_cost: float
     margin: memoryview
+    odds: memoryview
     def __init__(self, graph: Graph, grades: NDArray[np.uint8], heaviness: Floats) -> None: ...
     @property
     def cover(self) -> Memberships: ...

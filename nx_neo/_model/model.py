@@ -34,13 +34,14 @@ from nx_neo._model import _fitting
 from nx_neo._model._community_moves import weigh_changes
 from nx_neo._model._node_moves import NodeMover, apply_moves
 from nx_neo._model._partners import compatible, find_partners
-from nx_neo._model._seeds import grow_seeds, keep_unexplained
+from nx_neo._model._seeds import grow_seeds
 from nx_neo._model._state import COMMUNITY, MOST_COMMUNITIES_OF_A_NODE, State
 
 _RETEST = 0.05  # pruning passes over a sound community until its mass has changed by this share
-# The objective leaves out the entropy that is lost when two faint communities merge. This is an
-# estimate, in nats for each member. At 0 real communities merge, and at 0.25 fragments do not.
-_LOST_ENTROPY = 0.15
+# The objective of one cover leaves out the entropy of all the similar ones, which is lost when
+# faint communities go. These are estimates in nats for each member, for a merge and for a deletion.
+# Real communities are lost at 0 and at 1, and their fragments remain at 0.25 and above 2.
+_ENTROPY_OF_MERGE, _ENTROPY_OF_DELETION = 0.15, 1.5
 
 
 class Model(State):
@@ -149,8 +150,8 @@ class Model(State):
         """Merge and delete communities where that gains, and return the sum of the gains.
 
         It must follow `evaluate`. A `protected` community is not deleted, and not merged with
-        another such. If communities are `faint`, none is deleted, since no one cover shows
-        what they are worth.
+        another such. If communities are `faint`, each change is charged for the entropy that it
+        loses.
         """
         mass, tested = self.communities["mass"], self.communities["tested_mass"]
         tried = np.flatnonzero(abs(mass - tested) >= _RETEST * mass).astype(np.int32)
@@ -168,8 +169,8 @@ class Model(State):
         # A community is tried again next time if it was a close call, or if a merge was ruled out.
         tested[tried] = mass[tried] * (gains[: len(tried)] < -np.log(self.volume / 2))
         if faint:
-            gains -= _LOST_ENTROPY * self.communities["size"][changes].sum(axis=1)
-            gains[: len(tried)] = 0
+            members = np.append(self.communities["size"], 0)[changes].sum(axis=1)
+            gains -= members * np.where(changes[:, 1] < 0, _ENTROPY_OF_DELETION, _ENTROPY_OF_MERGE)
         if protected is not None:  # a deletion's −1 picks the appended True
             gains[np.append(protected, True)[changes].all(axis=1)] = 0
         order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]
@@ -199,17 +200,15 @@ class Model(State):
         union[changes[merging]] = np.arange(len(table))[:, None]
         self._replace(kept, cover.relabelled(union[cover.clusters], len(table)), table)
 
-    def find_seeds(self, tie: float, most_edges: float = np.inf) -> Memberships:
-        """Grow small groups from triangles, along the edges that no community explained.
+    def find_seeds(self) -> Memberships:
+        """Grow small groups from triangles, along the edges that no community explains.
 
-        A node joins a group if it has the share `tie` of a member's links, and at most
-        `most_edges` edges. The edges are those of the last `evaluate`.
+        It must follow `evaluate`.
         """
-        indptr = self.graph.indptr
-        kept, ends = np.empty_like(self.graph.indices), np.empty(self.n, np.int64)
-        self.workers.map(partial(keep_unexplained, self, kept, ends, most_edges), self._blocks)
-        order = self.rng.permutation(np.flatnonzero(ends - indptr[:-1] > 1))
-        offsets, members = grow_seeds(indptr, ends, kept, order, tie)
+        unexplained = np.flatnonzero(np.asarray(self.odds) < 1)
+        indptr = np.searchsorted(unexplained, self.graph.indptr).astype(np.int64)
+        order = self.rng.permutation(np.flatnonzero(np.diff(indptr) > 1))
+        offsets, members = grow_seeds(indptr, self.graph.indices[unexplained], order)
         seed = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
         return Memberships.from_pairs(pack(members, seed), self.n, len(offsets) - 1)
 

@@ -10,13 +10,11 @@ from nx_neo._model.model import Model
 
 # With less evidence than this for each edge end, greedy moves alone get stuck, so a round first
 # samples. With more, that only takes time.
-PLAIN_EVIDENCE = 0.5
+STRONG_EVIDENCE = 0.5
 # Rounds go on while the evidence changes by this share. At 0.01 they take half as long again, and
 # raise mean F1 on planted covers by under 0.005.
 PROGRESS = 0.04
 MOST_ROUNDS = 16
-SEED_TIE = 0.5  # a node joins a growing seed if it has this share of a member's links into it
-GREAT_HUB = 4.0  # times the mean degree; seeds around such a node unsettle more than they find
 
 SAMPLES = 12  # at most
 FAINT_SAMPLES = 48  # faint communities mix slowly; half as many lose 0.04 of F1
@@ -26,30 +24,36 @@ MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest j
 PLACED = 0.25  # a node that is in some community in this share of the samples is no outlier
 
 
-def search(model: Model, evidence: float) -> None:
+def search(model: Model, evidence: float) -> float:
     """Move nodes, prune communities and seed new ones, until the `evidence` hardly changes.
 
     The evidence can fall after seeding, since true seeds only pay once they have grown. So new
     seeds come only after a round that beats the best so far, and the loop ends at a round that
-    hardly differs from the one before.
+    hardly differs from the one before. Return the last evidence.
     """
     best = -np.inf
     for _ in range(MOST_ROUNDS):
-        if evidence < PLAIN_EVIDENCE * model.volume:
+        if evidence < STRONG_EVIDENCE * model.volume:
             model.sweep(sampling=True)
         model.sweep(sampling=False)
         model.refit()
         before, evidence = evidence, model.evaluate() + model.prune()
         step = PROGRESS * abs(evidence) + 1
         if evidence > best + step:
-            model.add(model.find_seeds(SEED_TIE, GREAT_HUB * model.mean_degree))
+            model.add(model.find_seeds())
         elif abs(evidence - before) <= step:
             break
         best = max(best, evidence)
+    if evidence < STRONG_EVIDENCE * model.volume:  # one greedy sweep does not undo all the sampling
+        model.sweep(sampling=False)
+        model.refit()
+        evidence = model.evaluate() + model.prune()
+    return evidence
 
 
-def sample_with_merges(model: Model) -> SoftCover:
-    """Sample faint communities, after their fragments have had time to find each other."""
+def sample_faint(model: Model, start: Memberships) -> SoftCover:
+    """Sample faint communities, after the fragments in `start` have had time to find each other."""
+    model.restart(start)
     for _ in range(FAINT_SAMPLES // SAMPLES_PER_FIT):
         for _ in range(SAMPLES_PER_FIT):
             model.sweep(sampling=True)

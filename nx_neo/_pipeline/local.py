@@ -18,7 +18,7 @@ from nx_neo._pipeline.ball import HUB, Ball
 from nx_neo._pipeline.draft import find_communities
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._search.found import OVERLAP_COST, Basis
-from nx_neo._search.plain import with_plain_members
+from nx_neo._search.hubs import with_hubs_and_homes
 from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.tree import Tree
 
@@ -75,7 +75,7 @@ def _find(job: Job, *, uniting: bool, last: bool) -> tuple[Memberships, Basis]:
         model = Model(graph, job.rng, job.workers)
         model.settle(Memberships.from_labels(label, count), OVERLAP_COST)
         if not last or model.evaluate() > 0:
-            return with_plain_members(graph, sample(model)).memberships, Basis.PARTITION
+            return with_hubs_and_homes(graph, sample(model)).memberships, Basis.PARTITION
     found = find_communities(job)
     return found.cover.memberships, found.basis
 

@@ -12,7 +12,7 @@ from nx_neo._model.search import sample
 from nx_neo._pipeline.features import divided_by_features
 from nx_neo._pipeline.job import Job
 from nx_neo._search.found import Basis, Found
-from nx_neo._search.plain import with_plain_members
+from nx_neo._search.hubs import with_hubs_and_homes
 from nx_neo._tree.scales import opened, parts_of, thin_places, tree_below
 from nx_neo._tree.tree import Tree
 
@@ -102,7 +102,7 @@ def _with_members(job: Job, start: Memberships, overlap_cost: float) -> SoftCove
         return SoftCover.certain(start)
     model = Model(job.backbone.among(active, job.workers), job.rng, job.workers)
     model.settle(Memberships.from_matrix(start.matrix()[active]), overlap_cost)
-    found = with_plain_members(model.graph, sample(model)).at_points(active)
+    found = with_hubs_and_homes(model.graph, sample(model)).at_points(active)
     cover = found.mainly_connected(job.backbone, job.workers).memberships
 
     shared = sum_by(start.clusters, cover.among(start), start.k)

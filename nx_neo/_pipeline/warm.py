@@ -22,7 +22,7 @@ from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.regroup import FEW, Changes, born, in_pieces, merged, split, surviving
 from nx_neo._pipeline.signs import with_signed_splits
 from nx_neo._search.found import Basis, Found
-from nx_neo._search.plain import with_plain_members
+from nx_neo._search.hubs import with_hubs_and_homes
 
 # A node may join with this share of a usual member's links. The wide gap to `FEW` keeps
 # those at the edge of a community from coming and going.
@@ -102,7 +102,7 @@ def resume(
         return None
     changes.model.restart(cover)  # its samples only give the confidence
     np.asarray(changes.model.margin)[:] = 0
-    return with_plain_members(graph, sample(changes.model)).choosing(cover).at_points(linked)
+    return with_hubs_and_homes(graph, sample(changes.model)).choosing(cover).at_points(linked)
 
 
 def _has_faded(changes: Changes, cover: Memberships) -> bool:
@@ -128,7 +128,7 @@ def _moved(changes: Changes, cover: Memberships, lost: Mask) -> Memberships:
         np.asarray(model.margin)[:] = np.where(free, 0, np.inf)
         model.sweep(sampling=False)
         model.refit()
-    wanted = with_plain_members(graph, SoftCover.certain(model.cover)).memberships
+    wanted = with_hubs_and_homes(graph, SoftCover.certain(model.cover)).memberships
     stays = cover.subset(wanted.among(cover) | ~leaving.among(cover))
     homeless |= (stays.counts == 0) & (cover.counts > 0)
     return stays.union(wanted.subset(homeless[wanted.points] | joining.among(wanted)))

@@ -9,13 +9,13 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices, Mask
-from nx_neo._search.explain import explain
+from nx_neo._search.cliques import divided_into_cliques
+from nx_neo._search.component import cover_component
 from nx_neo._search.found import Basis, Found
-from nx_neo._search.plain import with_plain_cliques
 from nx_neo._tree.default import typical_partition
 from nx_neo._tree.evidence import saving
+from nx_neo._tree.measures import edge_density
 from nx_neo._tree.tree import Tree
-from nx_neo._tree.triangles import edge_density
 
 
 def default_communities(
@@ -31,14 +31,16 @@ def default_communities(
     graph = graph.without_isolated()
     component, count = graph.components()
     tree, label = typical_partition(graph, component, rng, workers)
-    label = with_plain_cliques(graph, label, tree.tip, workers)
+    label = divided_into_cliques(graph, label, tree.tip, workers)
 
     # Components share no parameter, so each one that the tree divides has a model of its own.
     components = Memberships.from_labels(component, count)
     divided = np.bincount(of_groups(label, component, int(label.max()) + 1), minlength=count) > 1
     pieces, volumes = [], Counter[Basis]()
     for nodes, subgraph in graph.each_induced(components.keeping(divided), workers):
-        found = explain(subgraph, _groups(label[nodes]), _groups(tree.tip[nodes]), rng, workers)
+        found = cover_component(
+            subgraph, _groups(label[nodes]), _groups(tree.tip[nodes]), rng, workers
+        )
         pieces.append((nodes, found.cover))
         volumes[found.basis] += len(subgraph.indices)
     if not divided.all():

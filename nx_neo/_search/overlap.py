@@ -1,7 +1,7 @@
 """The search for communities that overlap too much for any partition to show them.
 
 The model finds small overlapping groups in anything that has many triangles. Often those are mere
-patches of larger communities, so they are put to one of two tests.
+patches of larger communities, so they must either be random inside or have a high `_standing`.
 """
 
 import numpy as np
@@ -11,17 +11,14 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._model.model import Model
 from nx_neo._model.search import search
+from nx_neo._search.faint import FAINT
 from nx_neo._tree.default import branch_values, most_valuable
+from nx_neo._tree.measures import are_random_inside
 from nx_neo._tree.tree import Tree
-from nx_neo._tree.triangles import are_random_inside
 
-# A node joins one of the first seeds if it has this share of the links that a member has into it.
-CLIQUE_TIE = 0.8
-# If the partition keeps this share of the edges inside, the search is hardly ever worth its time.
-SEALED = 0.95
-# If it keeps this share, the search wins only with communities that are random inside. A high
-# `_standing` is not enough there, since the patches of a citation graph can have one.
-NEARLY_SEALED = 0.9
+# A partition that keeps this share of the edges inside is *sealed*. Only groups that are random
+# inside can replace it, since the patches of a citation graph can have a high standing.
+SEALED = 0.9
 # The least `_standing` of the search's communities. Planted covers measure 1, co-authorship and
 # protein complexes 0.75 to 0.85, and the patches of neighbour graphs mostly below 0.7.
 LEAST_STANDING = 0.7
@@ -36,66 +33,66 @@ LEAST_OVERLAP = 1.05
 GAIN_PER_MEMBERSHIP = 2.0
 
 
-def worth_searching(
+def overlapping_rival(
     graph: Graph,
-    inside: float,
     partition: Memberships,
     parts: Memberships,
+    partition_evidence: float,
     rng: np.random.Generator,
     workers: Workers,
-) -> bool:
-    """Tell whether overlap may hide communities from a partition with `inside` of the edges.
+) -> tuple[Model, float] | None:
+    """Return the model of a cover that should replace the partition, and its evidence."""
 
-    If that is nearly all of them, it can only have united groups that share members. Then its small
-    `parts` are random inside, and its communities are not.
-    """
-    return inside < SEALED or (
-        are_random_inside(graph, parts, rng, workers)
-        and not are_random_inside(graph, partition, rng, workers)
-    )
+    def random_inside(groups: Memberships) -> bool:
+        return are_random_inside(graph, groups, rng, workers)
 
+    label = partition.clusters
+    sealed = np.mean(graph.by_entry(label) == label[graph.indices]) >= SEALED
+    # A sealed partition can only be wrong by uniting groups that share members. Its small parts are
+    # then random inside, and its communities are not.
+    if sealed and (not random_inside(parts) or random_inside(partition)):
+        return None
 
-def search_overlap(
-    graph: Graph, parts: Memberships, rng: np.random.Generator, workers: Workers
-) -> tuple[Model, float]:
-    """Search from near cliques or from the small `parts`; return the model and its evidence.
-
-    The parts need no triangles. But they put every node in a community, and the prior would then
-    expect no outliers. So the cliques are the better start wherever they explain more.
-    """
     model = Model(graph, rng, workers)
-    cliques = model.find_seeds(CLIQUE_TIE)
-    from_parts, evidence = model.restart(parts), model.restart(cliques)  # the last one stays
-    if evidence < max(from_parts, model.without_communities):
-        evidence = model.restart(parts)
-    search(model, evidence)
-    # An outlier may have been put in many communities at once. It can leave them all only in this
-    # last sweep, because while the communities were still poor, true members would have left too.
-    model.sweep(sampling=False, may_quit=True)
-    model.refit()
-    return model, model.evaluate() + model.prune()
-
-
-def beats_partition(model: Model, gain: float, inside: float, partition_is_faint: bool) -> bool:
-    """Tell whether the cover that the search has found should replace the partition.
-
-    It has `gain` more nats of evidence, and the partition keeps the share `inside` of the edges.
-    """
-    graph, cover = model.graph, model.cover.keeping(model.cover.sizes > 2)
+    evidence = search(model, _start(model, parts))
+    gain, cover = evidence - partition_evidence, model.cover.keeping(model.cover.sizes > 2)
+    if cover.k < 2 or evidence <= 0 or gain <= 0:
+        return None
     placed = np.count_nonzero(cover.counts)
     overlaps = cover.total >= LEAST_OVERLAP * placed
     overlaps &= gain > GAIN_PER_MEMBERSHIP * (cover.total - placed)
-    if cover.k < 2 or gain <= 0 or not (overlaps or partition_is_faint):
-        return False
-    if inside < NEARLY_SEALED:
-        standing = _standing(graph, cover, model.workers)
-        if standing > LEAST_STANDING and gain > OVERLAP_GAIN * (1 - standing) * model.volume:
-            return True
-    return are_random_inside(graph, cover, model.rng, model.workers)
+    if not overlaps and partition_evidence >= FAINT * graph.n:
+        return None
+    standing = 0 if sealed else _standing(graph, cover, workers)
+    stands = standing > LEAST_STANDING and gain > OVERLAP_GAIN * (1 - standing) * model.volume
+    if not (stands or random_inside(cover)):
+        return None
+    # An outlier may have been put in many communities at once. It can leave them all only now,
+    # because while the communities were still poor, true members would have left too.
+    model.sweep(sampling=False, may_quit=True)
+    model.refit()
+    return model, evidence
+
+
+def _start(model: Model, parts: Memberships) -> float:
+    """Start a new model from seeds or from the small `parts`, and return the evidence.
+
+    The parts need no triangles. But they put every node in a community, and the prior would then
+    expect no outliers. So the seeds are the better start wherever they explain more.
+    """
+    seeds = model.find_seeds()
+    from_parts = model.restart(parts)
+    from_seeds = model.restart(seeds)
+    if from_seeds >= max(from_parts, model.without_communities):
+        return from_seeds
+    return model.restart(parts)
 
 
 def _standing(graph: Graph, cover: Memberships, workers: Workers) -> float:
-    """Return the value of the communities over that of the best cut of the tree above them."""
+    """Return the value of the communities over that of the best cut of the tree above them.
+
+    It is 1 if no union of them is worth more than they are.
+    """
     tree = Tree.agglomerate(graph.of_communities(cover, workers))
     values = branch_values(tree)
     best = np.unique(tree.highest(most_valuable(tree, values))[: cover.k])

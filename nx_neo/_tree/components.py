@@ -11,8 +11,8 @@ from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._tree.measures import are_random_inside
 from nx_neo._tree.tree import Tree
-from nx_neo._tree.triangles import are_random_inside
 
 # A component has a periphery if this share of its nodes have under half the mean degree. Neighbour
 # graphs and grids have below 0.15, and social graphs about 0.35.

@@ -7,10 +7,7 @@ from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
-
-# The assortativity from which a border is plain, so that a community needs no evidence. Louvain's
-# method reaches it in a random graph only below a mean degree of about 4.
-PLAIN_BORDER = 0.6
+from nx_neo._tree.measures import WELL_SEPARATED
 
 
 def saving(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Floats:
@@ -19,23 +16,23 @@ def saving(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Fl
     Each node is in a `group`, and each group lies inside a `block`. No link joins two blocks.
     Self-loops do not count, and links are in units of the mean weight.
     """
-    return _saving_and_border(graph, group, block, workers)[0]
+    return _saving_and_assortativity(graph, group, block, workers)[0]
 
 
 def stands_out(graph: Graph, group: Indices, block: Indices, workers: Workers) -> Mask:
-    """Mark the blocks whose groups have a `saving`, or plain borders and enough links inside.
+    """Mark the blocks whose groups have a `saving`, or are well separated and tight enough.
 
-    Every sparse graph has some plain borders. So groups of single nodes must be cliques, and unions
+    Chance separates any sparse graph well. So groups of single nodes must be cliques, and unions
     of communities must have more links than chains would. The graph must have no self-loops.
     """
-    saved, border = _saving_and_border(graph, group, block, workers)
+    saved, separation = _saving_and_assortativity(graph, group, block, workers)
     several = np.bincount(of_groups(group, block, int(group.max()) + 1)) > 1
     needed = np.bincount(group)[group] - 1 if graph.sizes.max() == 1 else 2
     enough = np.bincount(block, np.diff(graph.within(group).indptr) - needed) >= 0
-    return np.asarray(several & ((saved > 0) | enough & (border >= PLAIN_BORDER)))
+    return np.asarray(several & ((saved > 0) | enough & (separation >= WELL_SEPARATED)))
 
 
-def _saving_and_border(
+def _saving_and_assortativity(
     graph: Graph, group: Indices, block: Indices, workers: Workers
 ) -> tuple[Floats, Floats]:
     groups, count = graph.contract(group, int(group.max()) + 1, workers), int(block.max()) + 1
@@ -50,5 +47,5 @@ def _saving_and_border(
     gain = rel_entr(inside, chance * total) + rel_entr(total - inside, (1 - chance) * total)
     members = sum_by(group, None, groups.n)
     labels = -sum_by(home, rel_entr(members, sum_by(block, None, count)[home]), count)
-    border = (inside / np.maximum(total, 1e-9) - chance) / (1 - chance)
-    return gain / 2 / graph.edge_weight.mean() - labels, border
+    separation = (inside / np.maximum(total, 1e-9) - chance) / (1 - chance)
+    return gain / 2 / graph.edge_weight.mean() - labels, separation

@@ -1,0 +1,71 @@
+"""Turns the partition of one connected graph into a cover, with the help of the model."""
+
+import numpy as np
+
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.soft_cover import SoftCover
+from nx_neo._core.threads import Workers
+from nx_neo._model.model import Model
+from nx_neo._model.search import sample
+from nx_neo._search.cliques import clique_cover
+from nx_neo._search.faint import FAINT, faint_communities
+from nx_neo._search.found import OVERLAP_COST, Basis, Found
+from nx_neo._search.hubs import with_hubs_and_homes
+from nx_neo._search.overlap import overlapping_rival
+from nx_neo._tree.measures import WELL_SEPARATED, assortativity
+
+# A community with at least this assortativity is never pruned. A limit of 0.6 would lose small
+# protein complexes.
+PROTECTED = 0.5
+
+
+def cover_component(
+    graph: Graph,
+    partition: Memberships,
+    parts: Memberships,
+    rng: np.random.Generator,
+    workers: Workers,
+) -> Found:
+    """Choose the cover of a connected graph. `parts` are the tips of the partition's tree.
+
+    There are two candidates: the model started from the partition, and the model's own search for
+    overlap. If the better one has strong evidence, that is the answer. Otherwise the answer is the
+    first of these that exists: a cover by cliques, a partition whose communities keep most of their
+    edges, faint communities, a candidate with any evidence at all, and the whole graph.
+    """
+    separation = assortativity(graph, partition, workers)
+    separate_groups = partition.keeping(separation >= WELL_SEPARATED)
+    model, basis = Model(graph, rng, workers), Basis.PARTITION
+    model.settle(partition, OVERLAP_COST)
+    model.overlap_cost = 0  # so that the evidence can be compared with that of the search
+    evidence = model.evaluate() + model.prune(protected=separation >= PROTECTED)
+    model.overlap_cost = OVERLAP_COST
+    if rival := overlapping_rival(graph, partition, parts, evidence, rng, workers):
+        (model, evidence), basis = rival, Basis.MODEL
+    found = Found(_sampled(model, separate_groups), basis) if evidence > 0 else None
+    if found and evidence >= FAINT * graph.n:
+        return found
+
+    if cliques := clique_cover(graph, parts, workers) or clique_cover(graph, partition, workers):
+        return Found(cliques, Basis.PARTITION)
+    if np.average(separation, weights=partition.sizes) >= WELL_SEPARATED:
+        bare = with_hubs_and_homes(graph, SoftCover.certain(partition))
+        return found or Found(bare, Basis.BOTTLENECKS)
+    if faint := faint_communities(graph, [found.cover] if found else [], rng, workers):
+        return Found(faint, Basis.MODEL)
+    return found or Found(SoftCover.certain(Memberships.everyone(graph.n)), Basis.NOTHING)
+
+
+def _sampled(model: Model, separate_groups: Memberships) -> SoftCover:
+    """Sample the model's cover, and add the hubs and the `separate_groups` that it has missed.
+
+    The model links its outliers at random to each other, so it can take one group for outliers.
+    Where most of a group are outliers, they become a community.
+    """
+    found = with_hubs_and_homes(model.graph, sample(model))
+    left_out = separate_groups.subset((found.memberships.counts == 0)[separate_groups.points])
+    if not (missed := 2 * left_out.sizes > separate_groups.sizes).any():
+        return found
+    found = found.beside(SoftCover.certain(left_out.keeping(missed)))
+    return with_hubs_and_homes(model.graph, found)
