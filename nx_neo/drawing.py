@@ -148,7 +148,7 @@ def draw_communities(
     )
 
     nodes, adjacency = pictures.read_signs(G, weight)
-    membership, sizes = pictures.read_cover(communities, G, nodes)
+    membership, sizes = pictures.read_members(communities, G, nodes)
     rgba = _check_style(len(sizes), ax, names, colors, ids)
     if with_labels not in (True, False, "auto"):
         raise ValueError(f"with_labels must be True, False or 'auto', not {with_labels!r}")
@@ -273,7 +273,7 @@ def draw_overview(
     require("matplotlib.pyplot", "plot", "draw_overview")
     from nx_neo._plot import frame, overview, text
 
-    nodes, graph, exponent = read_scaled_graph(G, weight, signed=True)
+    nodes, graph, exponent = read_scaled_graph(G, weight)
     levels, opened = read_levels(communities, G, nodes), None
     if focus is not None:
         depth, opened = read_parent(focus, levels)
@@ -343,7 +343,7 @@ def community_layout(
     True
     """
     nodes, adjacency = pictures.read_signs(G, weight)
-    membership = pictures.read_cover(communities, G, nodes)[0]
+    membership = pictures.read_members(communities, G, nodes)[0]
     xy = place_nodes(positive(adjacency), membership, _ASPECT, generator(seed))
     xy -= (xy.min(axis=0) + xy.max(axis=0)) / 2
     return dict(zip(nodes, xy / (np.abs(xy).max() or 1), strict=True))

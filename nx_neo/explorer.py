@@ -11,6 +11,7 @@ from nx_neo._core.text import printable
 from nx_neo._input import pictures
 from nx_neo._input.graphs import read_scaled_graph
 from nx_neo._input.levels import Levels, read_levels
+from nx_neo._input.tags import node_attribute
 from nx_neo._plot import atlas
 
 _MOST_NODES = 200_000
@@ -126,7 +127,7 @@ def explore(
     from nx_neo._explorer.nodes import describe_nodes
     from nx_neo._explorer.subgraph import held_communities
 
-    nodes, graph, exponent = read_scaled_graph(G, weight, signed=True)
+    nodes, graph, exponent = read_scaled_graph(G, weight)
     _check_size("nodes", len(nodes), _MOST_NODES)
     levels = read_levels(communities, G, nodes)
     _check_size("memberships", sum(level.membership.nnz for level in levels), _MOST_MEMBERSHIPS)
@@ -135,7 +136,7 @@ def explore(
     pictures.check_one_each("names", names, len(levels[-1].parents))
     if not isinstance(title, str):
         raise TypeError(f"title must be text, not {type(title).__name__}")
-    labels = None if label is None else pictures.read_attribute(G, label, "label is")
+    labels = None if label is None else list(node_attribute(G, label, "label is").values())
     chosen = pictures.read_attributes(G, attributes)
 
     adjacency, parents = graph.matrix(), [level.parents for level in levels]

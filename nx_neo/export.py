@@ -87,7 +87,7 @@ def set_community_attributes(
     nodes = list(G)
     membership = indicator(communities, nodes)
     if getattr(communities, "strength", None) is None:
-        score = links.inner_degree(read_graph(G, weight, signed=True)[1].matrix(), membership)
+        score = links.inner_degree(read_graph(G, weight)[1].matrix(), membership)
     else:
         score = _strength_by(nodes, communities)
     mains = Memberships.from_matrix(score).labels(score.sorted_indices().data).tolist()
@@ -146,7 +146,7 @@ def community_graph(
     >>> list(H.edges(data=True))
     [(0, 1, {'weight': 2.0, 'shared': 1}), (1, 2, {'weight': 1.0, 'shared': 0})]
     """
-    nodes, graph, exponent = read_scaled_graph(G, weight, signed=True)
+    nodes, graph, exponent = read_scaled_graph(G, weight)
     A, members = graph.matrix(), member_rows(communities, nodes)
     membership = members.T.tocsr()
     most = int(np.diff(membership.indptr).max())

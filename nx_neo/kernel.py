@@ -66,7 +66,7 @@ def graph_kernel(
     [1.0, 2.0, 1.0]
     """
     sigma = real_number("sigma", sigma, 0)
-    _, graph, exponent = read_scaled_graph(G, weight, signed=True)
+    _, graph, exponent = read_scaled_graph(G, weight)
     A, degrees = graph.for_cut().matrix(), unsigned(graph.matrix()).sum(axis=1)
     inverse = np.divide(1, degrees, out=np.zeros_like(degrees), where=degrees > 0)
     # The two inverses are multiplied first, so that mirrored entries round alike.

@@ -17,7 +17,8 @@ from nx_neo._input.arguments import real_number, whole_number
 from nx_neo._input.communities import Communities, indicator, member_rows, node_set, node_sets
 from nx_neo._input.graphs import read_graph, read_sorted_graph
 from nx_neo._input.seed import generator
-from nx_neo._input.tags import read_tags, read_values
+from nx_neo._input.tags import read_values, tag_matrix
+from nx_neo._input.values import is_missing
 from nx_neo._pipeline.stability import stabilities
 from nx_neo._scores import agreement, links, signs
 from nx_neo._scores.significance import p_values
@@ -239,7 +240,7 @@ def significance(G: Any, communities: Communities, *, weight: Hashable | None = 
     of size. The test is repeated among the half, quarter and so on of the nodes with most edges,
     and it allows for these repeats. A community also counts as its core, if that is most of it:
     the members that do not link mainly elsewhere, as a shared hub does. Weights that are noise
-    never raise a p-value.
+    never raise a p-value. The repeats end once a p-value is below 1e-12.
 
     Examples
     --------
@@ -362,8 +363,11 @@ def enrichment(G: Any, communities: Communities, attribute: Any) -> "pd.DataFram
     from nx_neo._scores.enrichment import enrichment_table  # scipy.stats is slow to import
 
     nodes, given = read_values(G, attribute)
-    known, values, tags = read_tags(nodes, given)
-    return enrichment_table(indicator(communities, nodes)[known], tags, values)
+    known = np.array([not is_missing(value) for value in given], bool)
+    if not known.any():
+        raise ValueError("every value of attribute is missing")
+    values, tags = tag_matrix(nodes, given, "attribute")
+    return enrichment_table(indicator(communities, nodes)[known], tags[known], values)
 
 
 def average_f1(
@@ -533,7 +537,7 @@ def _read(
     G: Any, communities: Communities, weight: Hashable | None
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Return the adjacency matrix, and a 0/1 matrix with a row for each community."""
-    nodes, graph = read_graph(G, weight, signed=True)
+    nodes, graph = read_graph(G, weight)
     return graph.matrix(), member_rows(communities, nodes)
 
 

@@ -122,7 +122,7 @@ class _Past:
 
     def joined_with(self, G: Any, weight: Hashable | None) -> Reweighted:
         """Take in the edges of `G`, and return all edges among its nodes."""
-        nodes, graph, exponent = read_scaled_graph(G, weight, signed=True)
+        nodes, graph, exponent = read_scaled_graph(G, weight)
         rows = np.array([self._rows.setdefault(node, len(self._rows)) for node in nodes], np.int64)
         shape, ends = (len(self._rows),) * 2, (rows[graph.tails], rows[graph.indices])
         edges = sp.csr_array((np.ldexp(graph.edge_weight, exponent), ends), shape=shape)

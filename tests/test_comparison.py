@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nx_neo import Cover, match_communities, quality, track_communities
+from nx_neo import Cover, match_communities, track_communities
 from nx_neo._core import threads
 from nx_neo._scores import partners
 
@@ -68,23 +68,17 @@ def test_a_threshold_out_of_range_is_refused(threshold):
         track_communities([], threshold=threshold)
 
 
-@pytest.mark.parametrize(
-    "compare",
-    [
-        match_communities,
-        lambda *both: track_communities(both),
-        quality.overlapping_nmi,
-        quality.average_f1,
-    ],
-)
-def test_hubs_do_not_make_every_pair_be_scored(compare, monkeypatch):
-    def counting(ours, theirs, score):
-        return search(ours, theirs, lambda *pairs: scored.append(len(pairs[0])) or score(*pairs))
+def test_hubs_do_not_make_every_pair_be_scored():
+    def counted_jaccard(shared, size, other_size):
+        scored.append(len(shared))
+        return shared / (size + other_size - shared)
 
-    k, scored, search = 2000, [], partners._search
-    monkeypatch.setattr(partners, "_search", counting)
-    compare(*([{"hub", (j % 2,), 2 * j + s, 2 * j + s + 1} for j in range(k)] for s in (0, 1)))
-    assert 2 * k < sum(scored) < 10 * k
+    k, scored = 2000, []
+    sides = [[{"hub", (j % 2,), 2 * j + s, 2 * j + s + 1} for j in range(k)] for s in (0, 1)]
+    nodes = set().union(*sides[0], *sides[1])
+    before, after = (Cover(side, nodes).membership.astype(float) for side in sides)
+    assert partners.best_partners(before, after, counted_jaccard).partner.tolist() == [*range(k)]
+    assert k < sum(scored) < 5 * k
 
 
 def test_events_have_names_and_streams_last():

@@ -19,6 +19,7 @@ from nx_neo._plot.layout import place_nodes
 from nx_neo._plot.packing import MOST_AT_ONCE
 from nx_neo._plot.ties import Lines
 from nx_neo._scores import links, signs
+from nx_neo._scores._links import split_degrees
 from nx_neo._scores.leaders import leading_members
 
 Columns: TypeAlias = dict[str, Any]
@@ -96,7 +97,7 @@ def _members(adjacency: csr_array, tier: Tier, confidence: csr_array | None) -> 
         "x": xy[:, 0],
         "y": xy[:, 1],
     }
-    inside = links.links(adjacency, members)[0] if signs.is_signed(adjacency) else backing
+    inside = split_degrees(adjacency, members)[0] if signs.is_signed(adjacency) else backing
     order = np.lexsort((-inside, owner))
     return {name: column[order] for name, column in columns.items()}
 

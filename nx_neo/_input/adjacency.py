@@ -1,7 +1,6 @@
 """The edges at a few nodes, read as `read_graph` would, but without the rest of the graph."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
 import networkx as nx
@@ -56,11 +55,9 @@ class NetworkxAdjacency:
             warn_of_weight_name(self._weight, self._has_attribute, self._other_names)
 
     def _read(self, rows: list[Any], nodes: list[Hashable]) -> tuple[Indices, Indices, Floats]:
-        # The rows pass for a directed graph, of which `read_edges` lists every entry.
-        part = SimpleNamespace(
-            adjacency=lambda: rows, is_directed=lambda: True, is_multigraph=self.nodes.is_multigraph
+        tails, heads, weights, has_attribute, other_names = read_edges(
+            rows, nodes, self._weight, self.nodes.is_multigraph(), directed=True
         )
-        tails, heads, weights, has_attribute, other_names = read_edges(part, nodes, self._weight)
         self._has_edge |= len(weights) > 0
         self._has_attribute |= has_attribute
         self._other_names |= other_names
@@ -71,7 +68,7 @@ class MatrixAdjacency:
     """Checks a matrix as a whole, since a row alone does not show the edges that point to it."""
 
     def __init__(self, G: Any, weight: Hashable | None) -> None:
-        self._labels, graph = read_graph(G, weight, signed=True)
+        self._labels, graph = read_graph(G, weight)
         self._matrix = graph.matrix()
         self.nodes = {node: row for row, node in enumerate(self._labels)}
 

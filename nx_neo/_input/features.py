@@ -1,13 +1,12 @@
 """Node features, in any accepted form, as matrices with a row for each node."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
 from reprlib import repr as brief
 from typing import Any
 
 import narwhals as nw
-import networkx as nx
 import numpy as np
 import scipy.sparse as sp
 
@@ -15,7 +14,7 @@ from nx_neo._core.typing import Floats, Mask, Offsets
 from nx_neo._core.warnings import warn
 from nx_neo._input import tables
 from nx_neo._input.graphs import Reweighted
-from nx_neo._input.tags import tag_matrix
+from nx_neo._input.tags import node_attribute, tag_matrix
 from nx_neo._input.values import as_numbers, is_missing
 
 _FORMS = "a list of node attribute names, a DataFrame, or a matrix with a row for each node"
@@ -35,25 +34,10 @@ def read_features(
     if isinstance(features, str):
         raise TypeError(f"features must be {_FORMS}: pass [{features!r}]")
     if isinstance(features, list | tuple) and all(isinstance(x, Hashable) for x in features):
-        return [_read_column(name, _attribute(G, name, nodes), nodes) for name in features]
+        G = G.graph if isinstance(G, Reweighted) else G
+        columns = ((name, node_attribute(G, name, "features names")) for name in features)
+        return [_read_column(name, [*map(by_node.get, nodes)], nodes) for name, by_node in columns]
     return [_read_matrix(features, nodes, places)]
-
-
-def _attribute(G: Any, name: Hashable, nodes: Sequence[Hashable]) -> list[Any]:
-    G = G.graph if isinstance(G, Reweighted) else G
-    if not isinstance(G, nx.Graph):
-        raise TypeError(
-            "features names node attributes, which only a networkx graph has: pass a DataFrame "
-            "or a matrix"
-        )
-    values = dict(G.nodes(data=True))
-    if nodes and not any(name in data for data in values.values()):
-        names = sorted({key for data in values.values() for key in data}, key=repr)
-        raise ValueError(
-            f"features names {name!r}, which no node of G has. Its node attributes are "
-            f"{brief(names)}"
-        )
-    return [values[node].get(name) for node in nodes]
 
 
 def _read_table(
@@ -101,7 +85,13 @@ def _read_matrix(
     order = _rows_by_position(matrix.shape[0], nodes, places)
     matrix = matrix if matrix.ndim == 2 else matrix.reshape(-1, 1)
     if matrix.dtype.kind not in "biuf":
-        matrix = _as_floats(matrix)
+        converted: list[Any] = [as_numbers(column) for column in matrix.T]
+        if any(column is None for column in converted):
+            raise TypeError(
+                f"a matrix of features must hold real numbers, not {matrix.dtype}: pass text and "
+                "tags in a DataFrame"
+            )
+        matrix = np.reshape(converted, matrix.shape[::-1]).T
     # Empty columns, of which hashed words leave a million, are dropped before they cost anything.
     if not sp.issparse(matrix):
         used = matrix[np.ix_(order, np.flatnonzero(np.asarray(matrix).any(axis=0)))]
@@ -118,40 +108,26 @@ def _read_matrix(
     return _tf_idf(sp.csr_array((counts.data, columns, counts.indptr), (len(nodes), len(used))))
 
 
-def _as_floats(matrix: Any) -> Floats:
-    """Convert a matrix of decimals, dates or durations."""
-    floats = np.full(matrix.shape, np.nan)
-    for j, column in enumerate(matrix.T):
-        known = [i for i, value in enumerate(column) if not is_missing(value)]
-        if (numbers := as_numbers([column[i] for i in known])) is None:
-            raise TypeError(
-                f"a matrix of features must hold real numbers, not {matrix.dtype}: pass text and "
-                "tags in a DataFrame"
-            )
-        floats[known, j] = numbers
-    return floats
-
-
 def _read_column(
     name: Hashable, values: list[Any], nodes: Sequence[Hashable]
 ) -> Floats | sp.csr_array:
     """Read quantities, embeddings, or else tags."""
+    if (quantities := as_numbers(values)) is not None:
+        return _standardised(quantities[:, None], nodes)
     known = [i for i, value in enumerate(values) if not is_missing(value)]
     given = [values[i] for i in known]
-    if (quantities := as_numbers(given)) is not None:
-        given = quantities
-    elif not _are_embeddings(given):
+    if not _are_embeddings(given):
         _warn_if_distinct(name, given)
         return _read_tags(name, values, nodes)
-    lengths = [np.size(value) for value in given] or [1]
-    for i, length in zip(known, lengths, strict=False):
+    lengths = list(map(len, given))
+    for i, length in zip(known, lengths, strict=True):
         if length != lengths[0]:
             raise ValueError(
                 f"the feature {name!r} has {lengths[0]} numbers for the node {nodes[known[0]]!r} "
                 f"but {length} for {nodes[i]!r}. If they are tags, pass them as sets"
             )
     numbers = np.full((len(nodes), lengths[0]), np.nan)
-    numbers[known] = np.array(given, np.float64).reshape(len(known), lengths[0])
+    numbers[known] = np.array(given, np.float64)
     return _standardised(numbers, nodes)
 
 
@@ -190,17 +166,7 @@ def _warn_if_distinct(name: Hashable, values: list[Any]) -> None:
 
 
 def _read_tags(name: Hashable, values: list[Any], nodes: Sequence[Hashable]) -> sp.csr_array:
-    tags = []
-    for node, value in zip(nodes, values, strict=True):
-        several = isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping)
-        try:
-            tags.append({tag for tag in (value if several else [value]) if not is_missing(tag)})
-        except TypeError:
-            raise TypeError(
-                f"the feature {name!r} is {brief(value)} for the node {node!r}, but it must be a "
-                "text, a number or a flat collection of them"
-            ) from None
-    return _tf_idf(tag_matrix(tags)[1].astype(np.float64))
+    return _tf_idf(tag_matrix(nodes, values, f"the feature {name!r}")[1].astype(np.float64))
 
 
 def _standardised(numbers: Floats, nodes: Sequence[Hashable]) -> Floats:

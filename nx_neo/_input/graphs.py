@@ -35,19 +35,17 @@ class Reweighted(NamedTuple):
     matrix: sparse.csr_array
 
 
-def read_graph(
-    G: Any, weight: Hashable | None, *, signed: bool = False
-) -> tuple[Sequence[Hashable], Graph]:
+def read_graph(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], Graph]:
     """Check a networkx graph, or an adjacency matrix or DataFrame, and return its nodes and edges.
 
     A directed graph or an asymmetric matrix A is read as A + Aᵀ. A networkx self-loop of weight x
     is a diagonal entry of 2x; the diagonal of a symmetric matrix is as given.
 
     Rows are sorted. Weights are scaled by a power of two into [`LIGHTEST`, 2), with the largest at
-    least 1. The arrays are read-only, and may be the caller's own. With `signed` a weight may be
-    negative, and all this holds for its size.
+    least 1. The arrays are read-only, and may be the caller's own. A weight may be negative, and
+    all this then holds for its size.
     """
-    return read_scaled_graph(G, weight, signed=signed)[:2]
+    return read_scaled_graph(G, weight)[:2]
 
 
 def has_no_nodes(G: Any) -> bool:
@@ -64,8 +62,8 @@ def read_sorted_graph(
     """
     if isinstance(G, nx.Graph):
         nodes, places = _sorted(list(G))
-        return nodes, places, read_scaled_graph(G, weight, list(nodes), signed=True)[1]
-    given, graph = read_graph(G, weight, signed=True)
+        return nodes, places, read_scaled_graph(G, weight, list(nodes))[1]
+    given, graph = read_graph(G, weight)
     nodes, places = _sorted(given)
     if places is not None:
         order = np.argsort(places)
@@ -91,7 +89,7 @@ def _sorted(nodes: Sequence[Any]) -> tuple[Sequence[Hashable], Offsets | None]:
 
 
 def read_scaled_graph(
-    G: Any, weight: Hashable | None, order: list[Hashable] | None = None, *, signed: bool = False
+    G: Any, weight: Hashable | None, order: list[Hashable] | None = None
 ) -> tuple[Sequence[Hashable], Graph, int]:
     """Return what `read_graph` does, and e such that the true weights are edge_weight · 2**e.
 
@@ -111,13 +109,6 @@ def read_scaled_graph(
     graph = Graph.from_csr(
         _frozen(A.indptr, np.int64), _frozen(A.indices, np.int32), _frozen(weights, np.float64)
     )
-    if graph.signed and not signed:
-        entry = int(graph.edge_weight.argmin())
-        raise ValueError(
-            f"edge ({nodes[graph.tails[entry]]!r}, {nodes[graph.indices[entry]]!r}) of G has a "
-            "negative weight, for which this function is not defined: remove such edges, or pass "
-            "weight=None to count every edge as 1"
-        )
     _warn_if_flattened(nodes, graph)
     return nodes, graph, exponent + shift
 
@@ -131,7 +122,9 @@ def check_weight_name(weight: object) -> None:
 def _read_networkx(
     G: nx.Graph, nodes: list[Hashable], weight: Hashable | None
 ) -> tuple[sparse.csr_array, int]:
-    tails, heads, weights, has_attribute, other_names = read_edges(G, nodes, weight)
+    tails, heads, weights, has_attribute, other_names = read_edges(
+        G.adjacency(), nodes, weight, G.is_multigraph(), G.is_directed()
+    )
     warn_of_weight_name(weight, has_attribute, other_names)
     weights, exponent = normalized(weights)  # first, so that no sum overflows
     A = from_entries(tails, heads, weights, (len(nodes), len(nodes)))

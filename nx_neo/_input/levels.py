@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from nx_neo._core.typing import Offsets
 from nx_neo._input.communities import Communities, CoverLike, is_cover
-from nx_neo._input.pictures import read_cover
+from nx_neo._input.pictures import read_members
 
 Levels: TypeAlias = Communities | Iterable[CoverLike]
 
@@ -33,7 +33,7 @@ def read_levels(communities: Levels, G: object, nodes: Sequence[Hashable]) -> li
     nested = isinstance(given, Sequence) and given and all(map(is_cover, given))
     levels: list[Level] = []
     for cover in given if nested else [given]:
-        membership, sizes = read_cover(cover, G, nodes)
+        membership, sizes = read_members(cover, G, nodes)
         parents = np.full(membership.shape[1], -1, np.int64)
         if levels:
             parents = _parents(cover, membership, levels[-1].membership, len(levels))

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
+from nx_neo._core.memberships import pack
 from nx_neo._core.threads import SCRATCH_ENTRIES, even_blocks
-from nx_neo._core.typing import Indices, Offsets
-from nx_neo._input import _csr
+from nx_neo._core.typing import Indices
 from nx_neo._input.memory import BYTES_PER_MEMBERSHIP, check_fits
 
 _INT32_MAX = np.iinfo(np.int32).max
@@ -44,28 +44,27 @@ def canonical_csr(
     if matrix.dtype.kind == "b":
         csr.data = np.ones_like(csr.data)  # duplicates of True add up to True
     if not np.isfinite([csr.data.min(initial=0), csr.data.max(initial=0)]).all():
-        place = describe(csr, int(np.isfinite(csr.data).argmin()), name, labels)
-        raise ValueError(f"{place}, but every entry must be finite: replace or remove it")
+        entry, entries = np.isfinite(csr.data).argmin(), csr.tocoo()
+        place = [labels[i] if labels else int(i) for i in (entries.row[entry], entries.col[entry])]
+        raise ValueError(
+            f"{name}{place} is {csr.data[entry]}, but every entry must be finite: "
+            "replace or remove it"
+        )
     return csr
-
-
-def describe(csr: sparse.csr_array, entry: int, name: str, labels: Sequence[Hashable]) -> str:
-    """Name a stored entry and its value, for an error message."""
-    place = int(np.searchsorted(csr.indptr, entry, side="right")) - 1, int(csr.indices[entry])
-    return f"{name}{[labels[i] if labels else i for i in place]} is {csr.data[entry]}"
 
 
 def from_entries(
     rows: Indices, columns: Indices, values: NDArray[Any], shape: tuple[int, int]
 ) -> sparse.csr_array:
     """Return the canonical form of in-range entries. Their order does not affect their sums."""
-    indptr, columns, values = _csr.group(rows, columns, values, shape[0])
-    return _merged(_sharing(indptr, columns, values, shape))
-
-
-def csr_arrays(csr: sparse.csr_array) -> tuple[Offsets, Indices, NDArray[Any]]:
-    """Return `indptr`, `indices` and `data` in the types that compiled code takes."""
-    return csr.indptr.astype(np.int64), csr.indices.astype(np.int32, copy=False), csr.data
+    csr = sparse.csr_array((values, (rows, columns)), shape)
+    # SciPy adds up duplicates in the order given, and that order affects the rounding of a sum of
+    # three or more different numbers.
+    if csr.nnz < len(values) - 1 and values.min() < values.max():
+        order = np.lexsort((values, pack(rows, columns)))
+        csr = sparse.csr_array((values[order], (rows[order], columns[order])), shape)
+    csr.eliminate_zeros()
+    return _sharing(csr.indptr, csr.indices, csr.data, shape)
 
 
 def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> sparse.csr_array:
@@ -85,14 +84,14 @@ def _from_dense(matrix: NDArray[Any], dtype: DTypeLike) -> sparse.csr_array:
 
 
 def _from_sparse(matrix: Any, dtype: DTypeLike) -> sparse.csr_array:
-    data = np.require(matrix.data, dtype, ["C", "A"])
-    if matrix.format == "coo":
-        rows, columns = (np.require(a, np.int32, ["C", "A"]) for a in (matrix.row, matrix.col))
-        return from_entries(rows, columns, data, matrix.shape)
-    if matrix.format == "csc":
-        return _merged(_sharing(matrix.indptr, matrix.indices, data, matrix.shape[::-1]).T.tocsr())
-    csr = _sharing(matrix.indptr, matrix.indices, data, matrix.shape)
-    return csr if csr.has_canonical_format and data.all() else _merged(csr.copy())
+    if matrix.format != "coo":
+        rows = matrix.tocsr()
+        data = np.require(rows.data, dtype, ["C", "A"])
+        csr = _sharing(rows.indptr, rows.indices, data, rows.shape)
+        if csr.has_canonical_format and data.all():
+            return csr
+    entries = matrix.tocoo()
+    return from_entries(entries.row, entries.col, entries.data.astype(dtype), entries.shape)
 
 
 def _intact(matrix: Any, name: str) -> Any:
@@ -118,14 +117,6 @@ def _intact(matrix: Any, name: str) -> Any:
         raise ValueError(
             f"{name} has corrupt index arrays: {error}. Build it again from its entries"
         ) from error
-
-
-def _merged(csr: sparse.csr_array) -> sparse.csr_array:
-    """Sort the rows, sum their duplicates and drop their zeros. The arrays are overwritten."""
-    csr.sort_indices()
-    indptr, indices, data = csr_arrays(csr)
-    kept = _csr.merge_duplicates(indptr, indices, data)
-    return _sharing(indptr, indices[:kept], data[:kept], csr.shape)
 
 
 def _sharing(

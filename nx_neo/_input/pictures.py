@@ -19,7 +19,7 @@ from nx_neo._input.arguments import is_auto, real_number
 from nx_neo._input.communities import Communities, indicator, node_sets
 from nx_neo._input.frames import read_frame
 from nx_neo._input.graphs import read_graph
-from nx_neo._input.values import is_missing
+from nx_neo._input.tags import node_attribute
 from nx_neo._input.vectors import read_vectors
 
 
@@ -29,11 +29,11 @@ def read_signs(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], csr
     The default attribute is read only if some value is negative, so others may be anything.
     """
     if not (isinstance(weight, str) and weight == "weight"):
-        nodes, graph = read_graph(G, weight, signed=True)
+        nodes, graph = read_graph(G, weight)
     else:
         nodes, graph = read_graph(G, None)
         if _has_negative_weight(G):
-            graph = read_graph(G, weight, signed=True)[1]
+            graph = read_graph(G, weight)[1]
     return nodes, graph.matrix().sign()
 
 
@@ -41,7 +41,8 @@ def _has_negative_weight(G: Any) -> bool:
     if not isinstance(G, nx.Graph):
         return bool(_as_sparse(G).data.min(initial=0) < 0)
     with suppress(TypeError, ValueError):  # quick, but only if all are numbers
-        return bool(read_edges(G, list(G), "weight")[2].min(initial=0) < 0)
+        edges = read_edges(G.adjacency(), list(G), "weight", G.is_multigraph(), G.is_directed())
+        return bool(edges[2].min(initial=0) < 0)
     return any(isinstance(value, Real) and value < 0 for *_, value in G.edges(data="weight"))
 
 
@@ -49,7 +50,7 @@ def _as_sparse(G: Any) -> csr_array:
     return csr_array(read_frame(G)[1] if hasattr(G, "columns") else G, dtype=float, copy=True)
 
 
-def read_cover(
+def read_members(
     communities: Communities, G: object, nodes: Sequence[Hashable]
 ) -> tuple[csr_array, Offsets]:
     """Return the memberships of the `nodes` of `G`, and the full size of each community.
@@ -173,23 +174,13 @@ def read_sides(G: object, n: int) -> tuple[Sequence[object], Offsets]:
 
 
 def read_attributes(G: object, chosen: Any) -> dict[Hashable, list[object]]:
-    """Return each node's value of each `chosen` attribute, as `read_attribute` does."""
+    """Return each node's value of each `chosen` attribute, or None for a missing one."""
     if chosen is None:
         return {}
     if isinstance(chosen, str | bytes) or not isinstance(chosen, Iterable):
         raise TypeError(f"attributes must be a list of attribute names, not {brief(chosen)}")
-    columns = [(key, read_attribute(G, key, "attributes holds")) for key in chosen]
+    columns = [(key, [*node_attribute(G, key, "attributes holds").values()]) for key in chosen]
     return dict(columns)
-
-
-def read_attribute(G: object, key: object, source: str) -> list[object]:
-    """Return each node's value, or None for a missing one. Errors begin with `source`."""
-    if not isinstance(key, Hashable):
-        raise TypeError(f"{source} {brief(key)}, which is not the name of a node attribute")
-    found = [data for _, data in G.nodes(data=True)] if isinstance(G, nx.Graph) else []
-    if not any(key in data for data in found):
-        raise ValueError(f"{source} {key!r}, which no node of G has")
-    return [None if is_missing(data.get(key)) else data[key] for data in found]
 
 
 def read_arcs(G: Any) -> csr_array | None:

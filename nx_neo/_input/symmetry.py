@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from nx_neo._core.threads import even_blocks, sparse_blocks
-from nx_neo._input import _csr
-from nx_neo._input.matrices import csr_arrays
+from nx_neo._input._symmetry import is_symmetric
 
 _BAND = 64  # dense rows at a time, so that their mirror image stays in the cache
 
@@ -20,7 +19,8 @@ def symmetrized(matrix: Any, dtype: np.dtype[Any]) -> tuple[Any, tuple[int, int]
     """
     if not sparse.issparse(matrix):
         return matrix, _first_asymmetry(matrix, matrix.T, even_blocks(len(matrix), _BAND), dtype)
-    if _csr.is_symmetric(*csr_arrays(matrix)):
+    indptr, indices = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+    if is_symmetric(indptr, indices, matrix.data):
         return matrix, None
     mirrored = matrix.T.tocsr()
     blocks = sparse_blocks(matrix.indptr)
@@ -46,7 +46,10 @@ def require_symmetric(matrix: Any, name: str, dtype: np.dtype[Any]) -> Any:
 
 
 def _tolerance(dtype: np.dtype[Any]) -> float:
-    """Allow rounding the last third of the digits, on the scale of an entry's two rows."""
+    """Return the gap that is put down to rounding, as a share of the largest entries of two rows.
+
+    It is 4e-11 in double precision, and 2e-5 in single precision.
+    """
     return float(np.finfo(dtype).eps) ** (2 / 3) if dtype.kind == "f" else 0.0
 
 

@@ -1,4 +1,4 @@
-"""A value for each node, as a matrix of which node has which value."""
+"""An attribute with a value for each node, and the matrix of which node has which value."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence, Set
 from reprlib import repr as brief
@@ -8,7 +8,6 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
-from nx_neo._core.typing import Mask
 from nx_neo._input import tables
 from nx_neo._input.communities import indicator
 from nx_neo._input.graphs import not_a_graph
@@ -27,7 +26,7 @@ def read_values(G: Any, attribute: Any) -> tuple[Sequence[Hashable], list[Any]]:
         if names is None and labels is not None:
             labels = _row_numbers(labels, len(nodes))
     elif isinstance(attribute, Hashable):
-        return nodes, _named_values(G, attribute)
+        return nodes, list(node_attribute(G, attribute, "attribute is").values())
     elif isinstance(attribute, Mapping):
         labels, values = list(attribute), list(attribute.values())
     elif isinstance(attribute, Set) or tables.is_table(attribute) or sparse.issparse(attribute):
@@ -71,46 +70,36 @@ def _row_numbers(labels: list[Hashable], n: int) -> list[Hashable] | None:
     return None
 
 
-def _named_values(G: Any, name: Hashable) -> list[Any]:
+def node_attribute(G: Any, name: object, source: str) -> dict[Hashable, Any]:
+    """Return each node's value of an attribute, or None. Errors begin with the words `source`."""
+    if not isinstance(name, Hashable):
+        raise TypeError(f"{source} {brief(name)}, which is not the name of a node attribute")
     if not isinstance(G, nx.Graph):
-        raise TypeError(
-            f"G must be a networkx graph to have the node attribute {name!r}: with a matrix, pass "
-            "a Series or array of the values"
-        )
-    values = [data.get(name) for data in G.nodes.values()]
-    if all(map(is_missing, values)):
+        raise TypeError(f"{source} {name!r}, but only a networkx graph has node attributes")
+    if not any(name in data for data in G.nodes.values()):
         names = sorted({key for data in G.nodes.values() for key in data}, key=repr)
         raise ValueError(
-            f"no node of G has a value for {name!r}. Its node attributes are {brief(names)}"
+            f"{source} {name!r}, which no node of G has. Its node attributes are {brief(names)}"
         )
-    return values
+    return {node: None if is_missing(value) else value for node, value in G.nodes(data=name)}
 
 
-def read_tags(
-    nodes: Sequence[Hashable], given: list[Any]
-) -> tuple[Mask, list[Hashable], sparse.csr_array]:
-    """Return which nodes have a value, the distinct values, and which of those nodes has which."""
-    tags = list(map(_tags, nodes, given))
-    known = [own for own in tags if own is not None]
-    if not known:
-        raise ValueError("every value of attribute is missing")
-    return np.array([own is not None for own in tags], bool), *tag_matrix(known)
+def tag_matrix(
+    nodes: Sequence[Hashable], values: list[Any], name: str
+) -> tuple[list[Hashable], sparse.csr_array]:
+    """Return the distinct tags, and the 0/1 matrix of the nodes by those. Errors use the `name`.
 
-
-def tag_matrix(tags: list[set[Hashable]]) -> tuple[list[Hashable], sparse.csr_array]:
-    """Return the distinct tags, and a 0/1 matrix of the sets by the tags."""
-    values = sorted(set().union(*tags), key=repr)  # a set's order differs between processes
-    return values, indicator(tags, values).T.tocsr().astype(np.int64)
-
-
-def _tags(node: Hashable, value: Any) -> set[Hashable] | None:
-    if is_missing(value):
-        return None
-    several = isinstance(value, Collection) and not isinstance(value, str | bytes)
-    try:
-        return {tag for tag in (value if several else [value]) if not is_missing(tag)}
-    except TypeError:
-        raise TypeError(
-            f"the node {node!r} has the value {brief(value)}, but it must be a text, a number or "
-            "a flat collection of them"
-        ) from None
+    A node's value is one tag, a collection of them, or missing.
+    """
+    sets = []
+    for node, value in zip(nodes, values, strict=True):
+        several = isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping)
+        try:
+            sets.append({tag for tag in (value if several else [value]) if not is_missing(tag)})
+        except TypeError:
+            raise TypeError(
+                f"{name} is {brief(value)} for the node {node!r}, but it must be a text, a number "
+                "or a flat collection of them"
+            ) from None
+    tags = sorted(set().union(*sets), key=repr)  # a set's order differs between processes
+    return tags, indicator(sets, tags).T.tocsr().astype(np.int64)

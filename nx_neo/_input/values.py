@@ -1,12 +1,15 @@
 """What a single value of a node is: missing, a quantity, or a tag."""
 
 import sys
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 import numpy as np
+
+from nx_neo._core.typing import Floats
 
 
 def is_missing(value: object) -> bool:
@@ -19,14 +22,19 @@ def is_missing(value: object) -> bool:
     return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
 
 
-def as_numbers(values: list[Any]) -> list[float] | None:
-    """Return the values on one scale, if all are numbers, all are dates or all are durations."""
-    quantities = []
-    for value in values:
-        if (quantity := _quantity(value)) is None:
-            return None
-        quantities.append(quantity)
-    return [size for _, size in quantities] if len({kind for kind, _ in quantities}) < 2 else None
+def as_numbers(values: Sequence[Any]) -> Floats | None:
+    """Return the values on one scale, if all are numbers, all are dates or all are durations.
+
+    A missing value becomes NaN.
+    """
+    numbers, kinds = np.full(len(values), np.nan), set()
+    for i, value in enumerate(values):
+        if not is_missing(value):
+            if (quantity := _quantity(value)) is None:
+                return None
+            kind, numbers[i] = quantity
+            kinds.add(kind)
+    return numbers if len(kinds) < 2 else None
 
 
 def _quantity(value: Any) -> tuple[str, float] | None:

@@ -9,13 +9,17 @@ import math
 import numpy as np
 from scipy.sparse import csr_array
 
-from nx_neo._core.graph import renumber
+from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats, Indices, Offsets
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Floats, Indices
+from nx_neo._partition.louvain import louvain
 from nx_neo._plot._packing import pack_in_order
-from nx_neo._plot.ranking import strongest
 
 MOST_AT_ONCE = 400
+# The resolution of Louvain's method, for each group that is needed. From 1/8 to 1/4, tied discs
+# end about as near each other on seven kinds of graph, and at 1 up to three times as far apart.
+_RESOLUTION = 1 / 8
 
 
 def pack(radius: Floats, ties: csr_array, aspect: float) -> tuple[Floats, Indices]:
@@ -82,39 +86,19 @@ def _turn(offset: Floats, pull: Floats, group: Indices) -> Floats:
 
 
 def _group(ties: csr_array, most: int) -> Indices:
-    """Label groups of up to `most` discs, by merging tied groups for as long as many can merge."""
-    group = np.arange(ties.shape[0], dtype=np.int32)
-    while True:
-        size = np.bincount(group)
-        merged = _pair_up(ties, size, most)
-        if merged.max() >= 0.98 * (len(size) - 1):
-            break
-        group, ties = merged[group], _contract(ties, merged)
+    """Label groups of up to `most` discs, which are communities of the graph of their ties."""
+    graph, n = Graph.from_matrix(ties), ties.shape[0]
+    chance = np.full(n, _RESOLUTION * n / most / (graph.degree.sum() or 1))
+    community = louvain(graph, chance, np.random.default_rng(0), Workers())[0]
+    # A community that is too large is cut into pieces.
+    order, size = np.argsort(community, kind="stable"), np.bincount(community)
+    rank = np.arange(n) - np.repeat(size.cumsum() - size, size)
+    group = np.cumsum(rank % most == 0)[np.argsort(order)]
     # What is left over, such as small components, fills groups of its own.
+    size = np.bincount(group)
     small = size <= most // 4
     pool = len(size) + np.cumsum(size * small) // (most - most // 4)
     return renumber(np.where(small, pool, np.arange(len(size)))[group])[0]
-
-
-def _pair_up(ties: csr_array, size: Offsets, most: int) -> Indices:
-    """Merge each group with its best partner, by tie over both totals, up to a size of `most`."""
-    total = ties.sum(axis=1)
-    pairs = ties.tocoo()
-    allowed = (pairs.row != pairs.col) & (size[pairs.row] + size[pairs.col] <= most)
-    affinity = csr_array(
-        (allowed * pairs.data / (total[pairs.row] * total[pairs.col]), (pairs.row, pairs.col)),
-        shape=ties.shape,
-    )
-    best = strongest(affinity, 1).tocoo()
-    merged, filled = list(range(len(size))), size.tolist()
-    alone = [True] * len(size)
-    order = np.argsort(-best.data, kind="stable")
-    for guest, host in zip(best.row[order].tolist(), best.col[order].tolist(), strict=True):
-        if alone[guest] and filled[merged[host]] + filled[guest] <= most:
-            merged[guest] = merged[host]
-            filled[merged[host]] += filled[guest]
-            alone[guest] = alone[host] = False
-    return renumber(np.array(merged))[0]
 
 
 def _contract(ties: csr_array, group: Indices) -> csr_array:

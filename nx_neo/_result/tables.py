@@ -64,7 +64,7 @@ def membership_table(record: Record, confidence: bool, row_labels: bool) -> "pd.
 def summary_table(communities: list[set[Any]], G: Any, weight: Hashable | None) -> "pd.DataFrame":
     """Return a row for each community of a graph."""
     pandas = require("pandas", "pandas", "Cover.summary")
-    nodes, graph = read_graph(G, weight, signed=True)
+    nodes, graph = read_graph(G, weight)
     A, members = graph.matrix(), member_rows(communities, nodes)
     size = np.diff(members.indptr).astype(np.int64)
     top = leading_members(A, members, _TOP_MEMBERS)

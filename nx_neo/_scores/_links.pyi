@@ -1,16 +1,5 @@
-import numpy as np
-from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from nx_neo._core.typing import Floats, Indices, Offsets
+from nx_neo._core.typing import Floats
 
-def split_degrees(
-    indptr: Offsets,
-    indices: Indices,
-    weights: Floats,
-    degree: Floats,
-    offsets: Offsets,
-    members: Indices,
-    is_member: NDArray[np.uint8],
-    inside: Floats,
-    outside: Floats,
-) -> None: ...
+def split_degrees(A: csr_array, communities: csr_array) -> tuple[Floats, Floats]: ...

@@ -1,16 +1,4 @@
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Offsets
 
-def count_pairs(
-    indptr: Offsets,
-    communities: Offsets,
-    listed: int,
-    twins: Offsets,
-    start: int,
-    stop: int,
-    offsets: Offsets,
-    members: Offsets,
-    shared: Offsets,
-    met: Offsets,
-    own: Offsets,
-    table: Offsets,
-) -> None: ...
+def count_pairs(cover: Memberships, listed: int, twins: Offsets) -> Offsets: ...

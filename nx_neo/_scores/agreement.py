@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from nx_neo._core.memberships import first_equal_rows
-from nx_neo._core.threads import bounded_blocks
+from nx_neo._core.memberships import Memberships, first_equal_rows
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._scores._pairs import count_pairs
 from nx_neo._scores.partners import best_partners
@@ -87,19 +86,4 @@ def _pair_table(cover: sparse.csr_array, listed: int) -> Offsets:
     cover = cover.sorted_indices()
     # One node stands for each set of memberships, and `twins` counts the nodes that have that set.
     examples, twins = np.unique(first_equal_rows(cover.indptr, cover.indices), return_counts=True)
-    rows = cover[examples]
-    columns = rows.tocsc()
-    indptr, communities, offsets, members = (
-        part.astype(np.int64)
-        for part in (rows.indptr, rows.indices, columns.indptr, columns.indices)
-    )
-    shared, met, own = (
-        np.zeros(size, np.int64) for size in (len(twins), len(twins), rows.shape[1])
-    )
-    table = np.zeros((np.diff(indptr).max() + 1, 3), np.int64)
-    for start, stop in bounded_blocks(rows[:, :listed] @ np.diff(offsets)[:listed]):
-        count_pairs(
-            indptr, communities, listed, twins, start, stop,
-            offsets, members, shared, met, own, table,
-        )  # fmt: skip
-    return table
+    return count_pairs(Memberships.from_matrix(cover[examples]), listed, twins.astype(np.int64))

@@ -11,12 +11,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nx_neo._core.typing import Reals
-from nx_neo._scores.links import links, ratio
+from nx_neo._scores._links import split_degrees
+from nx_neo._scores.links import ratio
 
 
 def leading_members(A: csr_array, members: csr_array, count: int) -> list[list[int]]:
     """Return up to `count` leaders for each row of `members`, a matrix of communities by nodes."""
-    return rank_members(members, links(A, members)[0], count)
+    return rank_members(members, split_degrees(A, members)[0], count)
 
 
 def rank_members(members: csr_array, inside: Reals, count: int) -> list[list[int]]:

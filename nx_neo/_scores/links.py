@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from nx_neo._core.threads import bounded_blocks
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._scores._links import split_degrees
 from nx_neo._scores.signs import is_signed, negative, positive, unsigned
@@ -14,37 +13,22 @@ from nx_neo._scores.signs import is_signed, negative, positive, unsigned
 _NEARLY_ALL = 1 - 1e-4  # of the volume; subtracting more would lose too many digits
 
 
-def links(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Floats]:
-    """Return, for each entry of `members`, the node's edge weight into its community and out.
-
-    Each is summed by itself. Subtracting the first from the degree would round a light cut away.
-    """
-    graph = A.indptr.astype(np.int64), A.indices.astype(np.int32, copy=False), A.data, A.sum(axis=1)
-    offsets, nodes = members.indptr.astype(np.int64), members.indices.astype(np.int32, copy=False)
-    inside, outside = np.zeros((2, members.nnz))
-    scratch = np.zeros(A.shape[0], np.uint8)
-    for start, stop in bounded_blocks(members @ np.diff(A.indptr)):
-        bounds = offsets[start : stop + 1]
-        split_degrees(*graph, bounds, nodes, scratch, inside, outside)
-    return inside, outside
-
-
 def support(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Floats]:
     """Return, for each entry of `members`, the node's edge weight for the membership and against.
 
     For it are positive edges that stay inside and negative ones that leave.
     """
-    inside, outside = links(positive(A), members)
+    inside, outside = split_degrees(positive(A), members)
     if not is_signed(A):
         return inside, outside
-    foes_inside, foes_outside = links(negative(A), members)
+    foes_inside, foes_outside = split_degrees(negative(A), members)
     return inside + foes_outside, outside + foes_inside
 
 
 def inner_degree(A: sparse.csr_array, membership: sparse.csr_array) -> sparse.csr_array:
     """Return each node's edge weight into its communities, in the n×k pattern of `membership`."""
     members = membership.T.tocsr()
-    members.data = links(A, members)[0]
+    members.data = split_degrees(A, members)[0]
     return members.T.tocsr()
 
 
@@ -69,9 +53,11 @@ def conductances(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
     rest = degrees.sum() - volume
     for j in np.flatnonzero(volume > _NEARLY_ALL * degrees.sum()):
         rest[j] = np.delete(degrees, members[[j]].indices).sum()
-    scores = ratio(totals(members, links(positive(A), members)[1]), np.minimum(volume, rest))
+    scores = ratio(
+        totals(members, split_degrees(positive(A), members)[1]), np.minimum(volume, rest)
+    )
     if is_signed(A):
-        scores += ratio(totals(members, links(negative(A), members)[0]), volume)
+        scores += ratio(totals(members, split_degrees(negative(A), members)[0]), volume)
     return np.minimum(scores, 1)
 
 
@@ -81,14 +67,14 @@ def modularity(A: sparse.csr_array, members: sparse.csr_array, resolution: float
         return 0.0
     degrees, share = A.sum(axis=1), 1 / np.maximum(members.sum(axis=0), 1)
     shared_out = sparse.csr_array((A.data * share[A.indices], A.indices, A.indptr), A.shape)
-    inside = (links(shared_out, members)[0] * share[members.indices]).sum() / degrees.sum()
+    inside = (split_degrees(shared_out, members)[0] * share[members.indices]).sum() / degrees.sum()
     expected = np.square(members @ (share * degrees) / degrees.sum()).sum()
     return float(inside - resolution * expected)
 
 
 def inner_edges(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
     """Count the edges inside each community, in a graph without loops."""
-    return totals(members, links(A.sign(), members)[0]) / 2
+    return totals(members, split_degrees(A.sign(), members)[0]) / 2
 
 
 def edges_from(A: sparse.csr_array, lightest: float) -> sparse.csr_array:

@@ -15,6 +15,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from nx_neo._core.graph import renumber
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import even_blocks
 from nx_neo._core.typing import Floats, Mask
 
@@ -30,19 +32,17 @@ def log_chance(members: sparse.csr_array, inside: Floats, degree: Floats) -> Flo
     """Return for each row of `members` the log of its chance of `inside` or more inner edges."""
     n = len(degree)
     step = np.floor(np.log2(degree) + degree / n / _CLASS_WIDTH)
-    classes = sparse.csr_array(
-        (np.ones(n), (np.arange(n), np.unique(step, return_inverse=True)[1]))
+    classes = Memberships.from_labels(*renumber(step.astype(np.int64))).matrix()
+    # A set's nodes and edge ends are added up by class, first its members' and then the others'.
+    inner = [(members @ table).toarray() for table in (classes, classes.multiply(degree[:, None]))]
+    whole = classes.sum(axis=0), degree @ classes
+    counts, volumes = (
+        np.hstack([own, total - own]) for own, total in zip(inner, whole, strict=True)
     )
-
-    def by_class(values: Floats, sets: sparse.csr_array) -> Floats:
-        """Add up the values of each set's members by class, and then those of the other nodes."""
-        within = (sets.multiply(values) @ classes).toarray()
-        return np.hstack([within, values @ classes - within])
 
     chances = np.zeros(len(inside))
     for start, stop in even_blocks(len(inside), _BLOCK):
-        sets = members[start:stop]
-        count, ends = by_class(np.ones(n), sets), by_class(degree, sets)
+        count, ends = counts[start:stop], volumes[start:stop]
         free = _log_count(count, ends, None)[0]
         bound, bonus = _log_count(count, ends, inside[start:stop])
         chances[start:stop] = np.where(bonus > 0, np.minimum(bound - free, 0), 0)

@@ -5,13 +5,19 @@ could have been picked in its place: a weighted Bonferroni correction. Everythin
 logarithms.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
 from nx_neo._core.typing import Floats
-from nx_neo._scores.links import edges_from, inner_edges, links, ratio, totals
+from nx_neo._scores._links import split_degrees
+from nx_neo._scores.links import edges_from, inner_edges, ratio, totals
 from nx_neo._scores.rewiring import log_chance
+
+# A set with a p-value below this is not tested further. That can only leave its p-value too high.
+_BEYOND_DOUBT = np.log(1e-12)
 
 
 def p_values(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
@@ -25,7 +31,7 @@ def p_values(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
     tested = _least_log_p(A, sparse.vstack([members, cores[cored]], "csr"))
     log_p = tested[: len(size)]
     log_p[cored] = np.minimum(log_p[cored], tested[len(size) :])
-    return np.exp(np.minimum(log_p, 0))
+    return np.exp(log_p)
 
 
 def _without_weak_members(A: sparse.csr_array, members: sparse.csr_array) -> sparse.csr_array:
@@ -33,7 +39,7 @@ def _without_weak_members(A: sparse.csr_array, members: sparse.csr_array) -> spa
 
     A hub that many communities share is one, and its other edges would hide each of them.
     """
-    degree, inner = np.diff(A.indptr).astype(np.float64), links(A.sign(), members)[0]
+    degree, inner = np.diff(A.indptr).astype(np.float64), split_degrees(A.sign(), members)[0]
     volume = members @ degree
     midway = (ratio(totals(members, inner), volume) + volume / max(A.nnz, 1)) / 2
     kept = members.copy()
@@ -43,22 +49,31 @@ def _without_weak_members(A: sparse.csr_array, members: sparse.csr_array) -> spa
 
 
 def _least_log_p(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
-    """Test each set on the whole graph, on its heavier edges, and among its busier nodes.
+    """Return each set's least log p-value over the tests, which end once it is beyond doubt."""
+    best = np.zeros(members.shape[0])
+    for part, share in _tests(A):
+        doubtful = np.flatnonzero(best > _BEYOND_DOUBT)
+        best[doubtful] = np.minimum(best[doubtful], _log_p(part, members[doubtful]) - np.log(share))
+        if (best <= _BEYOND_DOUBT).all():
+            break
+    return best
+
+
+def _tests(A: sparse.csr_array) -> Iterator[tuple[sparse.csr_array, float]]:
+    """Yield the graph, then its busier nodes and its heavier edges, with shares of the error rate.
 
     A node with few edges adds more to the number of sets than it can tell, so a fringe of them
     would hide a community. The edges among the nodes above some degree are a rewired graph too.
     """
+    yield A, 1 / 2
     degree = np.diff(A.indptr).astype(np.float64)
     lesser_degree = A.copy()
     lesser_degree.data = np.minimum(np.repeat(degree, np.diff(A.indptr)), degree[A.indices])
-    # Half of the error rate goes to the whole graph, and a quarter to each series of its parts.
-    best: Floats = _log_p(A, members) + np.log(2)
-    for ranked, values in (A, A.data), (lesser_degree, degree[degree > 0]):
+    for ranked, values in (lesser_degree, degree[degree > 0]), (A, A.data):
         thresholds = _halvings(values)
         for least in thresholds:
             ranked = edges_from(ranked, least)
-            best = np.minimum(best, _log_p(ranked, members) + np.log(4 * len(thresholds)))
-    return best
+            yield ranked, 1 / 4 / len(thresholds)
 
 
 def _halvings(values: Floats) -> list[float]:

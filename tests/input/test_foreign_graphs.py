@@ -77,7 +77,6 @@ def test_a_frame_of_edges_gets_a_remedy(G):
         (1, "ab", "aa", ValueError, "row labelled 'b' but no such column"),
         (1, "ab", "ac", ValueError, "row labelled 'b' but no such column"),
         ([[0, 1], [np.nan, 0]], "ab", "ba", ValueError, r"G\['b', 'b'\] is nan"),
-        ([[0, -1], [-1, 0]], "ab", "ab", ValueError, r"edge \('a', 'b'\).*negative"),
         ([[0, "1"], [1, "0"]], "ab", "ab", TypeError, "column 'b' of G must hold real numbers"),
         (1, "", "", ValueError, "G has no nodes"),
     ],

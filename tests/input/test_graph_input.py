@@ -161,14 +161,14 @@ def test_adding_the_directions_does_not_overflow():
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array, nx.DiGraph])
 def test_opposite_signs_add_up_and_degrees_count_sizes(form):
     A = np.array([[0, 2, 1], [-2, 0, -3], [0, -3, 0]])
-    _, graph, exponent = read_scaled_graph(form(A), "weight", signed=True)
+    _, graph, exponent = read_scaled_graph(form(A), "weight")
     assert_array_equal(np.ldexp(graph.matrix().toarray(), exponent), A + A.T)
     assert np.ldexp(graph.degree, exponent).tolist() == [1, 6, 7]
 
 
 def test_a_weight_of_minus_one_is_no_error_code():
     G = nx.Graph([(0, 1, {"weight": -1})])
-    assert read_graph(G, "weight", signed=True)[1].edge_weight.tolist() == [-1, -1]
+    assert read_graph(G, "weight")[1].edge_weight.tolist() == [-1, -1]
 
 
 def test_the_order_of_parallel_edges_changes_no_bit():
@@ -304,7 +304,6 @@ def test_rectangular_matrices_keep_their_signs_and_precision(format, shape):
         (np.empty((0, 0)), ValueError, "G has no nodes"),
         (np.ones((2, 3)), ValueError, r"G must be a square matrix.*\(2, 3\)"),
         (np.ones(3), ValueError, r"G must have two dimensions.*\(3,\)"),
-        (np.diag([1, -2]), ValueError, r"edge \(1, 1\) of G has a negative weight"),
         (np.diag([0, np.nan]), ValueError, r"G\[1, 1\] is nan.*finite"),
         (sparse.csc_array([[0, np.inf], [1, 0]]), ValueError, r"G\[0, 1\] is inf.*finite"),
         (np.eye(2, dtype=complex), TypeError, "G must hold real numbers, not complex128"),

@@ -79,18 +79,14 @@ def test_layout_needs_no_matplotlib():
 
 @pytest.mark.parametrize("graph", [nx.cycle_graph, nx.star_graph, nx.empty_graph])
 @pytest.mark.parametrize("count", [50, 1500])
-def test_packed_discs_are_compact_and_never_overlap(graph, count, monkeypatch):
+def test_packed_discs_are_compact_and_never_overlap(graph, count):
     ties = nx.to_scipy_sparse_array(graph(count), dtype=float)
     radius = np.random.default_rng(0).lognormal(0, 0.6, ties.shape[0])
-    packed, pack_in_order = [], packing.pack_in_order
-    monkeypatch.setattr(
-        packing, "pack_in_order", lambda r, *rest: packed.append(len(r)) or pack_in_order(r, *rest)
-    )
-    center, _ = packing.pack(radius, ties, 1)
+    center, group = packing.pack(radius, ties, 1)
     apart = cdist(center, center) - radius - radius[:, None]
     assert apart[np.triu_indices(len(radius), 1)].min() > -1e-6
     assert (radius**2).sum() / np.hypot(*center.T).max() ** 2 > 0.2
-    assert max(packed) <= 400  # the quadratic step is bounded
+    assert np.bincount(group).max() <= 400  # the quadratic step is bounded
 
 
 @pytest.mark.parametrize("side", [12, 40])
@@ -103,10 +99,11 @@ def test_tied_discs_are_neighbours(side):
     assert np.hypot(*(center[a] - center[b]).T).mean() < pdist(center).mean() / 3
 
 
-def test_groups_are_turned_towards_their_pull():
-    offset, pull = np.array([[1.0, 0], [-1, 0]]), np.array([[0, 5.0], [0, 0]])
-    turned = packing._turn(offset, pull, np.zeros(2, np.int32))
-    np.testing.assert_allclose(turned, [[0, 1], [0, -1]], atol=1e-12)
+def test_groups_are_turned_towards_their_ties():
+    offset, center = np.array([[1.0, 0], [-1, 0], [0, 0]]), np.array([[0, 0], [0, 0], [0, 5.0]])
+    ties = csr_array([[0, 0, 1], [0, 0, 0], [1, 0, 0]])
+    placed = packing.place_in_groups(offset, center, ties, np.array([0, 0, 1]))
+    np.testing.assert_allclose(placed, [[0, 1], [0, -1], [0, 5]], atol=1e-12)
 
 
 def test_strongest_keeps_the_first_of_equals():

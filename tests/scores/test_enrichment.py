@@ -90,10 +90,10 @@ def test_nothing_to_count_gives_an_empty_table(values, sets):
 @pytest.mark.parametrize(
     ("change", "error", "message"),
     [
-        ({"attribute": "Tag"}, ValueError, r"no node of G has a value for 'Tag'.*\['tag'\]"),
+        ({"attribute": "Tag"}, ValueError, r"'Tag', which no node of G has.*\['tag'\]"),
         ({"attribute": ["tag"]}, TypeError, "name of one node attribute"),
-        ({"G": np.eye(2)}, TypeError, "G must be a networkx graph"),
-        ({"G": graph(["a", [["b"]]])}, TypeError, r"node 1 has the value \[\['b'\]\]"),
+        ({"G": np.eye(2)}, TypeError, "only a networkx graph has node attributes"),
+        ({"G": graph(["a", [["b"]]])}, TypeError, r"is \[\['b'\]\] for the node 1"),
         ({"attribute": [None, np.nan]}, ValueError, "every value of attribute is missing"),
         ({"attribute": pd.Series([1, 2], ["x", "y"])}, ValueError, "must be indexed by node"),
         ({"attribute": pd.DataFrame({"x": [1, 2]})}, TypeError, "not DataFrame"),

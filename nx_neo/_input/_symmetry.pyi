@@ -1,0 +1,3 @@
+from nx_neo._core.typing import Floats, Indices, Offsets
+
+def is_symmetric(indptr: Offsets, indices: Indices, values: Floats) -> bool: ...
