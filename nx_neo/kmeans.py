@@ -171,6 +171,8 @@ def neo_kmeans(
             if request.needs_estimate:
                 pilot = run_pilot(space.geometry, k, strays, start, trials, max_iter, estimating)
                 overlaps, far = estimate(space.geometry, pilot)
+                if request.alpha is None:  # the overlap was read off these very clusters
+                    start = start or pilot.memberships
             alpha, beta = request.complete(k, overlaps, int(far.sum()) + space.n_zero_weight)
             whole = Budget.of(rows.n, k, alpha, beta)
             if request.beta is None and space.must_set_aside(far, whole):

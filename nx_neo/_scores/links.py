@@ -53,9 +53,8 @@ def conductances(A: sparse.csr_array, members: sparse.csr_array) -> Floats:
     rest = degrees.sum() - volume
     for j in np.flatnonzero(volume > _NEARLY_ALL * degrees.sum()):
         rest[j] = np.delete(degrees, members[[j]].indices).sum()
-    scores = ratio(
-        totals(members, split_degrees(positive(A), members)[1]), np.minimum(volume, rest)
-    )
+    cut = totals(members, split_degrees(positive(A), members)[1])
+    scores = ratio(cut, np.minimum(volume, rest))
     if is_signed(A):
         scores += ratio(totals(members, split_degrees(negative(A), members)[0]), volume)
     return np.minimum(scores, 1)

@@ -33,16 +33,17 @@ def log_chance(members: sparse.csr_array, inside: Floats, degree: Floats) -> Flo
     n = len(degree)
     step = np.floor(np.log2(degree) + degree / n / _CLASS_WIDTH)
     classes = Memberships.from_labels(*renumber(step.astype(np.int64))).matrix()
-    # A set's nodes and edge ends are added up by class, first its members' and then the others'.
-    inner = [(members @ table).toarray() for table in (classes, classes.multiply(degree[:, None]))]
-    whole = classes.sum(axis=0), degree @ classes
-    counts, volumes = (
-        np.hstack([own, total - own]) for own, total in zip(inner, whole, strict=True)
-    )
+    ends_by_class = classes.multiply(degree[:, None]).tocsr()
+
+    def by_class(sets: sparse.csr_array, table: sparse.csr_array) -> Floats:
+        """Add up the rows of each set's members, and beside that those of the other nodes."""
+        within = (sets @ table).toarray()
+        return np.hstack([within, table.sum(axis=0) - within])
 
     chances = np.zeros(len(inside))
     for start, stop in even_blocks(len(inside), _BLOCK):
-        count, ends = counts[start:stop], volumes[start:stop]
+        sets = members[start:stop]
+        count, ends = by_class(sets, classes), by_class(sets, ends_by_class)
         free = _log_count(count, ends, None)[0]
         bound, bonus = _log_count(count, ends, inside[start:stop])
         chances[start:stop] = np.where(bonus > 0, np.minimum(bound - free, 0), 0)
@@ -89,7 +90,8 @@ def _fitted(parameters: Floats, pairs: Floats, own: Mask, wanted: Floats) -> Flo
         links = pairs[active] * chance
         variance = links * (1 - chance)
         gap = wanted[active] - np.column_stack([links.sum(2), links @ own @ own / 2])
-        hessian = np.pad(variance, ((0, 0), (0, 1), (0, 1)))
+        hessian = np.zeros((len(active), len(diagonal), len(diagonal)))
+        hessian[:, :-1, :-1] = variance
         hessian[:, -1, :-1] = hessian[:, :-1, -1] = inner = variance @ own * own
         own_variance = np.column_stack([variance.sum(2), inner.sum(1) / 2])
         # The last terms keep the matrix regular where a class is empty or its links are certain.

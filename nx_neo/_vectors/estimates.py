@@ -1,7 +1,6 @@
 """The overlaps and the outliers, read off a pilot run of k-means."""
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +16,10 @@ from nx_neo._vectors.outliers import DEVIATIONS, Fences, threshold
 from nx_neo._vectors.sample import marked, unweighted
 from nx_neo._vectors.search import TRIAL_TOL, best_start, refine
 
-# Says which pairs count, from the squared distances and own clusters of a block of points.
-Rule: TypeAlias = Callable[[Floats, Indices], Mask]
-
-_MIDDLE = 1 / 4  # a third finds too much overlap in data of many dimensions
-_SPREAD = 1.9  # the papers' choice for small overlap
+# A shared row lies in this middle share of the way between two means. A third finds too much
+# overlap in data of many dimensions.
+_MIDDLE = 1 / 4
+_SPREAD = 1.9  # deviations by which a shared row may be farther than usual, as in the papers
 
 
 def run_pilot(
@@ -74,64 +72,33 @@ def estimate(
 def _count_overlaps(
     geometry: Geometry[State], partition: State, own: Floats, strategy: str, t: float | None
 ) -> int:
-    """Count the pairs that meet the rules of the strategy, as `estimate_alpha_beta` has them."""
-    members = partition.memberships
-    labels, k = members.clusters, members.k
-    if strategy == "share":
-        rules = [_small_share(1 / (k + 1) if t is None else t)]
-    elif strategy == "spread":
-        rules = [_within_spread(own, labels, _SPREAD if t is None else t)]
-    else:
-        rules = [
-            _within_spread(own, labels, _SPREAD),
-            _between(between_means(geometry, partition), _MIDDLE if t is None else t),
-        ]
-    distances = geometry.to_means(partition)
+    """Count the pairs that meet the rule of the strategy, as `estimate_alpha_beta` describes it.
+
+    For "between": at a share s of the way along the line through two means that are D apart, the
+    squared distances to them differ by (1 − 2s)·D². Noise across the line cancels, however many
+    dimensions it has.
+    """
+    members, distances = partition.memberships, geometry.to_means(partition)
+    labels, sizes = members.clusters, members.sizes
+    if t is None:
+        t = {"between": _MIDDLE, "spread": _SPREAD, "share": 1 / (members.k + 1)}[strategy]
+    means = np.bincount(labels, own) / sizes
+    deviations = np.sqrt(np.bincount(labels, (own - means[labels]) ** 2) / sizes)
+    radii = means + (t if strategy == "spread" else _SPREAD) * deviations
+    allowed = t * between_means(geometry, partition) if strategy == "between" else None
 
     def count(start: int, stop: int) -> int:
         span = slice(members.indptr[start], members.indptr[stop])
         squared = np.maximum(distances.squared(start, stop)[members.points[span] - start], 0)
-        met = [rule(squared, labels[span]) for rule in rules]
-        return int(np.count_nonzero(np.all(met, axis=0)))
+        if strategy == "share":  # as published, the row's own cluster counts too
+            lengths = np.sqrt(squared)
+            return int(np.count_nonzero(lengths < t * lengths.sum(axis=1, keepdims=True)))
+        home = np.arange(len(squared)), labels[span]
+        near = squared <= radii * np.abs(radii)
+        near[home] = False
+        if allowed is not None:
+            limit = allowed[labels[span]]
+            near &= (squared - squared[home][:, None] < limit) & (limit > 0)
+        return int(np.count_nonzero(near))
 
     return sum(geometry.workers.map(count, distances.blocks))
-
-
-def _small_share(share: float) -> Rule:
-    """Count pairs with a small share of the point's distances; as published, its own too."""
-
-    def rule(squared: Floats, labels: Indices) -> Mask:
-        distances = np.sqrt(squared)
-        small: Mask = distances < share * distances.sum(axis=1, keepdims=True)
-        return small
-
-    return rule
-
-
-def _within_spread(own: Floats, labels: Indices, deviations: float) -> Rule:
-    """Count outsiders that are no farther from a mean than its members tend to be."""
-    sizes = np.bincount(labels)
-    means = np.bincount(labels, own) / sizes
-    radii = means + deviations * np.sqrt(np.bincount(labels, (own - means[labels]) ** 2) / sizes)
-
-    def rule(squared: Floats, labels: Indices) -> Mask:
-        near: Mask = squared <= radii * np.abs(radii)
-        near[np.arange(len(labels)), labels] = False
-        return near
-
-    return rule
-
-
-def _between(apart: Floats, width: float) -> Rule:
-    """Count points in the middle `width` of the way from their own mean to another.
-
-    At a share t of that way, along the line through means that are D apart, the two squared
-    distances differ by (1 − 2t)·D². Noise across the line cancels, however many dimensions it has.
-    """
-    allowed = width * apart
-
-    def rule(squared: Floats, labels: Indices) -> Mask:
-        own = squared[np.arange(len(labels)), labels]
-        return np.less(squared - own[:, None], allowed[labels]) & (allowed[labels] > 0)
-
-    return rule

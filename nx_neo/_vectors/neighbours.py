@@ -12,7 +12,7 @@ from nx_neo._vectors._neighbours import keep_nearest
 
 NEIGHBOURS = 15  # of each row; with 10, mean F1 on generated mixtures is within 0.01
 _CELL = 256  # rows that are compared with one another; their products fit in the cache
-_MOST_PIVOTS = 1024  # which keeps the time linear
+_MOST_PIVOTS = 128  # at a time; 1,024 find no more true neighbours, and 64 a few less
 
 
 def nearest_neighbours(
@@ -47,8 +47,17 @@ def nearest_neighbours(
 
 
 def _similar_together(geometry: Geometry[Any], rng: np.random.Generator) -> Indices:
-    """Return the rows, sorted by the nearest of some random rows, which are the pivots."""
+    """Return the rows, sorted by the nearest of some random rows, which are the pivots.
+
+    If there are fewer pivots than cells, the rows of each pivot are sorted again in the same way.
+    """
     n = len(geometry.weights)
     order = rng.permutation(n).astype(np.int32)
-    pivots = geometry.to_points(order[: min(n // _CELL, _MOST_PIVOTS)])
-    return order[np.argsort(pivots.nearest(geometry.workers)[0][order], kind="stable")]
+    pivots = order[: min(n // _CELL, _MOST_PIVOTS)]
+    nearest = geometry.to_points(pivots).nearest(geometry.workers)[0]
+    order = order[np.argsort(nearest[order], kind="stable")]
+    if len(pivots) < n // _CELL:
+        for rows in np.split(order, np.bincount(nearest).cumsum()):
+            if 2 * _CELL <= len(rows) < n:  # equal rows would never come apart
+                rows[:] = rows[_similar_together(geometry.subset(rows), rng)]
+    return order

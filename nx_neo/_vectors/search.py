@@ -22,7 +22,7 @@ MAX_ITER = 300  # runs on clusters that touch can need over 100 steps
 TOL = 1e-6  # the objective is mostly noise that no step removes, so real gains are small shares
 # Most steps of a run only creep, so many short trials cost less than a few whole runs.
 TRIAL_TOL = 0.001
-_FEWEST_TRIALS, _MOST_TRIALS = 3, 30
+_FEWEST_TRIALS, _MOST_TRIALS = 3, 30  # with ten, the objective ends up to 0.6% higher
 _PRODUCTS_IN_ALL_TRIALS = 1 << 29  # in one step of each: about a tenth of a second
 _PRODUCTS_PER_KERNEL_ENTRY = 8  # a pass over a kernel waits for memory
 _PRODUCTS_PER_PRICE = 32  # what choosing among prices costs, beside making them
@@ -30,7 +30,8 @@ _PRODUCTS_PER_PRICE = 32  # what choosing among prices costs, beside making them
 # for one optimum stop about that far apart.
 _AGREEING, _CLOSE = 4, TRIAL_TOL / 2
 # The trials take turns to trim these shares of the outliers that beta allows. Too little trimming
-# seeds outliers and too much misses clusters; the objective tells which was right.
+# seeds outliers and too much misses clusters; the objective tells which was right. Without trimming
+# it ends 7% higher on blobs in uniform noise, and without the third share 0.6% higher.
 _TRIMMED = (0, 1, 1 / 3)
 # Starts are tried on a sample: this share of the rows, but enough in all and for each cluster.
 _SAMPLED_SHARE, _FEWEST_ROWS, _ROWS_PER_CLUSTER = 1 / 16, 2048, 64
@@ -72,9 +73,7 @@ def best_start(
         few, share = geometry.subset(rows), _scaled(budget, len(rows))
         part = _best_trial(few, share, trials or _FEWEST_TRIALS, brief, rng)
         best = refine(geometry, lifted(part.state.memberships, rows, budget.n), budget, brief)
-        best = _improved(
-            geometry, best, budget, brief, rng, daring=False
-        )  # for what the sample missed
+        best = _improved(geometry, best, budget, brief, rng)  # for what the sample missed
     else:
         best = _best_trial(geometry, budget, trials, brief, rng)
     clusters: Memberships = best.state.memberships
@@ -122,7 +121,7 @@ def _best_trial(
         if trials is None and sum(objective <= close for objective in objectives) >= _AGREEING:
             break
     assert best
-    return _improved(geometry, best, budget, brief, rng, daring=True)
+    return _improved(geometry, best, budget, brief, rng)
 
 
 def _improved(
@@ -131,10 +130,9 @@ def _improved(
     budget: Budget,
     brief: Stopping,
     rng: np.random.Generator,
-    *,
-    daring: bool,
 ) -> Fit[Any]:
-    while (moved := reseeded(geometry, best.state, rng, daring=daring)) is not None:
+    """Move one centre at a time, for as long as that leads to a better optimum."""
+    while (moved := reseeded(geometry, best.state, rng)) is not None:
         if not clearly_lower(fit := refine(geometry, moved, budget, brief), best):
             break
         best = fit

@@ -13,9 +13,9 @@ from nx_neo._neo._distances import sum_nearer
 from nx_neo._neo.distances import Geometry, between_means, member_distances
 from nx_neo._neo.kernel import kernel_geometry
 
-_CANDIDATES = 7  # for a new seed, beside the dearest point
+_CANDIDATES = 7  # for a new seed, beside the costliest point
 _MOST_TO_MERGE = 2048  # clusters, for a table of 34 MB
-_PROBES = 32  # the shift need only be about right
+_PROBES = 32  # rows that `shifted` measures from; the shift need only be about right
 
 
 def kmeans_plus_plus(
@@ -24,8 +24,8 @@ def kmeans_plus_plus(
     """Return `k` clusters of one point each, all different, as a start for `iterate`.
 
     Each seed is the best of a few points, drawn in proportion to their price at the seeds so far.
-    That seeks out outliers, so the `trimmed` dearest are not drawn. A negative price, which only an
-    indefinite kernel has, counts by its size.
+    That seeks out outliers, so the `trimmed` costliest are not drawn. A negative price, which only
+    an indefinite kernel has, counts by its size.
     """
     n = len(geometry.weights)
     labels, prices = np.full(n, -1), np.full(n, np.inf)
@@ -45,14 +45,11 @@ def kmeans_plus_plus(
     return Memberships.from_labels(labels, k)
 
 
-def reseeded(
-    geometry: Geometry[Any], state: Any, rng: np.random.Generator, *, daring: bool
-) -> Memberships | None:
-    """Merge the two closest clusters, and seed the centre that this frees anew.
+def reseeded(geometry: Geometry[Any], state: Any, rng: np.random.Generator) -> Memberships | None:
+    """Merge the two closest clusters, and seed the centre that this frees anew, if there are two.
 
-    k-means++ tends to put two seeds in a large cluster and none in a small one. If no seed promises
-    a lower objective, return None. But in many dimensions none ever does, so a `daring` move then
-    cuts the dearest cluster in two.
+    k-means++ tends to put two seeds in a large cluster and none in a small one. If no single row
+    promises a lower objective, as none does in many dimensions, the costliest cluster is halved.
     """
     old: Memberships = state.memberships
     weights, prices = geometry.weights, np.where(old.counts > 0, np.inf, 0)
@@ -69,10 +66,8 @@ def reseeded(
     gains = prices.sum() - _totals(geometry, candidates, prices, np.empty((len(candidates), old.n)))
     seeds = candidates[[gains.argmax()]]
     if gains.max() <= ward[kept, freed]:
-        if not daring:
-            return None
-        dearest = old.points[old.clusters == np.bincount(old.clusters, costs).argmax()]
-        seeds = _part_of(geometry, dearest, rng)
+        costliest = old.points[old.clusters == np.bincount(old.clusters, costs).argmax()]
+        seeds = _part_of(geometry, costliest, rng)
     merged = pack(old.points, np.where(old.clusters == freed, kept, old.clusters))
     pairs = np.union1d(merged[~np.isin(old.points, seeds)], pack(seeds, np.array([freed])))
     return Memberships.from_pairs(pairs, old.n, old.k)
