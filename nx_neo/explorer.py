@@ -9,6 +9,7 @@ from typing import Any
 from nx_neo._core.extras import require
 from nx_neo._core.text import printable
 from nx_neo._input import pictures
+from nx_neo._input.communities import values_by_node
 from nx_neo._input.graphs import read_scaled_graph
 from nx_neo._input.levels import Levels, read_levels
 from nx_neo._input.tags import node_attribute
@@ -148,7 +149,7 @@ def explore(
             f"Communities that lie mostly outside this graph are left out: {elsewhere:,}."
         )
     tiers, sizes = atlas.arrange(ties, _ASPECT), [level.sizes for level in levels]
-    confidence = [content.read_confidence(level.given, nodes) for level in levels]
+    confidence = [values_by_node(level.given, "confidence", nodes) for level in levels]
     finest = set(ties[-1].numbers.tolist() if len(ties) == len(levels) else [])
     data = {
         **content.describe_tiers(adjacency, tiers, sizes, confidence, exponent),

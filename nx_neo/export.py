@@ -13,13 +13,12 @@ from nx_neo._core.community_pairs import edges_between, shared_nodes
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.text import printable
 from nx_neo._core.typing import Floats
-from nx_neo._input.communities import Communities, indicator, member_rows
+from nx_neo._input.communities import Communities, indicator, member_rows, values_by_node
 from nx_neo._input.graphs import not_a_graph, read_graph, read_scaled_graph
 from nx_neo._input.memory import check_fits
 from nx_neo._scores import links, signs
-from nx_neo._scores.leaders import leading_members
+from nx_neo._scores.leaders import TOP_MEMBERS, leading_members
 
-_TOP_MEMBERS = 5  # as in `Cover.summary`
 _LABEL_MEMBERS = 3
 _BYTES_PER_EDGE = 400  # of a networkx graph, with two attributes
 # `write_gexf` gives these node attributes a meaning of their own.
@@ -86,10 +85,8 @@ def set_community_attributes(
         _check_unused(G, keys)
     nodes = list(G)
     membership = indicator(communities, nodes)
-    if getattr(communities, "strength", None) is None:
+    if (score := values_by_node(communities, "strength", nodes)) is None:
         score = links.inner_degree(read_graph(G, weight)[1].matrix(), membership)
-    else:
-        score = _strength_by(nodes, communities)
     mains = Memberships.from_matrix(score).labels(score.sorted_indices().data).tolist()
 
     # Plain int and str, as the writers refuse lists and some NumPy types.
@@ -157,7 +154,7 @@ def community_graph(
     )
     H = nx.Graph()
     sizes, shared = np.diff(members.indptr).tolist(), links.count_shared(members).tolist()
-    for j, top in enumerate(leading_members(A, members, _TOP_MEMBERS)):
+    for j, top in enumerate(leading_members(A, members, TOP_MEMBERS)):
         names = [printable(nodes[i]) for i in top]
         texts = {"top_members": ", ".join(names), "label": ", ".join(names[:_LABEL_MEMBERS])}
         H.add_node(j, members=sizes[j], shared=shared[j], **texts)
@@ -214,11 +211,3 @@ def _check_unused(G: nx.Graph, keys: Sequence[str]) -> None:
                     f"node {node!r} of G already has the attribute {key!r}: pass another name "
                     "to keep it, or overwrite=True to replace it"
                 )
-
-
-def _strength_by(nodes: Sequence[Hashable], cover: Any) -> csr_array:
-    """Return the cover's strengths with rows in the order of `nodes`, which may hold others."""
-    row_of = {node: i for i, node in enumerate(nodes)}
-    strength = cover.strength.tocoo()
-    rows = np.array([row_of.get(node, -1) for node in cover.nodes], np.int64)[strength.row]
-    return csr_array((strength.data, (rows, strength.col)), shape=(len(nodes), strength.shape[1]))

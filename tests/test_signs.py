@@ -36,6 +36,15 @@ def test_variables_that_move_against_each_other_are_kept_apart():
     assert rate((R * np.outer(sign, sign), blocks(*[10] * 10)), seeds=12) > 0.8
 
 
+def test_large_modules_that_move_against_each_other_stay_whole():
+    """Each is a component of the backbone, and so has no structure of its own."""
+    for seed in range(3):
+        rng, module = np.random.default_rng(seed), np.arange(1000) // 100
+        factors = np.repeat(rng.normal(size=(5, 200)), 2, axis=0) * np.resize([1, -1], (10, 1))
+        R = np.corrcoef(rng.normal(factors[module]))
+        assert sorted(neo_communities(R, seed=seed), key=min) == [*map(set, blocks(*[100] * 10))]
+
+
 @quiet
 @given(calls([[1, 1, -1], [-2, -0.1, 0.3, 5], [-1]]))
 def test_the_objective_is_the_signed_cut(call):

@@ -3,13 +3,13 @@
 The communities of all levels are numbered in one sequence, from coarse to fine.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.colors import to_hex
-from scipy.sparse import csr_array, triu, vstack
+from scipy.sparse import csr_array, triu
 
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._plot import colors
@@ -20,11 +20,9 @@ from nx_neo._plot.packing import MOST_AT_ONCE
 from nx_neo._plot.ties import Lines
 from nx_neo._scores import links, signs
 from nx_neo._scores._links import split_degrees
-from nx_neo._scores.leaders import leading_members
+from nx_neo._scores.leaders import TOP_MEMBERS, leading_members
 
 Columns: TypeAlias = dict[str, Any]
-
-_LEADERS = 5  # as in `Cover.summary`
 
 STYLE = {  # as in the figures
     "islandsPast": MOST_AT_ONCE,
@@ -67,7 +65,7 @@ def describe_tiers(
             }
         )
         members.append(_members(adjacency, tier, confidence[t]))
-        top = leading_members(adjacency, tier.ties.members, _LEADERS)
+        top = leading_members(adjacency, tier.ties.members, TOP_MEMBERS)
         leaders.append({"node": np.concatenate(top), "count": np.array(list(map(len, top)))})
         lines.append(_lines(adjacency, tier, starts[t], exponent))
     return {
@@ -143,13 +141,3 @@ def compact(column: Any) -> Any:
     if column.dtype.kind == "U":
         return column.tolist()
     return column.astype(np.float32 if column.dtype.kind == "f" else np.int32)
-
-
-def read_confidence(cover: Any, nodes: Sequence[Hashable]) -> csr_array | None:
-    """Return the confidence of a `Cover` that has one, with a row for each of `nodes`."""
-    confidence = getattr(cover, "confidence", None)
-    if confidence is None:
-        return None
-    row = {node: i for i, node in enumerate(cover.nodes)}
-    padded = csr_array(vstack([confidence, csr_array((1, confidence.shape[1]))]))
-    return padded[[row.get(node, len(row)) for node in nodes]]

@@ -194,6 +194,15 @@ class WarmStart(NamedTuple):
         return type(self)(cover, self.new[kept], self.degree[kept], self.strength[kept])
 
 
+def values_by_node(cover: Any, name: str, nodes: Sequence[Hashable]) -> sparse.csr_array | None:
+    """Return the "strength" or "confidence" of a `Cover`, if any, with rows for `nodes`."""
+    if (values := getattr(cover, name, None)) is None:
+        return None
+    row = {node: i for i, node in enumerate(cover.nodes)}
+    padded = sparse.vstack([values, sparse.csr_array((1, values.shape[1]))], format="csr")
+    return sparse.csr_array(padded)[[row.get(node, len(row)) for node in nodes]]
+
+
 def member_rows(communities: Communities, nodes: Sequence[Hashable]) -> sparse.csr_array:
     """Return the transpose of `indicator` as floats, with sorted rows."""
     return indicator(communities, nodes).T.tocsr().astype(np.float64)

@@ -42,11 +42,18 @@ def find_communities(job: Job) -> Found:
         found = default_communities(
             job.backbone, min(job.sizes.start, MIN_SIZE), job.rng, job.workers
         )
-        if job.noise.nodes.any() and found.basis is Basis.NOTHING:
-            found = replace(found, basis=Basis.PARTITION)  # a lone module stands out from noise
+        if found.basis is Basis.NOTHING and _backbone_shows_modules(job, found):
+            found = replace(found, basis=Basis.PARTITION)
         if job.graph.signed:
             found = with_signed_splits(job, found)
         return found
+
+
+def _backbone_shows_modules(job: Job, found: Found) -> bool:
+    """Tell whether the backbone's components stand out from noise, or from lighter edges."""
+    if job.noise.nodes.any():
+        return True
+    return found.cover.k > job.graph.keeping(job.graph.edge_weight > 0).components()[1]
 
 
 def as_requested(job: Job, found: Found) -> Draft:

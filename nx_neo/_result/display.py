@@ -6,10 +6,9 @@ import numpy as np
 
 from nx_neo._core.text import printable
 from nx_neo._result.record import Record
-from nx_neo._scores.leaders import rank_members
+from nx_neo._scores.leaders import TOP_MEMBERS, rank_members
 
 _SHOWN_COMMUNITIES = 10
-_SHOWN_MEMBERS = 5
 
 
 def headline(record: Record) -> str:
@@ -36,12 +35,12 @@ def as_html(record: Record) -> str:
         # Fewer digits keep equal weights equal after the round trip through a share.
         kind, rank = "top", (rank * degree[pairs.points] / (degree.max() or 1)).astype(np.float32)
     ranks = pairs.matrix(rank).tocsc()
-    leaders = rank_members(ranks.T, ranks.data, _SHOWN_MEMBERS) if kind == "top" else None
+    leaders = rank_members(ranks.T, ranks.data, TOP_MEMBERS) if kind == "top" else None
     rows = []
     for community in range(min(pairs.k, _SHOWN_COMMUNITIES)):
         members = record.members(community)
         order = np.argsort(-ranks[:, [community]].data, kind="stable")
-        top = np.array(leaders[community], np.int64) if leaders else members[order[:_SHOWN_MEMBERS]]
+        top = np.array(leaders[community], np.int64) if leaders else members[order[:TOP_MEMBERS]]
         names = ", ".join(map(printable, record.named(top)))
         cells = community, len(members), (pairs.counts[members] > 1).sum(), html.escape(names)
         rows.append("".join(f"<td>{cell}</td>" for cell in cells))

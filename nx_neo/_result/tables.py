@@ -16,13 +16,13 @@ from nx_neo._input.vectors import read_vectors
 from nx_neo._neo.euclidean import SparseEuclidean, euclidean
 from nx_neo._result.record import Record
 from nx_neo._scores import links
-from nx_neo._scores.leaders import leading_members
+from nx_neo._scores.leaders import TOP_MEMBERS, leading_members
 from nx_neo._scores.significance import p_values
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_TOP_MEMBERS = _TOP_COLUMNS = 5
+_TOP_COLUMNS = 5
 
 
 def membership_table(record: Record, confidence: bool, row_labels: bool) -> "pd.DataFrame":
@@ -67,7 +67,7 @@ def summary_table(communities: list[set[Any]], G: Any, weight: Hashable | None) 
     nodes, graph = read_graph(G, weight)
     A, members = graph.matrix(), member_rows(communities, nodes)
     size = np.diff(members.indptr).astype(np.int64)
-    top = leading_members(A, members, _TOP_MEMBERS)
+    top = leading_members(A, members, TOP_MEMBERS)
     columns = {
         "size": size,
         "shared": links.count_shared(members),

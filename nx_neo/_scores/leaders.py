@@ -14,6 +14,8 @@ from nx_neo._core.typing import Reals
 from nx_neo._scores._links import split_degrees
 from nx_neo._scores.links import ratio
 
+TOP_MEMBERS = 5  # that tables, pages and exports list for each community
+
 
 def leading_members(A: csr_array, members: csr_array, count: int) -> list[list[int]]:
     """Return up to `count` leaders for each row of `members`, a matrix of communities by nodes."""
