@@ -11,7 +11,7 @@ from nx_neo._core.typing import Seed
 from nx_neo._input.arguments import is_auto, real_number
 from nx_neo._input.graphs import Reweighted, has_no_nodes, read_scaled_graph
 from nx_neo._input.seed import generator
-from nx_neo._input.sequences import read_graphs
+from nx_neo._input.sequences import check_graphs
 from nx_neo.communities import neo_cover
 from nx_neo.cover import Cover
 
@@ -79,10 +79,11 @@ def neo_sequence(
     """
     if not 0 <= (kept := real_number("memory", memory)) < 1:
         raise ValueError(f"memory must be from 0 to below 1, not {memory!r}")
+    check_graphs(graphs)
     rng, past, covers = generator(seed), _Past(kept), list[Cover]()
     init = options.pop("init", "lrsdp")
     afresh = init if isinstance(init, str) else "lrsdp"
-    for t, G in enumerate(read_graphs(graphs)):
+    for t, G in enumerate(graphs):
         try:
             past.fade()
             if has_no_nodes(G):

@@ -1,9 +1,11 @@
 """Checks of the arguments that the entry points share."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Self
+from reprlib import repr as brief
+from typing import Any, Self, TypeGuard
 
 from nx_neo._core.budget import SLACK, Budget
 from nx_neo._core.fit import Stopping
@@ -16,10 +18,23 @@ def is_auto(value: object) -> bool:
     return isinstance(value, str) and value == "auto"
 
 
+def is_integer(value: object) -> TypeGuard[int]:
+    """Tell an integer of Python or NumPy. True and False do not count."""
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def check_iterable(
+    name: str, value: object, wanted: str, *, refused: Any = (), remedy: str = ""
+) -> None:
+    """Refuse what cannot be iterated over, text, and the types that are `refused`."""
+    if isinstance(value, (str, bytes, refused)) or not isinstance(value, Iterable):
+        raise TypeError(f"{name} must be {wanted}, not {brief(value)}{remedy and '. ' + remedy}")
+
+
 def whole_number(name: str, value: object, least: int, *, alternative: str = "") -> int:
     """Return `value` as an int of at least `least`."""
     expected = f"{name} must be an integer of at least {least}{alternative}, not {value!r}"
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if not is_integer(value):
         raise (ValueError if isinstance(value, str) and alternative else TypeError)(expected)
     if int(value) < least:
         raise ValueError(expected)
@@ -53,7 +68,7 @@ def count_threads(n_jobs: object) -> int:
     if n_jobs is None:
         return 1
     expected = f"n_jobs must be a number of threads, -1 for all CPUs, or None, not {n_jobs!r}"
-    if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral):
+    if not is_integer(n_jobs):
         raise TypeError(expected)
     if n_jobs == 0:
         raise ValueError(expected)

@@ -12,6 +12,7 @@ from scipy import sparse
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.typing import Floats, Mask, Offsets
 from nx_neo._core.zero_weight import set_aside
+from nx_neo._input.arguments import check_iterable
 from nx_neo._input.node_order import sorted_positions
 
 
@@ -43,11 +44,11 @@ def node_sets(communities: Communities, name: str = "communities") -> list[set[H
     if sparse.issparse(communities) or hasattr(communities, "columns"):
         raise _matrix_error(name)
     given: Any = getattr(communities, "communities", communities)
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
-        raise TypeError(
-            f"{name} must be a list of sets of nodes, not {brief(given)}. From a dict of sets, "
-            "pass its .values(); from a dict of labels by node, nx.utils.groups(labels).values()"
-        )
+    remedy = (
+        "From a dict of sets, pass its .values(); from a dict of labels by node, "
+        "nx.utils.groups(labels).values()"
+    )
+    check_iterable(name, given, "a list of sets of nodes", refused=Mapping, remedy=remedy)
     rows = list(np.asarray(given) if isinstance(given, np.matrix) else given)
     if _is_membership_matrix(rows):
         raise _matrix_error(name)
@@ -88,8 +89,7 @@ def node_set(members: Any, name: str) -> set[Hashable]:
     """Return the set of the nodes in a collection, which is read once."""
     if type(members) is set:
         return members
-    if isinstance(members, str | bytes) or not isinstance(members, Iterable):
-        raise TypeError(f"{name} must be a set or list of nodes, not {brief(members)}")
+    check_iterable(name, members, "a set or list of nodes")
     try:
         return set(members)
     except TypeError as error:
@@ -103,8 +103,7 @@ def read_cover(
     sets = node_sets(communities)
     if nodes is None:
         nodes = communities.nodes if is_cover(communities) else sorted_nodes(set().union(*sets))
-    if isinstance(nodes, str | bytes) or not isinstance(nodes, Iterable):
-        raise TypeError(f"nodes must be a graph or a list of nodes, not {brief(nodes)}")
+    check_iterable("nodes", nodes, "a graph or a list of nodes")
     listed = sorted_nodes(nodes) if isinstance(nodes, set | frozenset) else list(nodes)
     if len(node_set(listed, "nodes")) < len(listed):
         repeated, count = Counter(listed).most_common(1)[0]

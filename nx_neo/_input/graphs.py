@@ -204,11 +204,11 @@ def _rectangle_error(G: Any) -> str:
 def _read_matrix(
     matrix: Any, nodes: Sequence[Hashable], weight: Hashable | None
 ) -> tuple[sparse.csr_array, int]:
-    A, asymmetry = symmetrized(canonical_csr(matrix, "G", labels=nodes), matrix.dtype)
+    A, symmetric = symmetrized(canonical_csr(matrix, "G", labels=nodes), matrix)
     _warn_of_unknown_attribute(weight, "its entries are used")
     if weight is None:
         A.data = np.ones_like(A.data)
-    if not asymmetry:
+    if symmetric:
         return A, 0
     A.data, exponent = normalized(A.data)  # first, so that no sum overflows
     return A + A.T, exponent

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Integral
 from reprlib import repr as brief
 from typing import Any, TypeAlias
 
@@ -11,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nx_neo._core.typing import Offsets
+from nx_neo._input.arguments import is_integer
 from nx_neo._input.communities import Communities, CoverLike, is_cover
 from nx_neo._input.pictures import read_members
 
@@ -76,7 +76,7 @@ def _parents(cover: object, fine: csr_array, coarse: csr_array, level: int) -> O
 def read_parent(focus: Any, levels: Sequence[Level]) -> tuple[int, int]:
     """Return the level and the index of the community to open."""
     pair = focus if isinstance(focus, tuple) and len(focus) == 2 else (0, focus)
-    if not all(isinstance(i, Integral) and not isinstance(i, bool) for i in pair):
+    if not all(map(is_integer, pair)):
         raise TypeError(f"focus must be an index or a pair (level, index), not {brief(focus)}")
     level, j = map(int, pair)
     if not 0 <= level < len(levels) - 1:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from itertools import chain
-from numbers import Integral, Real
+from numbers import Real
 from reprlib import repr as brief
 from typing import Any
 
@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._input._convert import read_edges
-from nx_neo._input.arguments import is_auto, real_number
+from nx_neo._input.arguments import check_iterable, is_auto, is_integer, real_number
 from nx_neo._input.communities import Communities, indicator, node_sets
 from nx_neo._input.frames import read_frame
 from nx_neo._input.graphs import read_graph
@@ -88,7 +88,7 @@ def read_ids(ids: Any, k: int) -> Offsets:
     """Return a non-negative integer for each of `k` communities."""
     check_one_each("ids", ids, k)
     for value in ids:
-        if isinstance(value, bool) or not isinstance(value, Integral):
+        if not is_integer(value):
             raise TypeError(f"ids must hold integers, not {brief(value)}")
         if not 0 <= int(value) < 2**63:
             raise ValueError(f"ids must hold integers from 0 to 2**63 - 1, not {value}")
@@ -100,7 +100,7 @@ def read_focus(focus: Any, membership: csr_array) -> Offsets:
     shown = membership.sum(axis=0)
     many = isinstance(focus, Iterable) and not isinstance(focus, str)
     numbers, k = list(focus) if many else [focus], len(shown)
-    if not all(isinstance(j, Integral) and not isinstance(j, bool) for j in numbers):
+    if not all(map(is_integer, numbers)):
         raise TypeError(f"focus must be a community's index or a list of them, not {brief(focus)}")
     if not numbers:
         raise ValueError("focus is empty: name a community, or pass None to show all")
@@ -114,10 +114,7 @@ def read_focus(focus: Any, membership: csr_array) -> Offsets:
 
 def read_labels(labels: Any, nodes: Sequence[Hashable], *, strict: bool) -> dict[Hashable, object]:
     """Return the text of each chosen node. If `strict`, each must be one of `nodes`."""
-    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
-        raise TypeError(
-            f"labels must be a list of nodes or a dict from node to text, not {brief(labels)}"
-        )
+    check_iterable("labels", labels, "a list of nodes or a dict from node to text")
     texts = dict(labels.items()) if hasattr(labels, "items") else {node: node for node in labels}
     for unknown in texts.keys() - nodes if strict else ():
         raise ValueError(f"labels holds {unknown!r}, which is not a node of G")
@@ -177,8 +174,7 @@ def read_attributes(G: object, chosen: Any) -> dict[Hashable, list[object]]:
     """Return each node's value of each `chosen` attribute, or None for a missing one."""
     if chosen is None:
         return {}
-    if isinstance(chosen, str | bytes) or not isinstance(chosen, Iterable):
-        raise TypeError(f"attributes must be a list of attribute names, not {brief(chosen)}")
+    check_iterable("attributes", chosen, "a list of attribute names")
     columns = [(key, [*node_attribute(G, key, "attributes holds").values()]) for key in chosen]
     return dict(columns)
 

@@ -1,13 +1,15 @@
 """Checks of a sequence of graphs or covers, and of the graph that tracks it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from reprlib import repr as brief
 from typing import Any
 
 import networkx as nx
 
-from nx_neo._input.arguments import real_number, whole_number
+from nx_neo._input.arguments import check_iterable, real_number, whole_number
 from nx_neo._input.communities import Communities
+
+_FROM_DICT = "From a dict, pass its .values()"
 
 
 def read_threshold(threshold: object) -> float:
@@ -18,28 +20,18 @@ def read_threshold(threshold: object) -> float:
     return least
 
 
-def read_graphs(graphs: object) -> Iterable[Any]:
-    """Return the graphs in their order, and refuse a single graph in their place."""
-    single = isinstance(graphs, nx.Graph) or len(getattr(graphs, "shape", ())) == 2
-    if (
-        single
-        or isinstance(graphs, str | bytes | Mapping | Set)
-        or not isinstance(graphs, Iterable)
-    ):
-        raise TypeError(
-            f"graphs must be a list of graphs in order of time, not a {type(graphs).__name__}. "
-            "From a dict of graphs, pass its .values(); for one graph, call neo_cover"
-        )
-    return graphs
+def check_graphs(graphs: object) -> None:
+    """Check that these are graphs in some order, and not a single graph."""
+    wanted = "a list of graphs in order of time"
+    if isinstance(graphs, nx.Graph) or len(getattr(graphs, "shape", ())) == 2:
+        raise TypeError(f"graphs must be {wanted}, not a {type(graphs).__name__}: call neo_cover")
+    check_iterable("graphs", graphs, wanted, refused=Mapping | Set, remedy=_FROM_DICT)
 
 
-def read_covers(covers: object) -> Iterator[Communities]:
+def read_covers(covers: Any) -> Iterator[Communities]:
     """Yield the covers in their order, and refuse a single cover in their place."""
-    if isinstance(covers, str | bytes | Mapping | Set) or not isinstance(covers, Iterable):
-        raise TypeError(
-            f"covers must be a list of covers in order of time, not {brief(covers)}. "
-            "From a dict of covers, pass its .values()"
-        )
+    wanted = "a list of covers in order of time"
+    check_iterable("covers", covers, wanted, refused=Mapping | Set, remedy=_FROM_DICT)
     for t, cover in enumerate(covers):
         if isinstance(cover, Set) and not all(isinstance(part, Set) for part in cover):
             raise TypeError(
@@ -84,12 +76,11 @@ def check_by_stream(argument: str, value: object) -> None:
         raise TypeError(f"{argument} must be a dict by stream, not {brief(value)}")
 
 
-def read_times(times: object, count: int) -> list[object]:
+def read_times(times: Any, count: int) -> list[object]:
     """Return a name for each of at least `count` covers, by default its number."""
     if times is None:
         return list(range(count))
-    if isinstance(times, str | bytes | Set) or not isinstance(times, Iterable):
-        raise TypeError(f"times must be a list with a name for each cover, not {brief(times)}")
+    check_iterable("times", times, "a list with a name for each cover", refused=Set)
     names = list(times)
     if len(names) < count:
         raise ValueError(f"times must have {count} items, one for each cover, not {len(names)}")

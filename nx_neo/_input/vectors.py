@@ -12,7 +12,7 @@ from nx_neo._core.threads import SCRATCH_ENTRIES, even_blocks
 from nx_neo._core.typing import Floats, Reals
 from nx_neo._input.matrices import canonical_csr
 from nx_neo._input.memory import check_fits
-from nx_neo._input.symmetry import require_symmetric
+from nx_neo._input.symmetry import require_symmetric, symmetrized
 from nx_neo._input.tables import column_names
 
 
@@ -31,14 +31,16 @@ def read_kernel(K: Any, name: str) -> Floats | sp.csr_array:
 
     Mirrored entries of a dense matrix may still differ by rounding.
     """
-    if sp.issparse(K):
-        _check_shape(K.shape, name)
-        return require_symmetric(canonical_csr(K, name), name, K.dtype)
-    array = _as_array(K, name)
-    if array.ndim != 2 or array.shape[0] != array.shape[1] or not array.size:
+    array: Any = K if sp.issparse(K) else _as_array(K, name)
+    if array.ndim != 2 or not array.shape[0] == array.shape[1] > 0:
         raise ValueError(
             f"{name} must be a square matrix with at least one row, but its shape is {array.shape}"
         )
+    if sp.issparse(K):
+        csr, symmetric = symmetrized(canonical_csr(K, name), K)
+        if not symmetric:
+            require_symmetric(csr, name, K.dtype)
+        return csr
     if array.dtype != np.float64 or not array.flags.forc:
         check_kernel_fits(len(array))
     array = _finite(array, name, column_names(K))

@@ -16,7 +16,7 @@ from nx_neo._core.typing import Floats, Offsets
 _GAPS = 0.25  # of the fullest column's members, in all
 _WIDEST_GAP = 0.04  # of the same
 _ROUNDS = 3  # of sweeps to and fro
-_RESTARTS = 12
+_RESTARTS = 12  # from random orders; on 15 random sequences, they leave 2 with crossings and not 5
 _RESTARTED_COLUMNS = 300  # in all restarts, so that a long sequence gets fewer
 _LOOSE = 1e-3  # how firmly a bar without ribbons keeps its place, in members
 

@@ -62,7 +62,7 @@ def place_nodes(
     edges = thin(adjacency).tocoo()
     degree = np.bincount(edges.row, minlength=n)
     stiffness = 0.5 / np.sqrt(degree[edges.row]) / np.sqrt(degree[edges.col])
-    # Edges that leave a disc only sort its nodes. All together they must not press them to the rim.
+    # Edges that leave a disc are weakened where they are many, or they would crowd its rim.
     leaves = home[edges.row] != home[edges.col]
     leaving = np.bincount(home[edges.row], leaves) / np.maximum(np.bincount(home[edges.row]), 1)
     stiffness[leaves] *= (1 - 0.9 * leaving[home[edges.row[leaves]]]) / 2

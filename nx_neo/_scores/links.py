@@ -21,8 +21,8 @@ def support(A: sparse.csr_array, members: sparse.csr_array) -> tuple[Floats, Flo
     inside, outside = split_degrees(positive(A), members)
     if not is_signed(A):
         return inside, outside
-    foes_inside, foes_outside = split_degrees(negative(A), members)
-    return inside + foes_outside, outside + foes_inside
+    negative_inside, negative_outside = split_degrees(negative(A), members)
+    return inside + negative_outside, outside + negative_inside
 
 
 def inner_degree(A: sparse.csr_array, membership: sparse.csr_array) -> sparse.csr_array:

@@ -15,10 +15,12 @@ from nx_neo._neo.sparse import SparseKernel
 from nx_neo._sdp.initialise import relax_densely, relax_on_support
 from nx_neo._vectors.search import TRIAL_TOL, clearly_lower, refine, sample_size
 
-_STEPS = 40  # more ended no lower, once refined
+_STEPS = 40  # of the solver; with more, the refined objective ended no lower
+# Of more clusters, so many neighbouring ones are relaxed. That still lowers the objective by 0.6%
+# on uniform rows with k = 100.
 _MOST_CLUSTERS = 64
 _MOST_CELLS = 1 << 18  # of Y: 64 rows for each of the most clusters
-_SUPPORT_PER_MEMBERSHIP = 4
+_SUPPORT_PER_MEMBERSHIP = 4  # the entries of Y that are kept for a sparse kernel, to bound the time
 
 
 def relax(
@@ -26,7 +28,7 @@ def relax(
 ) -> Memberships | None:
     """Return a start for the iteration. It keeps the budget only if all rows took part.
 
-    Refining all rows again is dear, so return None if a sample gains nothing.
+    Refining all rows again is costly, so return None if a sample gains nothing.
     """
     start = state.memberships
     if isinstance(geometry, SparseKernel):  # a sample of it would have hardly any entries

@@ -8,7 +8,7 @@ import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit, Stopping
-from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Indices
 from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Geometry
@@ -63,7 +63,7 @@ def best_start(
     if len(rows) < budget.n:
         rest = Budget(len(rows), budget.k, min(budget.total, len(rows) * budget.k), budget.covered)
         start = best_start(geometry.subset(rows), rest, strays[:0], trials, max_iter, rng)
-        return lifted(start, rows, budget.n)
+        return start.at_points(kept)
     if trials == 1:
         return kmeans_plus_plus(geometry, min(budget.k, budget.n), rng)
 
@@ -72,7 +72,8 @@ def best_start(
     if len(rows) < budget.n:
         few, share = geometry.subset(rows), _scaled(budget, len(rows))
         part = _best_trial(few, share, trials or _FEWEST_TRIALS, brief, rng)
-        best = refine(geometry, lifted(part.state.memberships, rows, budget.n), budget, brief)
+        start = part.state.memberships.at_points(np.bincount(rows, minlength=budget.n) > 0)
+        best = refine(geometry, start, budget, brief)
         best = _improved(geometry, best, budget, brief, rng)  # for what the sample missed
     else:
         best = _best_trial(geometry, budget, trials, brief, rng)
@@ -86,11 +87,6 @@ def sample_size(geometry: Geometry[Any], k: int) -> int:
     enough = max(int(_SAMPLED_SHARE * n), _FEWEST_ROWS, _ROWS_PER_CLUSTER * k)
     # A sample of a sparse kernel would have hardly any entries.
     return n if n <= 2 * enough or isinstance(geometry, SparseKernel) else enough
-
-
-def lifted(part: Memberships, rows: Indices, n: int) -> Memberships:
-    """Return the memberships of some `rows` as those of all `n`."""
-    return Memberships.from_pairs(pack(rows[part.points], part.clusters), n, part.k)
 
 
 def clearly_lower(fit: Fit[Any], other: Fit[Any]) -> bool:

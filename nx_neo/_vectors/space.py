@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
-from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Reals
 from nx_neo._core.zero_weight import put_back, set_aside
@@ -174,6 +174,5 @@ class Space:
         """Return the nearest mean of each row of weight 0."""
         if not self.n_zero_weight:
             return np.empty(0, np.int32)
-        pairs = pack(np.flatnonzero(~self.zero_weight)[found.points], found.clusters)
-        state = self.whole.fit(Memberships.from_pairs(pairs, len(self.zero_weight), found.k))
+        state = self.whole.fit(found.at_points(~self.zero_weight))
         return self.whole.to_means(state).nearest(self.whole.workers)[0][self.zero_weight]

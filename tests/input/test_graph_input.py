@@ -241,11 +241,12 @@ def test_a_clean_matrix_is_shared_and_checked_in_little_memory():
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_asymmetry_from_rounding_is_removed(dtype):
+@pytest.mark.parametrize("form", [np.array, np.ma.array, sparse.csr_array])
+def test_asymmetry_from_rounding_is_removed(dtype, form):
     A = SMALL.astype(dtype)
     A[1, 2] = np.nextafter(A[1, 2], dtype(9))
     A[2, 0] = np.finfo(dtype).eps
-    assert_allclose(dense(A), SMALL, atol=1e-6)
+    assert_allclose(dense(form(A)), SMALL, atol=1e-6)
 
 
 def test_one_heavy_edge_does_not_hide_asymmetry_elsewhere():

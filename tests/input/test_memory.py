@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -35,10 +36,10 @@ def test_a_huge_node_number_is_refused_before_memory_is_taken():
     assert "Z on 1,000,000 rows would need" in done.stdout, done.stderr
 
 
-def test_a_container_lowers_the_limit(tmp_path, monkeypatch):
-    limit = tmp_path / "memory.max"
-    monkeypatch.setattr(memory, "_CONTAINER_LIMITS", [limit])
-    limit.write_text("1000\n")
-    assert memory.memory_limit.__wrapped__() == 1000
-    limit.write_text("max\n")
-    assert memory.memory_limit.__wrapped__() > 10**8
+def test_a_container_lowers_the_limit(monkeypatch):
+    def limit_with(text):
+        monkeypatch.setattr(Path, "read_text", lambda _: text)
+        return memory.memory_limit.__wrapped__()
+
+    assert limit_with("1000\n") == 1000
+    assert limit_with("max\n") > 10**8

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
@@ -10,7 +11,6 @@ from browser import LABELS, MODEL, PIXEL, Reader
 from pictures import caves
 
 from nx_neo import Cover, explore
-from nx_neo._explorer import nodes
 
 G = nx.Graph(["ab", "ac", "ad", "bc", "bd", "cd", "de", "df", "ef", "fg", "gh", "hi", "gi", "iz"])
 G.add_node("d", town="Digne")
@@ -257,9 +257,9 @@ def test_zooming_in_shows_more_names(read):
     reader.frame.wait_for_function(f"{MODEL}('labels').data.text.some(name => name > 100)")
 
 
-def test_the_page_says_what_it_leaves_out(read, monkeypatch):
-    monkeypatch.setattr(nodes, "_MOST_EDGES", 10)
+def test_the_page_says_what_it_leaves_out(read):
     H = nx.compose(G, nx.empty_graph(3001))
+    H.add_edges_from(combinations(range(1001), 2))
     reader = read(explore(H, FINE))
     reader.search("d")
     assert "Edges are left out" in reader.text("caption")

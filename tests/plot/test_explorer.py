@@ -6,8 +6,9 @@ import sys
 import networkx as nx
 import pytest
 from pictures import caves
+from scipy.sparse import csr_array
 
-from nx_neo import Cover, explore, explorer
+from nx_neo import Cover, explore
 
 
 def test_the_input_is_not_changed():
@@ -69,11 +70,11 @@ def test_bad_arguments(options, error, message):
         explore(nx.path_graph(3), **{"communities": [{0, 1}]} | options)
 
 
-@pytest.mark.parametrize("things", ["nodes", "memberships"])
-def test_too_much_is_refused(things, monkeypatch):
-    monkeypatch.setattr(explorer, f"_MOST_{things.upper()}", 2)
-    with pytest.raises(ValueError, match=f"at most 2 {things}, not 3: explore a part"):
-        explore(nx.path_graph(3), [range(3)])
+def test_too_much_is_refused():
+    with pytest.raises(ValueError, match="at most 200,000 nodes, not 200,001: explore a part"):
+        explore(csr_array((200_001, 200_001)), [range(3)])
+    with pytest.raises(ValueError, match="at most 1,000,000 memberships, not 1,001,000"):
+        explore(nx.path_graph(1000), [set(range(1000))] * 1001)
 
 
 def test_missing_bokeh_says_what_to_install(monkeypatch):
