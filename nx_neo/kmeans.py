@@ -93,7 +93,8 @@ def neo_kmeans(
         The number of k-means++ starts. Each runs until a step gains less than 0.1%, and the best
         goes on. On many rows they run on a sample. ``"auto"`` stops when four agree, or at 30,
         falling to 3 as the problem grows. Unless `k`, `alpha` and `beta` are all given, it starts
-        instead from the separate groups of `X`, if it has found `k` of them.
+        instead from the separate groups of `X`, if it has found `k` of them. If `alpha` is
+        estimated, the starts are runs of k-means, and the estimate is read off the best.
     max_iter : int
         The most steps of each run. Reaching it sets `Cover.converged` to False.
     tol : float
