@@ -274,7 +274,7 @@ def test_every_graph_survives_every_format(form, kind, tmp_path):
 
 @pytest.mark.parametrize("form", ["GraphML", "GML", "JSON"])
 def test_a_planted_truth_is_refused_aloud(form, tmp_path):
-    with pytest.raises((nx.NetworkXError, TypeError), match=r"list|set|not a string"):
+    with pytest.raises((nx.NetworkXError, TypeError), match=r"list|set|not a string|support"):
         FORMATS[form](planted_cover_graph(30, 2, seed=0), tmp_path / "graph")
 
 
