@@ -8,7 +8,7 @@ import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit, Stopping
-from nx_neo._core.memberships import Memberships, pack
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.typing import Indices
 from nx_neo._neo.assignment import Prices
 from nx_neo._neo.distances import Geometry
@@ -22,7 +22,7 @@ MAX_ITER = 300  # runs on clusters that touch can need over 100 steps
 TOL = 1e-6  # the objective is mostly noise that no step removes, so real gains are small shares
 # Most steps of a run only creep, so many short trials cost less than a few whole runs.
 TRIAL_TOL = 0.001
-_FEWEST_TRIALS, _MOST_TRIALS = 3, 30
+_FEWEST_TRIALS, _MOST_TRIALS = 3, 30  # with ten, the objective ends up to 0.6% higher
 _PRODUCTS_IN_ALL_TRIALS = 1 << 29  # in one step of each: about a tenth of a second
 _PRODUCTS_PER_KERNEL_ENTRY = 8  # a pass over a kernel waits for memory
 _PRODUCTS_PER_PRICE = 32  # what choosing among prices costs, beside making them
@@ -30,7 +30,8 @@ _PRODUCTS_PER_PRICE = 32  # what choosing among prices costs, beside making them
 # for one optimum stop about that far apart.
 _AGREEING, _CLOSE = 4, TRIAL_TOL / 2
 # The trials take turns to trim these shares of the outliers that beta allows. Too little trimming
-# seeds outliers and too much misses clusters; the objective tells which was right.
+# seeds outliers and too much misses clusters; the objective tells which was right. Without trimming
+# it ends 7% higher on blobs in uniform noise, and without the third share 0.6% higher.
 _TRIMMED = (0, 1, 1 / 3)
 # Starts are tried on a sample: this share of the rows, but enough in all and for each cluster.
 _SAMPLED_SHARE, _FEWEST_ROWS, _ROWS_PER_CLUSTER = 1 / 16, 2048, 64
@@ -62,7 +63,7 @@ def best_start(
     if len(rows) < budget.n:
         rest = Budget(len(rows), budget.k, min(budget.total, len(rows) * budget.k), budget.covered)
         start = best_start(geometry.subset(rows), rest, strays[:0], trials, max_iter, rng)
-        return lifted(start, rows, budget.n)
+        return start.at_points(kept)
     if trials == 1:
         return kmeans_plus_plus(geometry, min(budget.k, budget.n), rng)
 
@@ -71,10 +72,9 @@ def best_start(
     if len(rows) < budget.n:
         few, share = geometry.subset(rows), _scaled(budget, len(rows))
         part = _best_trial(few, share, trials or _FEWEST_TRIALS, brief, rng)
-        best = refine(geometry, lifted(part.state.memberships, rows, budget.n), budget, brief)
-        best = _improved(
-            geometry, best, budget, brief, rng, daring=False
-        )  # for what the sample missed
+        start = part.state.memberships.at_points(np.bincount(rows, minlength=budget.n) > 0)
+        best = refine(geometry, start, budget, brief)
+        best = _improved(geometry, best, budget, brief, rng)  # for what the sample missed
     else:
         best = _best_trial(geometry, budget, trials, brief, rng)
     clusters: Memberships = best.state.memberships
@@ -87,11 +87,6 @@ def sample_size(geometry: Geometry[Any], k: int) -> int:
     enough = max(int(_SAMPLED_SHARE * n), _FEWEST_ROWS, _ROWS_PER_CLUSTER * k)
     # A sample of a sparse kernel would have hardly any entries.
     return n if n <= 2 * enough or isinstance(geometry, SparseKernel) else enough
-
-
-def lifted(part: Memberships, rows: Indices, n: int) -> Memberships:
-    """Return the memberships of some `rows` as those of all `n`."""
-    return Memberships.from_pairs(pack(rows[part.points], part.clusters), n, part.k)
 
 
 def clearly_lower(fit: Fit[Any], other: Fit[Any]) -> bool:
@@ -122,7 +117,7 @@ def _best_trial(
         if trials is None and sum(objective <= close for objective in objectives) >= _AGREEING:
             break
     assert best
-    return _improved(geometry, best, budget, brief, rng, daring=True)
+    return _improved(geometry, best, budget, brief, rng)
 
 
 def _improved(
@@ -131,10 +126,9 @@ def _improved(
     budget: Budget,
     brief: Stopping,
     rng: np.random.Generator,
-    *,
-    daring: bool,
 ) -> Fit[Any]:
-    while (moved := reseeded(geometry, best.state, rng, daring=daring)) is not None:
+    """Move one centre at a time, for as long as that leads to a better optimum."""
+    while (moved := reseeded(geometry, best.state, rng)) is not None:
         if not clearly_lower(fit := refine(geometry, moved, budget, brief), best):
             break
         best = fit
