@@ -6,8 +6,8 @@ from typing import Any
 from nx_neo._core.typing import Seed
 from nx_neo._input.adjacency import read_adjacency, read_source
 from nx_neo._input.seed import generator
-from nx_neo._pipeline.ball import Ball
-from nx_neo._pipeline.local import local_communities
+from nx_neo._local.ball import Ball
+from nx_neo._local.search import local_communities
 
 
 def neo_local(

@@ -19,6 +19,8 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 
 _RUNS = 2048  # `shuffled` permutes about this many runs of consecutive nodes
+# A hub links each two of its communities, so `of_communities` counts it in no more than this many.
+_MOST_SHARERS = 64
 Value = TypeVar("Value", bound=np.generic)
 
 
@@ -102,7 +104,7 @@ class Graph:
 
     def uncovered(self, cover: Memberships) -> Self:
         """Return the graph of the edges whose ends share no community."""
-        first = cover.labels(np.ones(cover.total))  # settles most edges, before the slower test
+        first = cover.labels()  # settles most edges, before the slower test
         rest = self.keeping(self.by_entry(np.where(first < 0, -2, first)) != first[self.indices])
         member = cover.matrix()
         return rest.keeping(member[rest.tails].multiply(member[rest.indices]).sum(axis=1) == 0)
@@ -143,14 +145,14 @@ class Graph:
         Without that, two communities that are linked only through outliers would seem unlinked.
         Degrees are kept above 0, so that callers can divide by them.
         """
-        cover = self.with_outliers(cover)
+        cover = self.with_outliers(cover).capped(np.full(self.n, _MOST_SHARERS))
         quotient = self.quotient(cover, workers)
         sizes = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
         return replace(quotient, degree=np.maximum(quotient.degree, 1e-9), sizes=sizes)
 
     def with_outliers(self, cover: Memberships) -> Memberships:
         """Put each outlier in the community that is nearest to it, if a path leads to any."""
-        nearest = self.nearest(cover.labels(np.ones(cover.total)), cover.k)
+        nearest = self.nearest(cover.labels(), cover.k)
         return cover.union(Memberships.from_labels(nearest, cover.k))
 
     def pieces(self, cover: Memberships, workers: Workers) -> Indices:

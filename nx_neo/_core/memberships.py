@@ -25,6 +25,7 @@ from nx_neo._core._memberships import (
 )
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 
+MIN_SIZE = 3  # of a community, unless the caller gives another: a single edge is no community
 # Two clusters with a greater Jaccard similarity are near copies. It is a definition, which the
 # guards and the warnings of graphs and of vectors share.
 NEAR_COPY = 0.9
@@ -190,9 +191,10 @@ class Memberships:
         best[ties[np.diff(self.points[ties], prepend=-1) > 0]] = True
         return best
 
-    def labels(self, values: Floats) -> Indices:
-        """Return the cluster of each point's `best` pair, or −1."""
-        labels, best = np.full(self.n, -1, np.int32), self.best(values)
+    def labels(self, values: Floats | None = None) -> Indices:
+        """Return the cluster of each point's `best` pair, or of its first. An outlier gets −1."""
+        labels = np.full(self.n, -1, np.int32)
+        best = self.indptr[:-1][self.counts > 0] if values is None else self.best(values)
         labels[self.points[best]] = self.clusters[best]
         return labels
 
@@ -201,9 +203,18 @@ class Memberships:
         indptr = self.indptr[np.concatenate([[0], np.cumsum(points)])]
         return type(self)(indptr, self.clusters, self.k)
 
+    def of_points(self, points: Mask) -> Self:
+        """Return the pairs of the marked points alone, which undoes `at_points`."""
+        kept = self.subset(points[self.points])
+        return type(self)(kept.indptr[np.append(points, True)], kept.clusters, self.k)
+
     def subset(self, kept: Mask) -> Self:
         """Return the marked pairs."""
         return type(self)(*keep_pairs(self.indptr, self.clusters, kept.view(np.uint8)), self.k)
+
+    def capped(self, most: Offsets) -> Self:
+        """Keep only the first `most` pairs of each point."""
+        return self.subset(np.arange(self.total) - self.indptr[self.points] < most[self.points])
 
     def relabelled(self, labels: NDArray[np.integer[Any]], k: int) -> Self:
         """Move each pair to the cluster of its label, or drop it at −1. Equal pairs become one."""

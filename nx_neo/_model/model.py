@@ -69,9 +69,8 @@ class Model(State):
 
         A node gets no more communities than it has edges, and any beyond those are dropped.
         """
-        room = np.minimum(np.diff(self.graph.indptr), MOST_COMMUNITIES_OF_A_NODE)
-        room -= self.cover.counts
-        new = new.subset(np.arange(new.total) - new.indptr[new.points] < room[new.points])
+        room = np.minimum(self.graph.edge_counts, MOST_COMMUNITIES_OF_A_NODE)
+        new = new.capped(room - self.cover.counts)
         table = np.zeros(new.k, COMMUNITY)
         table["leak"] = 0.5
         self._replace(np.ones(self.k, bool), new, table)
@@ -99,7 +98,7 @@ class Model(State):
     def keep(self, communities: Mask) -> None:
         """Delete the communities that are not marked."""
         if not communities.all():
-            nobody = Memberships(np.zeros(self.n + 1, np.int64), np.empty(0, np.int32), 0)
+            nobody = Memberships.from_labels(np.full(self.n, -1))
             self._replace(communities, nobody, np.zeros(0, COMMUNITY))
 
     def sweep(self, *, sampling: bool, may_quit: bool = False) -> None:
@@ -200,12 +199,14 @@ class Model(State):
         union[changes[merging]] = np.arange(len(table))[:, None]
         self._replace(kept, cover.relabelled(union[cover.clusters], len(table)), table)
 
-    def find_seeds(self) -> Memberships:
+    def find_seeds(self, most_edges: float = np.inf) -> Memberships:
         """Grow small groups from triangles, along the edges that no community explains.
 
-        It must follow `evaluate`.
+        Nodes with more than `most_edges` stay out. It must follow `evaluate`.
         """
-        unexplained = np.flatnonzero(np.asarray(self.odds) < 1)
+        ordinary = self.graph.edge_counts <= most_edges
+        usable = self.graph.by_entry(ordinary) & ordinary[self.graph.indices]
+        unexplained = np.flatnonzero(usable & (np.asarray(self.odds) < 1))
         indptr = np.searchsorted(unexplained, self.graph.indptr).astype(np.int64)
         order = self.rng.permutation(np.flatnonzero(np.diff(indptr) > 1))
         offsets, members = grow_seeds(indptr, self.graph.indices[unexplained], order)

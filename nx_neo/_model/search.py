@@ -15,6 +15,9 @@ STRONG_EVIDENCE = 0.5
 # raise mean F1 on planted covers by under 0.005.
 PROGRESS = 0.04
 MOST_ROUNDS = 16
+# Later seeds avoid the nodes with this many times the mean degree. That changes no mean F1 by 0.01,
+# and more than halves the time on a social graph with great hubs.
+GREAT_HUB = 6
 
 SAMPLES = 12  # at most
 FAINT_SAMPLES = 48  # faint communities mix slowly; half as many lose 0.04 of F1
@@ -40,15 +43,15 @@ def search(model: Model, evidence: float) -> float:
         before, evidence = evidence, model.evaluate() + model.prune()
         step = PROGRESS * abs(evidence) + 1
         if evidence > best + step:
-            model.add(model.find_seeds())
+            model.add(model.find_seeds(GREAT_HUB * model.mean_degree))
         elif abs(evidence - before) <= step:
             break
         best = max(best, evidence)
-    if evidence < STRONG_EVIDENCE * model.volume:  # one greedy sweep does not undo all the sampling
-        model.sweep(sampling=False)
-        model.refit()
-        evidence = model.evaluate() + model.prune()
-    return evidence
+    # An outlier may have been put in many communities at once. It can leave them all only in this
+    # last sweep, because while the communities were still poor, true members would have left too.
+    model.sweep(sampling=False, may_quit=True)
+    model.refit()
+    return model.evaluate() + model.prune()
 
 
 def sample_faint(model: Model, start: Memberships) -> SoftCover:
@@ -79,5 +82,5 @@ def sample(model: Model, most: int = SAMPLES) -> SoftCover:
     placed = np.mean([cover.counts > 0 for cover in covers], axis=0) >= PLACED
     likeliest = pairs.best(frequency) & placed[pairs.points]
     # A node with one edge has no reason to be in a second community.
-    likely = (frequency >= MEMBER) & (np.diff(model.graph.indptr) > 1)[pairs.points]
+    likely = (frequency >= MEMBER) & (model.graph.edge_counts > 1)[pairs.points]
     return SoftCover(pairs, frequency, likeliest | likely)

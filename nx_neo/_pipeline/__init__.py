@@ -11,8 +11,7 @@ Each of the other files serves one argument or one public function:
 
 - `scale.py` serves `k` and `resolution`, and `sizes.py` serves `min_size` and `max_size`.
 - `unshared.py` serves an `alpha` that leaves little room for overlap.
-- `warm.py` and `regroup.py` serve `init`, `known.py` serves `fixed`, and `runs.py` serves `n_init`.
+- `warm.py` serves `init`, `known.py` serves `fixed`, and `runs.py` serves `n_init`.
 - `features.py` and `signs.py` read node features and negative weights.
-- `nesting.py` serves `neo_hierarchy`, `local.py` and `ball.py` serve `neo_local`, and
-  `stability.py` serves `quality.stability`.
+- `nesting.py` serves `neo_hierarchy`, and `stability.py` serves `quality.stability`.
 """

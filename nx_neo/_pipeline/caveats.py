@@ -67,8 +67,6 @@ def _chance(job: Job, draft: Draft, k: int) -> str | None:
     outcome = f"it is returned as the {k} that the arguments call for"
     if k == 1:
         outcome = "it is returned as one community"
-    elif default.cover.k > job.graph.components()[1]:
-        return None  # the light edges between these communities are no part of the backbone
     elif k == default.cover.k:
         outcome = "each component is returned as one community"
     return (

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import MIN_SIZE, Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Mask
-from nx_neo._pipeline.job import MIN_SIZE, Job
+from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.known import around_fixed
 from nx_neo._pipeline.scale import at_resolution, with_number
 from nx_neo._pipeline.signs import with_signed_splits
@@ -35,12 +33,12 @@ def find_communities(job: Job) -> Found:
     """Return the communities that the graph has at its default scale, or at that of `init`."""
     with job.bar.extra_phase("search"):
         if job.noise.nodes.all():
-            everyone = Memberships.from_labels(np.zeros(job.graph.n, np.int32), 1)
+            everyone = Memberships.everyone(job.graph.n)
             return Found(SoftCover.certain(everyone), Basis.NOTHING)
         if job.warm and (found := resumed(job, job.warm)):
             return found
         found = default_communities(
-            job.backbone, min(job.sizes.start, MIN_SIZE), job.rng, job.workers
+            job.backbone, min(job.least_size, MIN_SIZE), job.rng, job.workers
         )
         if found.basis is Basis.NOTHING and _backbone_shows_modules(job, found):
             found = replace(found, basis=Basis.PARTITION)

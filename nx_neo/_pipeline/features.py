@@ -45,7 +45,7 @@ def divided_by_features(found: Found, rows: Floats | None, k: int) -> SoftCover 
     if rows is None or k <= cover.k:
         return None
     if not cover.k:
-        cover = Memberships.from_labels(np.zeros(len(rows), np.int32), 1)
+        cover = Memberships.everyone(len(rows))
     with single_threaded_blas():
         divided = divided_by_classes(cover, rows, k)
         if found.basis is Basis.NOTHING and (divided is None or divided.k < k):

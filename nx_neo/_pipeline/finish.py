@@ -72,9 +72,8 @@ def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
     if not (draft and job.guided):
         start = job.warm.cover if job.warm else None
         return published_method(job.graph, start, budget, *steps, job.rng, job.workers)
-    sizes = job.sizes
-    if budget.k * sizes.start + job.fixed.total > budget.total:
-        sizes = range(1, sizes.stop)  # the least size yields to the budget
+    has_room = budget.k * job.least_size + job.fixed.total <= budget.total
+    sizes = range(job.least_size if has_room else 1, job.greatest_size + 1)
     open_pairs = _open_pairs(draft)
     return guided_method(
         job.graph, draft.cover, open_pairs, job.fixed, budget, sizes, *steps, job.workers

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from nx_neo._core.backbone import backbone
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import MIN_SIZE, Memberships
 from nx_neo._core.noise import Noise, find_noise
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
@@ -25,8 +25,6 @@ from nx_neo._input.graphs import LIGHTEST, read_sorted_graph
 from nx_neo._input.options import Options
 from nx_neo._input.seed import generator
 from nx_neo._pipeline.features import join_features
-
-MIN_SIZE = 3  # of a community, unless the caller gives another: a single edge is no community
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,10 +128,14 @@ class Job:
         return wanted and self.graph.n > 0
 
     @property
-    def sizes(self) -> range:
-        """The numbers of nodes that a community may have."""
-        most = self.options.max_size or 1 << 62
-        return range(self.options.min_size or min(MIN_SIZE, most), most + 1)
+    def least_size(self) -> int:
+        """The fewest nodes that a community may have."""
+        return self.options.min_size or min(MIN_SIZE, self.greatest_size)
+
+    @property
+    def greatest_size(self) -> int:
+        """The most nodes that a community may have."""
+        return self.options.max_size or 1 << 62
 
     @cached_property
     def noise(self) -> Noise:
@@ -145,6 +147,6 @@ class Job:
         """The graph that the model and the tree read."""
         graph = self.graph
         if self.fixed.k:  # the token weight of an isolated fixed node is only for the cut
-            graph = replace(graph, degree=graph.degree * (np.diff(graph.indptr) > 0))
+            graph = replace(graph, degree=graph.degree * (graph.edge_counts > 0))
         # A graph of nothing but noise keeps its edges, for a caller who wants it divided anyway.
         return backbone(graph, None if self.noise.nodes.all() else self.noise)

@@ -16,14 +16,14 @@ _SETTLED = 0.01  # the walks also stop once a step adds less than this share to 
 _RARE = 0.01
 
 
-def around_fixed(graph: Graph, found: SoftCover, fixed: Memberships, k: int | None) -> SoftCover:
+def around_fixed(graph: Graph, soft: SoftCover, fixed: Memberships, k: int | None) -> SoftCover:
     """Return the cover whose first communities hold the `fixed` sets.
 
     Each set claims the community that holds most of it, and keeps it whole unless another set
     disputes it. The members of a disputed community each go to the nearest set. So do those of the
     smallest unclaimed communities, if `k` has no room for them.
     """
-    cover = found.memberships
+    cover = soft.memberships
     claimant = _claimants(cover, fixed)
     unclaimed = claimant < 0
     if k:
@@ -37,7 +37,7 @@ def around_fixed(graph: Graph, found: SoftCover, fixed: Memberships, k: int | No
     labels, share = _nearest_sets(graph, fixed, given_up & (fixed.counts == 0))
     joined = Memberships.from_labels(np.where(dealt, labels, -1), fixed.k)
     known = SoftCover(joined, share[joined.points], np.ones(joined.total, bool))
-    return known.with_certain(kept).beside(found.keeping(unclaimed))
+    return known.with_certain(kept).beside(soft.keeping(unclaimed))
 
 
 def _claimants(cover: Memberships, fixed: Memberships) -> Indices:
@@ -79,5 +79,5 @@ def _nearest_sets(graph: Graph, fixed: Memberships, free: Mask) -> tuple[Indices
     pairs = Memberships.from_matrix(ends)
     best, share = pairs.best(ends.data), np.zeros(graph.n)
     share[pairs.points[best]] = ends.data[best] / ends.sum(axis=1)[pairs.points[best]]
-    labels = np.where(free, pairs.labels(ends.data), fixed.labels(np.ones(fixed.total)))
+    labels = np.where(free, pairs.labels(ends.data), fixed.labels())
     return graph.nearest(labels, fixed.k), share

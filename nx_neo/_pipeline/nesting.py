@@ -9,13 +9,13 @@ import scipy.sparse as sp
 from nx_neo._core.budget import Budget
 from nx_neo._core.fit import Fit
 from nx_neo._core.graph import of_groups, renumber
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import MIN_SIZE, Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._input.communities import CoverLike, WarmStart
 from nx_neo._pipeline.finish import Outcome, record
-from nx_neo._pipeline.job import MIN_SIZE, Job
+from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.sizes import with_earlier_members, without_large
 from nx_neo._pipeline.warm import resumed
 from nx_neo._result.record import Record
@@ -34,7 +34,7 @@ def levels_around(job: Job, default: Memberships) -> list[Memberships]:
         labels = levels_within(inside, owner, MIN_SIZE, job.rng, job.workers)
         finer = [parts_of(default, part) for part in labels]
         parts, part = (finer[0], labels[0]) if labels else (default, owner)
-        coarser = _unions(job, parts, of_groups(part, owner, parts.k))
+        coarser = _unions(job, parts, of_groups(part, owner))
         finer = [level.keeping(level.originals) for level in finer]
     return [*coarser[::-1], default, *(level for level in finer if level.k >= GROWTH * default.k)]
 

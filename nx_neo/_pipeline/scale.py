@@ -28,12 +28,12 @@ def at_resolution(job: Job, found: Found) -> SoftCover:
         return found.cover
     if resolution > 1:
         tree = tree_below(job.backbone, cover, job.rng, job.workers)
-        thin = thin_places(tree, job.sizes.start)
+        thin = thin_places(tree, job.least_size)
         divisible = np.count_nonzero(thin & (tree.parent < 0))
         k = cover.k + round(divisible * min(resolution - 1, cover.n))
         start = parts_of(cover, tree.partition(opened(tree, k, thin, _thickness(tree))))
     else:
-        units = job.backbone.of_communities(cover, job.workers)
+        units = _graph_of_communities(job, cover)
         components = units.components()[1]
         k = components + round((cover.k - components) * resolution)
         start = cover.relabelled(_unions(units, k)[cover.clusters], k)
@@ -56,13 +56,13 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
     if k > cover.k:
         tree = tree_below(job.backbone, cover, rng, workers)
         order = _thickness(tree)
-        order[~thin_places(tree, job.sizes.start)] += order.max()  # thin places go first
+        order[~thin_places(tree, job.least_size)] += order.max()  # thin places go first
         start = parts_of(cover, tree.partition(opened(tree, k, tree.is_merge, order)))
     else:
-        units = job.backbone.of_communities(cover, workers)
+        units = _graph_of_communities(job, cover)
         unions = Memberships.from_labels(labels := _unions(units, k), int(labels.max()) + 1)
         unions = _lowest_cut(job, units, unions, k)
-        start = cover.relabelled(unions.labels(np.ones(unions.total))[cover.clusters], k)
+        start = cover.relabelled(unions.labels()[cover.clusters], k)
     if found.basis is not Basis.MODEL and not noisy:
         start = _lowest_cut(job, job.graph, start, k)
     return _with_members(job, start, found.overlap_cost)
@@ -77,6 +77,15 @@ def _thickness(tree: Tree) -> Floats:
     return np.asarray(tree.density * np.sqrt(tree.volume))
 
 
+def _graph_of_communities(job: Job, cover: Memberships) -> Graph:
+    """Link the communities by the backbone, or by all edges if it would leave some apart."""
+    units = job.backbone.of_communities(cover, job.workers)
+    if units.components()[1] == 1:
+        return units
+    linked = job.graph.keeping(job.graph.edge_weight > 0).of_communities(cover, job.workers)
+    return min(units, linked, key=lambda graph: graph.components()[1])
+
+
 def _unions(units: Graph, k: int) -> Indices:
     """Cut the tree over a graph of communities into `k` branches, or into its components."""
     tree = Tree.agglomerate(units)
@@ -88,7 +97,7 @@ def _lowest_cut(job: Job, graph: Graph, start: Memberships, k: int) -> Membershi
     nested = None
     if start.k == k:
         # A node that no community reaches gets the label k, which means that it is left out.
-        labels = graph.nearest(start.labels(np.ones(start.total)), k)
+        labels = graph.nearest(start.labels(), k)
         nested = np.arange(graph.n, dtype=np.int32), np.where(labels < 0, np.int32(k), labels)
     return multilevel(graph, k, job.rng, job.workers, nested)
 
@@ -101,13 +110,13 @@ def _with_members(job: Job, start: Memberships, overlap_cost: float) -> SoftCove
     if not active.any():
         return SoftCover.certain(start)
     model = Model(job.backbone.among(active, job.workers), job.rng, job.workers)
-    model.settle(Memberships.from_matrix(start.matrix()[active]), overlap_cost)
+    model.settle(start.of_points(active), overlap_cost)
     found = with_hubs_and_homes(model.graph, sample(model)).at_points(active)
     cover = found.mainly_connected(job.backbone, job.workers).memberships
 
     shared = sum_by(start.clusters, cover.among(start), start.k)
     undone = shared < BORNE_OUT * (start.sizes + cover.sizes - shared)
-    undone |= cover.sizes < np.minimum(start.sizes, job.sizes.start)
+    undone |= cover.sizes < np.minimum(start.sizes, job.least_size)
     # The members of an undone community keep all their memberships from the start.
     stays = start.subset(undone[start.clusters]).counts > 0
     moved = cover.subset(~stays[cover.points] & ~undone[cover.clusters])

@@ -11,14 +11,14 @@ import scipy.sparse as sp
 from scipy.special import gammaln
 
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.memberships import MIN_SIZE, Memberships, sum_by
 from nx_neo._core.noise import find_noise
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices
 from nx_neo._cut.multilevel import multilevel
 from nx_neo._partition.louvain import louvain
 from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
-from nx_neo._pipeline.job import MIN_SIZE, Job
+from nx_neo._pipeline.job import Job
 from nx_neo._search.found import Basis, Found
 
 # Camps are searched for where this share of the weight inside a community is negative. It only
@@ -60,7 +60,7 @@ def with_signed_splits(job: Job, found: Found) -> Found:
     others = replace(cover, chosen=chosen).keeping(whole[:-1])
     everyone = np.arange(job.graph.n, dtype=np.int32)
     cover = SoftCover.side_by_side([(everyone, others), *camps], job.graph.n)
-    cover = cover.keeping(cover.memberships.sizes >= min(job.sizes.start, MIN_SIZE))
+    cover = cover.keeping(cover.memberships.sizes >= min(job.least_size, MIN_SIZE))
     return Found(cover, Basis.PARTITION if undivided else found.basis)
 
 
@@ -83,7 +83,7 @@ def _camps(graph: Graph, job: Job) -> tuple[Indices, int]:
     if count < 2:
         return one
     parts = multilevel(graph.for_cut(), count, job.rng, job.workers)
-    return parts.labels(np.ones(parts.total)), count
+    return parts.labels(), count
 
 
 def _beyond_chance(graph: Graph, labels: Indices) -> bool:

@@ -16,74 +16,73 @@ from nx_neo._pipeline.job import Job
 from nx_neo._tree.bounds import divided, united
 
 
-def within_sizes(job: Job, found: SoftCover) -> SoftCover:
+def within_sizes(job: Job, soft: SoftCover) -> SoftCover:
     """Unite the communities that are too small, and then divide those that are too large."""
-    options, sizes = job.options, job.sizes
+    options, sizes = job.options, range(job.least_size, job.greatest_size + 1)
     if not (options.min_size or options.max_size):
-        return found
+        return soft
     if job.warm and options.max_size:
-        found = with_earlier_members(job, found, job.warm)
+        soft = with_earlier_members(job, soft, job.warm)
     if options.min_size:
-        found = _without_small(job, found, options.min_size)
-    cover = found.memberships
+        soft = _without_small(job, soft, options.min_size)
+    cover = soft.memberships
     if np.count_nonzero(cover.counts) < min(_budget(job, cover).covered, cover.n):
         # The outliers that beta forces in are placed now, while their neighbours have room.
-        found = found.choosing(job.backbone.with_outliers(cover))
+        soft = soft.choosing(job.backbone.with_outliers(cover))
 
-    bounded = without_large(job, found, sizes)
+    bounded = without_large(job, soft, sizes)
     total, most = _budget(job, bounded.memberships).total, sizes.stop - 1
     if bounded.k * most < total:
         # Each piece leaves room for its share of the memberships that alpha adds.
-        room = max(most * found.memberships.total // total, sizes.start)
-        bounded = without_large(job, found, range(sizes.start, room + 1))
+        room = max(most * soft.memberships.total // total, sizes.start)
+        bounded = without_large(job, soft, range(sizes.start, room + 1))
     # If the budget cannot fill them all, the smallest go, and the refiner places their members.
     rank = np.argsort(np.argsort(-bounded.memberships.sizes, kind="stable"))
     return bounded.keeping(rank < k_range(job, bounded.memberships)[1])
 
 
-def without_large(job: Job, found: SoftCover, sizes: range) -> SoftCover:
+def without_large(job: Job, soft: SoftCover, sizes: range) -> SoftCover:
     """Divide the communities above `sizes`. A member is as likely in a piece as in the whole."""
-    if not (too_large := found.memberships.sizes >= sizes.stop).any():
-        return found
-    large = found.keeping(too_large)
+    if not (too_large := soft.memberships.sizes >= sizes.stop).any():
+        return soft
+    large = soft.keeping(too_large)
     cover = large.memberships
-    owner = cover.owners
-    pieces = divided(job.backbone.induced(cover, job.workers), owner, sizes, job.rng, job.workers)
+    inside = job.backbone.induced(cover, job.workers)
+    pieces = divided(inside, cover.owners, sizes, job.rng, job.workers)
     probability = large.probability[large.chosen][np.argsort(cover.clusters, kind="stable")]
-    soft = SoftCover(pieces, probability[pieces.points], np.ones(pieces.total, bool))
-    # The points of `soft` are pairs of `cover`, and go back to their nodes.
-    found = found.keeping(~too_large).beside(
-        SoftCover.side_by_side([(cover.by_cluster[1], soft)], cover.n)
-    )
-    enough = found.memberships.sizes >= (job.options.min_size or 0)
-    return found.keeping(found.memberships.originals & enough)
+    of_members = SoftCover(pieces, probability[pieces.points], np.ones(pieces.total, bool))
+    # The points of `pieces` are the nodes of `inside`, and go back to those of the whole graph.
+    of_nodes = SoftCover.side_by_side([(cover.by_cluster[1], of_members)], cover.n)
+    soft = soft.keeping(~too_large).beside(of_nodes)
+    enough = soft.memberships.sizes >= (job.options.min_size or 0)
+    return soft.keeping(soft.memberships.originals & enough)
 
 
-def with_earlier_members(job: Job, found: SoftCover, warm: WarmStart) -> SoftCover:
+def with_earlier_members(job: Job, soft: SoftCover, warm: WarmStart) -> SoftCover:
     """Put the members that a warm start has lost in their nearest community.
 
     It drops what the model does not bear out, but bounded pieces never rested on the model.
     """
-    cover = found.memberships
+    cover = soft.memberships
     members = (warm.cover.counts > 0) | (cover.counts > 0)
-    return found.choosing(job.backbone.within(members.astype(np.int32)).with_outliers(cover))
+    return soft.choosing(job.backbone.within(members.astype(np.int32)).with_outliers(cover))
 
 
-def _without_small(job: Job, found: SoftCover, least: int) -> SoftCover:
+def _without_small(job: Job, soft: SoftCover, least: int) -> SoftCover:
     """Unite small communities with their neighbours, and dissolve those that have too few."""
-    cover, graph = found.memberships, job.backbone
+    cover, graph = soft.memberships, job.backbone
     if (small := cover.sizes < least).any():
         # A shared member is split among its communities, so that no union seems larger than it is.
         shares = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
         units = replace(graph.quotient(cover, job.workers), sizes=np.where(small, shares, least))
         label = united(units, least)
-        found = found.relabelled(label[found.pairs.clusters], int(label.max()) + 1)
-        found = found.keeping((found.memberships.sizes >= least) & found.memberships.originals)
+        soft = soft.relabelled(label[soft.pairs.clusters], int(label.max()) + 1)
+        soft = soft.keeping((soft.memberships.sizes >= least) & soft.memberships.originals)
     # A component that is large enough, but has lost all its communities, becomes one.
     component, count = graph.components()
     components = Memberships.from_labels(component, count)
-    empty = sum_by(component, found.memberships.counts, count) == 0
-    return found.beside(SoftCover.certain(components.keeping(empty & (components.sizes >= least))))
+    empty = sum_by(component, soft.memberships.counts, count) == 0
+    return soft.beside(SoftCover.certain(components.keeping(empty & (components.sizes >= least))))
 
 
 def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
@@ -92,7 +91,7 @@ def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
     if not cover.k and (options.min_size or 1) > 1 and request.alpha is request.beta is None:
         raise ValueError(f"no connected part of G has min_size={options.min_size} nodes: lower it")
     total, (fewest, most) = _budget(job, cover).total, request.k_range()
-    fewest = max(fewest, math.ceil(total / (job.sizes.stop - 1)))
+    fewest = max(fewest, math.ceil(total / job.greatest_size))
     if options.min_size and request.alpha is not None:  # an estimated alpha makes room
         most = min(most, total // options.min_size)
     if fewest > most:
@@ -110,7 +109,7 @@ def hosts_of_isolated(job: Job, found: Memberships, budget: Budget) -> Indices:
     """Return a community for each isolated node: the largest, or with bounds the smallest."""
     hosts = np.full(budget.n - found.n, found.sizes.argmax() if found.k else 0, np.int32)
     if job.options.min_size or job.options.max_size:
-        left, most = budget.total - found.total, job.sizes.stop - 1
+        left, most = budget.total - found.total, job.greatest_size
         if left > len(hosts) and most < budget.n:
             raise no_room(budget.k, most, budget.total)
         sizes = np.bincount(found.clusters, minlength=budget.k).tolist()

@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import MIN_SIZE
 from nx_neo._core.threads import Workers, usable_cpus
 from nx_neo._core.typing import Floats
 from nx_neo._pipeline.draft import find_communities
-from nx_neo._pipeline.job import MIN_SIZE, Job
+from nx_neo._pipeline.job import Job
 from nx_neo._pipeline.scale import with_number
 from nx_neo._scores.agreement import best_f1
 

@@ -121,7 +121,7 @@ def _telling_columns(X: Any, pairs: Memberships) -> Iterator[list[tuple[int, flo
     if not pairs.total:
         return
     covered = pairs.counts > 0
-    pairs = Memberships.from_matrix(pairs.matrix()[covered])
+    pairs = pairs.of_points(covered)
     geometry = euclidean(X[covered].astype(np.float64), np.ones(pairs.n), Workers())
     usual = geometry.X.mean(axis=0)
     spreads = np.sqrt(np.maximum((geometry.X * geometry.X).mean(axis=0) - usual * usual, 0))

@@ -36,25 +36,29 @@ def cover_component(
     """
     separation = assortativity(graph, partition, workers)
     separate_groups = partition.keeping(separation >= WELL_SEPARATED)
-    model, basis = Model(graph, rng, workers), Basis.PARTITION
+    model = Model(graph, rng, workers)
     model.settle(partition, OVERLAP_COST)
     model.overlap_cost = 0  # so that the evidence can be compared with that of the search
     evidence = model.evaluate() + model.prune(protected=separation >= PROTECTED)
     model.overlap_cost = OVERLAP_COST
-    if rival := overlapping_rival(graph, partition, parts, evidence, rng, workers):
-        (model, evidence), basis = rival, Basis.MODEL
-    found = Found(_sampled(model, separate_groups), basis) if evidence > 0 else None
-    if found and evidence >= FAINT * graph.n:
-        return found
+    rival = overlapping_rival(graph, partition, parts, evidence, rng, workers)
+    best, most_evidence = rival or (model, evidence)
+    basis = Basis.MODEL if rival else Basis.PARTITION
+    if most_evidence >= FAINT * graph.n:
+        return Found(_sampled(best, separate_groups), basis)
 
     if cliques := clique_cover(graph, parts, workers) or clique_cover(graph, partition, workers):
         return Found(cliques, Basis.PARTITION)
     if np.average(separation, weights=partition.sizes) >= WELL_SEPARATED:
-        bare = with_hubs_and_homes(graph, SoftCover.certain(partition))
-        return found or Found(bare, Basis.BOTTLENECKS)
-    if faint := faint_communities(graph, [found.cover] if found else [], rng, workers):
+        if most_evidence > 0:
+            return Found(_sampled(model, separate_groups), Basis.PARTITION)
+        return Found(with_hubs_and_homes(graph, SoftCover.certain(partition)), Basis.BOTTLENECKS)
+    known = [_sampled(best, separate_groups)] if most_evidence > 0 else []
+    if faint := faint_communities(graph, known, rng, workers):
         return Found(faint, Basis.MODEL)
-    return found or Found(SoftCover.certain(Memberships.everyone(graph.n)), Basis.NOTHING)
+    if known:
+        return Found(known[0], basis)
+    return Found(SoftCover.certain(Memberships.everyone(graph.n)), Basis.NOTHING)
 
 
 def _sampled(model: Model, separate_groups: Memberships) -> SoftCover:

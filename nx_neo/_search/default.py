@@ -35,7 +35,7 @@ def default_communities(
 
     # Components share no parameter, so each one that the tree divides has a model of its own.
     components = Memberships.from_labels(component, count)
-    divided = np.bincount(of_groups(label, component, int(label.max()) + 1), minlength=count) > 1
+    divided = np.bincount(of_groups(label, component), minlength=count) > 1
     pieces, volumes = [], Counter[Basis]()
     for nodes, subgraph in graph.each_induced(components.keeping(divided), workers):
         found = cover_component(
@@ -48,7 +48,7 @@ def default_communities(
             (np.arange(graph.n, dtype=np.int32), SoftCover.certain(components.keeping(~divided)))
         )
         structured = _have_structure(graph, components, tree, workers)
-        ends = np.bincount(component, np.diff(graph.indptr))
+        ends = np.bincount(component, graph.edge_counts)
         volumes[Basis.PARTITION] += int(ends[~divided & structured].sum())
         volumes[Basis.NOTHING] += int(ends[~divided & ~structured].sum())
 

@@ -60,4 +60,10 @@ def faint_communities(
     model = Model(graph, rng, workers)
     covers = known + [sample_faint(model, Memberships.from_labels(*start)) for start in starts]
     covers = [cover for cover in covers if np.count_nonzero(cover.memberships.sizes > 2) > 1]
-    return max(covers, key=lambda cover: model.restart(cover.memberships), default=None)
+
+    def evidence(cover: SoftCover) -> float:
+        """Add the entropy, which is the log of the number of covers that are about as good."""
+        entropy = -float(cover.probability @ np.log(cover.probability))
+        return model.restart(cover.memberships) + entropy
+
+    return max(covers, key=evidence, default=None)

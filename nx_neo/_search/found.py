@@ -16,7 +16,7 @@ class Basis(Enum):
 
     PARTITION = auto()  # the tree's choice, which the model bears out
     MODEL = auto()  # the model's own search, for heavy overlap or faint communities
-    BOTTLENECKS = auto()  # plain borders, but such as chance makes in a sparse graph
+    BOTTLENECKS = auto()  # well separated, but only as chance makes them in a sparse graph
     NOTHING = auto()  # chance explains the graph, so it is one community
 
 

@@ -65,13 +65,7 @@ def overlapping_rival(
         return None
     standing = 0 if sealed else _standing(graph, cover, workers)
     stands = standing > LEAST_STANDING and gain > OVERLAP_GAIN * (1 - standing) * model.volume
-    if not (stands or random_inside(cover)):
-        return None
-    # An outlier may have been put in many communities at once. It can leave them all only now,
-    # because while the communities were still poor, true members would have left too.
-    model.sweep(sampling=False, may_quit=True)
-    model.refit()
-    return model, evidence
+    return (model, evidence) if stands or random_inside(cover) else None
 
 
 def _start(model: Model, parts: Memberships) -> float:

@@ -70,8 +70,7 @@ def _grown(graph: Graph, free: Mask, goal: Floats) -> Indices:
     label = np.arange(graph.n, dtype=np.int32)
     if not free.any():
         return label
-    component, count = graph.components()
-    roots = of_groups(component, label, count)
+    roots = of_groups(graph.components()[0], label)
     hops = csgraph.dijkstra(graph.matrix(), indices=roots, unweighted=True, min_only=True)
     growth, left = _Growth(graph), set(np.flatnonzero(free).tolist())
     seeds = np.flatnonzero(free)[np.argsort(-hops[free], kind="stable")]
@@ -98,7 +97,7 @@ def _around_hubs(graph: Graph, piece: Indices, owner: Indices, sizes: range) -> 
         np.lexsort((graph.degree[graph.indices[entries]], graph.edge_weight[entries]))
     ]
     # A piece without a link waits with the others of its owner, at a negative number.
-    hubs = -1 - of_groups(piece, owner, len(size))
+    hubs = -1 - of_groups(piece, owner)
     hubs[piece[graph.tails[entries]]] = graph.indices[entries]
     waiting = defaultdict(list)
     for number, hub in zip(np.flatnonzero(small).tolist(), hubs[small].tolist(), strict=True):

@@ -5,7 +5,10 @@ of them into patches. Separate social networks each have communities of their ow
 neighbour graph has a set number of edges or more, so the low degrees tell the two kinds apart.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import Memberships
@@ -30,11 +33,9 @@ def judged_alone(
     Those have a periphery, or else they look like planted groups: they have some low degrees, and
     Louvain's communities in the graph's `tree` are random inside.
     """
-    degree, nodes = np.diff(graph.indptr), np.bincount(component)
-    if len(nodes) == 1:
-        return np.ones(graph.n, bool)
+    degree, nodes = graph.edge_counts, np.bincount(component)
 
-    def share_below(limit: Floats) -> Floats:
+    def share_below(limit: NDArray[Any]) -> Floats:
         return np.asarray(np.bincount(component, degree < limit[component]) / nodes)[component]
 
     alone = share_below(np.bincount(component, degree) / nodes / 2) > PERIPHERY
@@ -42,7 +43,7 @@ def judged_alone(
     uneven = ~alone & (share_below(LOW_DEGREE * median) > LOW_SHARE)
     if uneven.any():
         label = tree.louvain_partition()
-        groups = Memberships.from_labels(label, int(label.max()) + 1)
-        groups = groups.keeping(of_groups(label, uneven, groups.k))
+        groups = Memberships.from_labels(label)
+        groups = groups.keeping(of_groups(label, uneven))
         alone |= uneven & are_random_inside(graph, groups, rng, workers)
     return alone

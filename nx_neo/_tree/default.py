@@ -1,4 +1,4 @@
-"""The default scale: the branches of the tree that are most plainly communities."""
+"""The default scale: the branches of the tree that are worth most as communities."""
 
 import numpy as np
 
@@ -25,39 +25,52 @@ MOST_RUNS, RUN_WORK = 5, 200_000
 
 
 def typical_partition(
-    graph: Graph, component: Indices, rng: np.random.Generator, workers: Workers
+    graph: Graph,
+    component: Indices,
+    rng: np.random.Generator,
+    workers: Workers,
+    elsewhere: float = 0,
 ) -> tuple[Tree, Indices]:
     """Return a tree, and each node's label in its most valuable partition.
 
     Where two scales are worth nearly the same, chance decides between them. So of several runs,
-    this returns the one with the median number of communities.
+    this returns the one with the median number of communities. If the graph is a part of a larger
+    one, `elsewhere` is the volume of the rest.
     """
     count = np.clip(RUN_WORK // len(graph.indices), 1, MOST_RUNS)
     trees = [Tree.of_parts(graph, component, rng, workers) for _ in range(count)]
-    alone = judged_alone(graph, component, trees[0], rng, workers)
+    alone = np.ones(graph.n, bool)
+    if elsewhere or component.any():
+        alone = judged_alone(graph, component, trees[0], rng, workers)
     runs = []
     for tree in trees:
-        values = branch_values(tree, of_groups(tree.tip, alone, tree.tips))
+        is_alone = tree.total(of_groups(tree.tip, alone)) > 0
+        whole = np.where(is_alone, tree.root_volume, _graph_volume(tree) + elsewhere)
+        values = branch_values(tree, whole)
         runs.append((tree, tree.partition(most_valuable(tree, values, graph))))
     return sorted(runs, key=lambda run: run[1].max())[len(runs) // 2]
 
 
-def branch_values(tree: Tree, alone: Mask | None = None) -> Floats:
-    """Return for each branch: inner links × border × (1 − TINY − share)^CROWDING.
+def branch_values(tree: Tree, whole: Floats | None = None) -> Floats:
+    """Return for each branch: inner links × contrast × (1 − TINY − share)^CROWDING.
 
-    The border is 1 − (its parent's density / its own density)^CONTRAST, and the share is that of
-    the graph's volume. So a branch is worth much if it holds many links, is far denser than what
-    joins it to the rest, and is not most of the graph. For the tips that are marked as `alone`, the
-    graph is just their component.
+    The contrast is 1 − (its parent's density / its own density)^CONTRAST, and the share is its
+    volume over the `whole`, by default that of the graph. So a branch is worth much if it holds
+    many links, is far denser than what joins it to the rest, and is not most of the graph.
     """
-    is_root, density = tree.parent < 0, np.maximum(tree.density, 1e-300)
-    ratio = np.where(is_root, 0, density[tree.parent]) / density
-    border = np.maximum(1 - ratio**CONTRAST, 1e-6)
-    # The `whole` graph, as a branch sees it, is the components that are not tiny beside its own.
-    components, own = np.sort(tree.volume[is_root]), tree.volume[tree.highest(is_root)]
-    whole = np.cumsum(components[::-1])[::-1][np.searchsorted(components, TINY * own)]
-    share = tree.volume / (whole if alone is None else np.where(tree.total(alone), own, whole))
-    return np.asarray(tree.total(tree.links) * border * np.maximum(1 - share - TINY, 0) ** CROWDING)
+    density = np.maximum(tree.density, 1e-300)
+    ratio = np.where(tree.parent < 0, 0, density[tree.parent]) / density
+    contrast = np.maximum(1 - ratio**CONTRAST, 1e-6)
+    share = tree.volume / (_graph_volume(tree) if whole is None else whole)
+    crowding = np.maximum(1 - TINY - share, 0) ** CROWDING
+    return np.asarray(tree.total(tree.links) * contrast * crowding)
+
+
+def _graph_volume(tree: Tree) -> Floats:
+    """Return for each branch the volume of all components that are not tiny beside its own."""
+    volumes = np.sort(tree.volume[tree.parent < 0])
+    from_here_on = np.cumsum(volumes[::-1])[::-1]
+    return np.asarray(from_here_on[np.searchsorted(volumes, TINY * tree.root_volume)])
 
 
 def most_valuable(tree: Tree, values: Floats, graph: Graph | None = None) -> Mask:

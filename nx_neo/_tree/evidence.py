@@ -26,7 +26,7 @@ def stands_out(graph: Graph, group: Indices, block: Indices, workers: Workers) -
     of communities must have more links than chains would. The graph must have no self-loops.
     """
     saved, separation = _saving_and_assortativity(graph, group, block, workers)
-    several = np.bincount(of_groups(group, block, int(group.max()) + 1)) > 1
+    several = np.bincount(of_groups(group, block)) > 1
     needed = np.bincount(group)[group] - 1 if graph.sizes.max() == 1 else 2
     enough = np.bincount(block, np.diff(graph.within(group).indptr) - needed) >= 0
     return np.asarray(several & ((saved > 0) | enough & (separation >= WELL_SEPARATED)))
@@ -36,7 +36,7 @@ def _saving_and_assortativity(
     graph: Graph, group: Indices, block: Indices, workers: Workers
 ) -> tuple[Floats, Floats]:
     groups, count = graph.contract(group, int(group.max()) + 1, workers), int(block.max()) + 1
-    home, outer = of_groups(group, block, groups.n), graph.degree - graph.loops
+    home, outer = of_groups(group, block), graph.degree - graph.loops
     volume, squares = sum_by(group, outer, groups.n), sum_by(block, outer**2, count)
     total = sum_by(block, outer, count)
     inside = np.clip(

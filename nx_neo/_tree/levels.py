@@ -5,7 +5,7 @@ import numpy as np
 from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
-from nx_neo._tree.default import CROWDING, branch_values, most_valuable
+from nx_neo._tree.default import branch_values, most_valuable
 from nx_neo._tree.evidence import stands_out
 from nx_neo._tree.tree import Tree
 
@@ -29,7 +29,7 @@ def levels_within(
         return []
     core, group, home = core.among(real, workers), renumber(group[real])[0], home[real]
     groups = core.contract(group, int(group.max()) + 1, workers)
-    above = levels_within(groups, of_groups(group, home, groups.n), min_size, rng, workers)
+    above = levels_within(groups, of_groups(group, home), min_size, rng, workers)
     below = levels_within(core, group, min_size, rng, workers)
     divided, levels = np.flatnonzero(linked)[real], []
     for labels in [*(labels[group] for labels in above), group, *below]:
@@ -45,8 +45,7 @@ def _most_valuable_groups(
     """Divide each component as if it were the whole graph, into connected groups of `min_size`."""
     component, _ = graph.components()
     tree = Tree.of_parts(graph, component, rng, workers)
-    share = tree.volume / tree.volume[tree.highest(tree.parent < 0)]
-    values = branch_values(tree) * (1 - share) ** CROWDING
+    values = branch_values(tree, tree.root_volume)
     group, count = graph.within(tree.partition(most_valuable(tree, values))).components()
     large = np.bincount(group, graph.sizes) >= min_size
     group = graph.nearest(np.where(large[group], group, np.int32(-1)), count)

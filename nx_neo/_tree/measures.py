@@ -45,7 +45,7 @@ def clustering_and_density(
     induced = graph.induced(cover, workers)
     sample = rng.choice(cover.total, min(cover.total, _SAMPLED_MEMBERS), replace=False)
     read, closed = count_triangles(induced, sample, _SAMPLED_PATHS)
-    degree = np.diff(induced.indptr)[sample[:read]]
+    degree = induced.edge_counts[sample[:read]]
     pairs = degree * (degree - 1.0) + 1e-9
     density = _density_of_induced(induced, cover)[cover.owners[sample[:read]]]
     return float(closed / pairs.sum()), float(pairs @ density / pairs.sum())

@@ -49,7 +49,7 @@ class Tree:
         """Merge small parts of a graph: within Louvain's communities first, then across them."""
         part, coarse = nested_partitions(graph, component, rng, workers)
         parts = graph.contract(part, int(part.max()) + 1, workers)
-        return replace(cls.agglomerate(parts, of_groups(part, coarse, parts.n)), tip=part)
+        return replace(cls.agglomerate(parts, of_groups(part, coarse)), tip=part)
 
     @property
     def n(self) -> int:
@@ -79,6 +79,11 @@ class Tree:
         left, right = self.volume[self.children].T
         pairs = np.concatenate([self.volume[: self.tips] ** 2 / 2, left * right])
         return np.asarray(self.links / pairs)
+
+    @cached_property
+    def root_volume(self) -> Floats:
+        """By branch, the volume of its connected component."""
+        return self.volume[self.highest(self.parent < 0)]
 
     def total(self, values: Floats | Mask) -> Floats:
         """Add up values from the tips to the roots. Merges may have values of their own."""

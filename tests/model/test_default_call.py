@@ -67,15 +67,10 @@ def test_the_light_clique_has_the_shared_nodes(weight):
     assert exact(heavier(cliques(range(10), range(8, 18)), range(10), weight))
 
 
-FOUR = planted(1000, 50, 3, 0, average_degree=50)
-UNITED = pytest.mark.xfail(strict=True, reason="the search never divides two that it has united")
-
-
 @pytest.mark.parametrize(
     ("case", "least"),
     [
-        pytest.param(FOUR, 0.9, id="four memberships"),
-        pytest.param(FOUR, 0.95, id="four memberships, nearly all", marks=UNITED),
+        pytest.param(planted(1000, 50, 3, 0, average_degree=50), 0.95, id="four memberships"),
         pytest.param(bipartite(), 0.98, id="no triangles"),
         pytest.param(planted(1000, 2, 0, 0, mixing=0.3, average_degree=5), 0.85, id="faint"),
         pytest.param(planted(600, 10, 0.3, 0.05, mixing=0.25), 0.7, id="faint overlap"),
@@ -96,21 +91,11 @@ def test_a_search_that_is_catching_up_goes_on():
     assert f1(planted(1000, 50, 3, 0, average_degree=40)) > 0.6
 
 
-CHANCE = pytest.mark.xfail(strict=True, reason="a chance group of seven remains beside them")
-
-
-@pytest.mark.parametrize(
-    ("n", "k", "mixing", "degree", "least"),
-    [
-        (20_000, 32, 0.3, 12, 0.92),
-        pytest.param(20_000, 32, 0.3, 12, 0.94, marks=CHANCE),
-        (40_000, 16, 0.3, 16, 0.94),
-    ],
-)
-def test_no_large_sparse_community_is_lost(n, k, mixing, degree, least):
-    A, truth = _planted_cover_matrix(n, k, 0.1, 0.03, mixing=mixing, average_degree=degree, seed=6)
+@pytest.mark.parametrize(("n", "k", "degree"), [(20_000, 32, 12), (40_000, 16, 16)])
+def test_no_large_sparse_community_is_lost(n, k, degree):
+    A, truth = _planted_cover_matrix(n, k, 0.1, 0.03, mixing=0.3, average_degree=degree, seed=6)
     truth = [set(members.tolist()) for members in truth]
-    assert np.mean([average_f1(truth, cover) for cover in covers(A, seeds=2)]) > least
+    assert np.mean([average_f1(truth, cover) for cover in covers(A, seeds=2)]) > 0.94
 
 
 def test_small_regions_beside_a_large_one_are_found_as_well():

@@ -281,3 +281,13 @@ def test_the_leaves_of_a_hub_all_join_its_tree():
     tree = Tree.agglomerate(read_graph(nx.star_graph(50), None)[1])
     assert (tree.n, tree.volume[-1]) == (101, 100)
     assert tree.links[tree.is_merge].tolist() == [1] * 50
+
+
+def test_a_low_resolution_unites_the_groups_of_a_complete_weighted_graph():
+    """The backbone has no edge between the groups, so the light edges say which are nearest."""
+    group = np.arange(40) // 10
+    A = np.where(group[:, None] == group, 8, np.where(group[:, None] % 2 == group % 2, 2, 1))
+    np.fill_diagonal(A, 0)
+    assert len(neo_communities(A, seed=0)) == 4
+    halves = [set(np.flatnonzero(group % 2 == side).tolist()) for side in (0, 1)]
+    assert neo_communities(A, resolution=0.3, seed=0) == halves

@@ -1,18 +1,18 @@
-"""How communities split, begin, merge and end in a warm start. Read `warm.py` first."""
+"""How communities split, begin, merge and end in a warm start."""
 
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 
 from nx_neo._core.graph import Graph, of_groups, renumber
-from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.memberships import MIN_SIZE, Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._model.model import Model
-from nx_neo._pipeline.job import MIN_SIZE
+from nx_neo._search.component import PROTECTED
 from nx_neo._tree.default import typical_partition
 from nx_neo._tree.evidence import saving
+from nx_neo._tree.measures import assortativity
 from nx_neo._tree.scales import parts_of
 
 # The links between sets, as a share of those that chance would put there if they were one
@@ -21,7 +21,6 @@ from nx_neo._tree.scales import parts_of
 THIN, THICK = 0.25, 0.8
 # A node with less than this part of its even share of its edges is not held by a community.
 FEW = 0.25
-PLAIN = 0.5  # the border from which a community stands even without the model's support
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +41,9 @@ class Changes:
         """Return how much of each community's volume may have changed."""
         return sum_by(cover.clusters, (self.by_node * self.graph.degree)[cover.points], cover.k)
 
-    def border(self, cover: Memberships) -> Floats:
-        """Return how much of each community's volume stays inside: 1 for all, and 0 for chance."""
-        volume = self.volume(cover)
-        inside = sum_by(cover.owners, self.graph.induced(cover, self.workers).degree, cover.k)
-        chance = volume / self.graph.degree.sum()
-        return np.asarray((inside / volume - chance) / np.maximum(1 - chance, 1e-9))
+    def assortativity(self, cover: Memberships) -> Floats:
+        """Return how much of each community's volume stays inside, beyond chance."""
+        return assortativity(self.graph, cover, self.workers)
 
 
 def in_pieces(changes: Changes, cover: Memberships) -> Memberships:
@@ -69,13 +65,13 @@ def split(changes: Changes, cover: Memberships) -> Memberships:
         return cover
     part = _partition(changes, inside)
     part, count = renumber(np.where(part < 0, owner, cover.k + part))
-    parts, whole = inside.contract(part, count, changes.workers), of_groups(part, owner, count)
+    parts, whole = inside.contract(part, count, changes.workers), of_groups(part, owner)
     within = sum_by(whole, parts.degree, cover.k)
     between = within - sum_by(whole, parts.loops, cover.k)
     chance = within - sum_by(whole, parts.degree**2, cover.k) / np.maximum(within, 1e-9)
     amount, volume = changes.amount(cover), changes.volume(cover)
     divided = (between < THIN * chance) & (between + amount >= THIN * chance)
-    # A continuum has thin places too, but many, and they carry more links than its border does.
+    # A continuum has thin places too, but many, and they carry more links than leave it.
     divided &= (np.bincount(whole) <= 3) | (2 * between < volume - within)
     # Real communities often have a thin place. So unless it is known that enough has changed to
     # break up a solid one, a cold call must cut most of the links between the parts too.
@@ -90,19 +86,15 @@ def split(changes: Changes, cover: Memberships) -> Memberships:
 
 def born(changes: Changes, cover: Memberships) -> Memberships:
     """Return the groups that have formed along the edges that no community holds."""
-    graph, member = changes.graph, cover.matrix()
-    first = cover.labels(np.ones(cover.total))  # a quick test for most edges, before the full one
-    rest = graph.keeping(
-        (graph.by_entry(first) != first[graph.indices]) | graph.by_entry(first < 0)
-    )
-    rest = rest.keeping(member[rest.tails].multiply(member[rest.indices]).sum(axis=1) == 0)
+    graph = changes.graph
+    rest = graph.uncovered(cover)
     for _ in range(3):  # each round peels off nodes whose edges there are a few stray ones
         held = rest.degree >= FEW * graph.degree
         rest = rest.keeping(rest.by_entry(held) & held[rest.indices])
     if not len(rest.indices):
         return cover.keeping(np.zeros(cover.k, bool))
     labels = _partition(changes, rest)
-    groups = Memberships.from_labels(labels, int(labels.max()) + 1)
+    groups = Memberships.from_labels(labels)
     links = rest.quotient(groups, changes.workers).loops
     volume, amount = changes.volume(groups), changes.amount(groups)
     new = (links > FEW * volume) & (links - 2 * amount <= FEW * volume)
@@ -110,7 +102,7 @@ def born(changes: Changes, cover: Memberships) -> Memberships:
     new |= np.isclose(links, volume) & (amount > 0)
     new &= groups.sizes >= MIN_SIZE
     # A group that mainly consists of whole communities is only a coarser scale.
-    shared = (groups.matrix().T @ member).tocoo()
+    shared = (groups.matrix().T @ cover.matrix()).tocoo()
     whole = shared.data * (2 * shared.data > cover.sizes[shared.col])
     groups = groups.keeping(new & (2 * np.bincount(shared.row, whole, groups.k) < groups.sizes))
     tested = np.arange(cover.k + groups.k) >= cover.k
@@ -142,7 +134,7 @@ def merged(changes: Changes, cover: Memberships) -> Memberships:
 
 
 def surviving(changes: Changes, cover: Memberships) -> Memberships:
-    """Drop the communities that have lost both their plain border and the model's support."""
+    """Drop the communities that have lost both their high assortativity and the model's support."""
     amount = changes.amount(cover)
     gain = _deletion_gain(changes, cover, amount > 0)
     # A changed edge end is worth about a nat, so a greater gain was there before, unless most of
@@ -152,11 +144,11 @@ def surviving(changes: Changes, cover: Memberships) -> Memberships:
 
 
 def _deletion_gain(changes: Changes, cover: Memberships, tested: Mask) -> Floats:
-    """Return the nats that deleting each `tested` community gains, or 0 if its border is plain."""
+    """Return the nats that deleting each `tested` community gains, or 0 if it is protected."""
     model, gain = changes.model, np.zeros(cover.k)
     if tested.any():
-        # One standard error is taken off the border, since a few nodes have one by chance.
-        tested = tested & (changes.border(cover) - changes.volume(cover) ** -0.5 < PLAIN)
+        # One standard error is taken off, since a few nodes can be well separated by chance.
+        tested = tested & (changes.assortativity(cover) - changes.volume(cover) ** -0.5 < PROTECTED)
     if tested.any():
         model.restart(cover)
         model.refit()
@@ -171,13 +163,8 @@ def _partition(changes: Changes, graph: Graph) -> Indices:
     linked, labels = graph.degree > 0, np.full(graph.n, -1, np.int32)
     graph = graph.without_isolated()
     component, count = graph.components()
-    # A cold call divides whatever is most of its graph, so one edge stands in for the remainder.
-    remainder = max(changes.graph.degree.sum() - graph.degree.sum(), 1) / 2 * (1 - np.eye(2))
-    whole = Graph.from_matrix(
-        sp.csr_array(sp.block_diag([graph.matrix(), sp.csr_array(remainder)]))
-    )
-    label = typical_partition(whole, whole.components()[0], changes.rng, changes.workers)[1]
-    label = renumber(label[:-2])[0]
+    elsewhere = max(changes.graph.degree.sum() - graph.degree.sum(), 0)
+    _, label = typical_partition(graph, component, changes.rng, changes.workers, elsewhere)
     real = saving(graph, label, component, changes.workers) > 0
     labels[linked] = renumber(np.where(real[component], count + label, component))[0]
     return labels

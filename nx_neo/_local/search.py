@@ -7,16 +7,16 @@ from scipy import sparse
 from scipy.special import rel_entr
 
 from nx_neo._core.graph import Graph, renumber
-from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.memberships import MIN_SIZE, Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._core.warnings import warn
+from nx_neo._local.ball import HUB, Ball
 from nx_neo._model.model import Model
 from nx_neo._model.search import sample
-from nx_neo._pipeline.ball import HUB, Ball
 from nx_neo._pipeline.draft import find_communities
-from nx_neo._pipeline.job import MIN_SIZE, Job
+from nx_neo._pipeline.job import Job
 from nx_neo._search.found import OVERLAP_COST, Basis
 from nx_neo._search.hubs import with_hubs_and_homes
 from nx_neo._tree.default import branch_values, most_valuable
