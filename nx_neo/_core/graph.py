@@ -147,7 +147,7 @@ class Graph:
         """
         cover = self.with_outliers(cover).capped(np.full(self.n, _MOST_SHARERS))
         quotient = self.quotient(cover, workers)
-        sizes = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
+        sizes = cover.sums(1 / np.maximum(cover.counts, 1))
         return replace(quotient, degree=np.maximum(quotient.degree, 1e-9), sizes=sizes)
 
     def with_outliers(self, cover: Memberships) -> Memberships:

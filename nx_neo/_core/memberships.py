@@ -74,9 +74,9 @@ class Memberships:
     k: int
 
     @classmethod
-    def empty(cls) -> Self:
-        """Return no clusters of no points."""
-        return cls(np.zeros(1, np.int64), np.empty(0, np.int32), 0)
+    def nobody(cls, n: int) -> Self:
+        """Return no clusters of `n` points."""
+        return cls(np.zeros(n + 1, np.int64), np.empty(0, np.int32), 0)
 
     @classmethod
     def everyone(cls, n: int) -> Self:
@@ -159,6 +159,10 @@ class Memberships:
     def originals(self) -> Mask:
         """Mark the clusters that are no copy of an earlier one."""
         return np.asarray(first_equal_rows(*self.by_cluster) == np.arange(self.k))
+
+    def sums(self, by_point: NDArray[Any]) -> Floats:
+        """Add up a value of the points, such as their degree, over each cluster."""
+        return sum_by(self.clusters, by_point[self.points], self.k)
 
     def matrix(self, values: NDArray[Any] | None = None) -> sp.csr_array:
         """Return the n×k matrix that holds a value for each pair, by default 1."""

@@ -66,7 +66,7 @@ def published_method(
 ) -> Method:
     """Start from the caller's communities or a multilevel partition, and allow every pair."""
     if not graph.n:
-        start = cut_kernel(graph, workers).fit(Memberships.empty())
+        start = cut_kernel(graph, workers).fit(Memberships.nobody(0))
         return Method(start, lambda state: Fit(state, [0.0], converged=True), lambda state: state)
     if given and sigma is not None:  # the published steps meet the budget themselves
         start = cut_kernel(graph, workers).fit(given.resized(budget.k))

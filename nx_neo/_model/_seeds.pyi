@@ -1,3 +1,5 @@
 from nx_neo._core.typing import Indices, Offsets
 
-def grow_seeds(indptr: Offsets, indices: Indices, order: Offsets) -> tuple[Offsets, Indices]: ...
+def grow_seeds(
+    indptr: Offsets, indices: Indices, order: Offsets, tie: float
+) -> tuple[Offsets, Indices]: ...

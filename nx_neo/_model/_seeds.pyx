@@ -7,9 +7,6 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 import numpy as np
 
 cdef int32_t LARGEST_SEED = 24  # sweeps grow a community from there
-# A node joins a seed if it has this share of an average member's links into it. From 0.5 to 0.65,
-# mean F1 on planted covers changes by under 0.005.
-cdef double LEAST_LINKS = 0.5
 # The next three only save time.
 cdef int64_t MOST_VOTES = 512  # a node with more edges casts no votes, or it would cost its square
 cdef int32_t PARTNERS_TRIED = 8
@@ -62,8 +59,8 @@ cdef class _Group:
                 best, most = other, triangles
         return best
 
-    cdef void grow(self) noexcept nogil:
-        """Add the best-linked node while it has `LEAST_LINKS` times the links of an average member."""
+    cdef void grow(self, double tie) noexcept nogil:
+        """Add the best-linked node while it has `tie` times the links of an average member."""
         cdef int32_t p, best = 0, most, inner = 1
         while self.size < self.members.shape[0]:
             most = 0
@@ -71,7 +68,7 @@ cdef class _Group:
                 if self.votes[self.voted[p]] > most:
                     best = self.voted[p]
                     most = self.votes[best]
-            if most < max(2, LEAST_LINKS * 2 * inner / self.size):
+            if most < max(2, tie * 2 * inner / self.size):
                 return
             inner += most
             self.add(best)
@@ -97,7 +94,7 @@ cdef class _Group:
         self.size = self.candidates = 0
 
 
-def grow_seeds(indptr, indices, const int64_t[::1] order):
+def grow_seeds(indptr, indices, const int64_t[::1] order, double tie):
     """Grow a group from each node in `order` that is in a triangle and in no group yet.
 
     Return the groups as offsets and members. The rows of `indices` are overwritten.
@@ -118,7 +115,7 @@ def grow_seeds(indptr, indices, const int64_t[::1] order):
             group.add(<int32_t>order[turn])
             if (partner := group.partner()) >= 0:
                 group.add(partner)
-                group.grow()
+                group.grow(tie)
                 for p in range(group.size):
                     members[offsets[count] + p] = group.members[p]
                     seeded[group.members[p]] = True

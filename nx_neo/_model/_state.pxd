@@ -80,7 +80,8 @@ cdef class State:
     cdef double[:, ::1] class_counts  # the class's nodes with 0, 1, 2 … communities, prior included
 
     # Sums that a pass over the edges computes.
-    cdef double background_exposure, usual_cohesion, inner_heaviness
+    cdef double background_exposure, usual_cohesion
+    cdef readonly double inner_heaviness  # of the edge ends that communities made
     cdef readonly float[::1] odds  # by edge: that communities made it, against the background
     cdef double[:, ::1] by_node, by_pair
 

@@ -18,6 +18,7 @@ class State:
     communities: NDArray[Any]
     background: float
     background_mass: float
+    inner_heaviness: float
     overlap_cost: float
     margin: memoryview
     odds: memoryview

@@ -47,8 +47,6 @@ _ENTROPY_OF_MERGE, _ENTROPY_OF_DELETION = 0.15, 1.5
 class Model(State):
     """A cover of a backbone without isolated nodes, which each step changes in place."""
 
-    _one_community = 0.0
-
     def __init__(self, graph: Graph, rng: np.random.Generator, workers: Workers) -> None:
         if graph.unweighted:
             super().__init__(graph, np.zeros(len(graph.indices), np.uint8), np.zeros(1))
@@ -61,8 +59,8 @@ class Model(State):
         self._batches = random_batches(graph.n, rng) if self.volume >= BLOCK_WORK else []
         self._movers: list[NodeMover] = []
         self.refit()
-        self.without_communities = -_fitting.one_community_gain(self)  # the evidence of no cover
-        self._one_community = self.evaluate() - self.without_communities
+        # There is no community yet, and one of all nodes would differ from that only in the prior.
+        self._one_community = self._objective() + _fitting.one_community_gain(self)
 
     def add(self, new: Memberships) -> None:
         """Add communities, with the guess that half of their stubs stay inside.
@@ -82,10 +80,14 @@ class Model(State):
         """Replace the cover, fit the parameters, and return the evidence."""
         self.keep(np.zeros(self.k, bool))
         self.add(start)
-        # At first the communities get the credit for all their inner edges. EM would take many
-        # steps to take them back from the background, in a large dense community.
-        self.background *= 1e-6
-        self.refit()
+        self.background *= 1e-6  # so that the communities get the credit for all their inner edges
+        self._e_step(with_odds=False)
+        # EM would take many steps to give back the inner edges that chance has made, so they are
+        # taken off at once. The heavier those edges are, the fewer of them are due to chance.
+        inner, mass = self.communities["inner"], self.communities["mass"]
+        chance = mass / self.volume * np.exp(-((self.inner_heaviness / max(inner.sum(), 1)) ** 2))
+        inner[:] = np.maximum(inner - chance * mass, 0) / np.maximum(1 - chance, 1e-9)
+        _fitting.m_step(self)
         return self.evaluate()
 
     def settle(self, start: Memberships, overlap_cost: float) -> None:
@@ -98,8 +100,7 @@ class Model(State):
     def keep(self, communities: Mask) -> None:
         """Delete the communities that are not marked."""
         if not communities.all():
-            nobody = Memberships.from_labels(np.full(self.n, -1))
-            self._replace(communities, nobody, np.zeros(0, COMMUNITY))
+            self._replace(communities, Memberships.nobody(self.n), np.zeros(0, COMMUNITY))
 
     def sweep(self, *, sampling: bool, may_quit: bool = False) -> None:
         """Let each node choose its communities: by their odds if `sampling`, or else the best.
@@ -142,8 +143,7 @@ class Model(State):
 
         This also computes the sums that `prune` and `find_seeds` read.
         """
-        self._e_step(with_odds=True)
-        return _fitting.log_likelihood(self) + _fitting.log_prior(self) - self._one_community
+        return self._objective() - self._one_community
 
     def prune(self, *, faint: bool = False, protected: Mask | None = None) -> float:
         """Merge and delete communities where that gains, and return the sum of the gains.
@@ -199,17 +199,20 @@ class Model(State):
         union[changes[merging]] = np.arange(len(table))[:, None]
         self._replace(kept, cover.relabelled(union[cover.clusters], len(table)), table)
 
-    def find_seeds(self, most_edges: float = np.inf) -> Memberships:
+    def find_seeds(self, tie: float, most_edges: float = np.inf) -> Memberships:
         """Grow small groups from triangles, along the edges that no community explains.
 
-        Nodes with more than `most_edges` stay out. It must follow `evaluate`.
+        A node joins a group if it has the share `tie` of a member's links into it, and at most
+        `most_edges` edges. The edges are those of the last `evaluate`, so the ones that a deleted
+        community held are not offered again at once.
         """
-        ordinary = self.graph.edge_counts <= most_edges
-        usable = self.graph.by_entry(ordinary) & ordinary[self.graph.indices]
-        unexplained = np.flatnonzero(usable & (np.asarray(self.odds) < 1))
-        indptr = np.searchsorted(unexplained, self.graph.indptr).astype(np.int64)
-        order = self.rng.permutation(np.flatnonzero(np.diff(indptr) > 1))
-        offsets, members = grow_seeds(indptr, self.graph.indices[unexplained], order)
+        graph, usable = self.graph, np.asarray(self.odds) < 1
+        if not (ordinary := graph.edge_counts <= most_edges).all():
+            usable &= graph.by_entry(ordinary) & ordinary[graph.indices]
+        counts = np.add.reduceat(usable, graph.indptr[:-1], dtype=np.int64)
+        indptr = np.append(0, counts.cumsum())
+        order = self.rng.permutation(np.flatnonzero(counts > 1))
+        offsets, members = grow_seeds(indptr, graph.indices[usable], order, tie)
         seed = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
         return Memberships.from_pairs(pack(members, seed), self.n, len(offsets) - 1)
 
@@ -221,6 +224,10 @@ class Model(State):
             new = cover.keeping(kept).beside(new)
             table = np.concatenate([self.communities[kept], table], dtype=COMMUNITY)
         self.load(new, table)
+
+    def _objective(self) -> float:
+        self._e_step(with_odds=True)
+        return _fitting.log_likelihood(self) + _fitting.log_prior(self)
 
     def _e_step(self, with_odds: bool) -> None:
         _fitting.begin_e_step(self, with_odds)

@@ -15,7 +15,10 @@ STRONG_EVIDENCE = 0.5
 # raise mean F1 on planted covers by under 0.005.
 PROGRESS = 0.04
 MOST_ROUNDS = 16
-# Later seeds avoid the nodes with this many times the mean degree. That changes no mean F1 by 0.01,
+# A node joins a growing seed if it has this share of a member's links into it. At 0.8, mean F1 on
+# planted covers is 0.015 lower.
+SEED_TIE = 0.5
+# Seeds avoid the nodes with this many times the mean degree. That changes no mean F1 by 0.01,
 # and more than halves the time on a social graph with great hubs.
 GREAT_HUB = 6
 
@@ -43,7 +46,7 @@ def search(model: Model, evidence: float) -> float:
         before, evidence = evidence, model.evaluate() + model.prune()
         step = PROGRESS * abs(evidence) + 1
         if evidence > best + step:
-            model.add(model.find_seeds(GREAT_HUB * model.mean_degree))
+            model.add(model.find_seeds(SEED_TIE, GREAT_HUB * model.mean_degree))
         elif abs(evidence - before) <= step:
             break
         best = max(best, evidence)

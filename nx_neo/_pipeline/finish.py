@@ -55,7 +55,7 @@ def refine(job: Job, draft: Draft | None) -> Outcome:
 
 def _complete(job: Job, draft: Draft | None) -> tuple[int, float, float]:
     """Return k, alpha and beta as given, or as the draft has them."""
-    request, cover = job.request, draft.cover.memberships if draft else Memberships.empty()
+    request, cover = job.request, draft.cover.memberships if draft else Memberships.nobody(0)
     k = request.k or max(cover.k, k_range(job, cover)[0])
     covered = int(np.count_nonzero(cover.counts))
     # A fixed set cannot be divided, so each community that is still missing needs its own member.

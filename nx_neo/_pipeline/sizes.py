@@ -73,7 +73,7 @@ def _without_small(job: Job, soft: SoftCover, least: int) -> SoftCover:
     cover, graph = soft.memberships, job.backbone
     if (small := cover.sizes < least).any():
         # A shared member is split among its communities, so that no union seems larger than it is.
-        shares = sum_by(cover.clusters, 1 / cover.counts[cover.points], cover.k)
+        shares = cover.sums(1 / np.maximum(cover.counts, 1))
         units = replace(graph.quotient(cover, job.workers), sizes=np.where(small, shares, least))
         label = united(units, least)
         soft = soft.relabelled(label[soft.pairs.clusters], int(label.max()) + 1)

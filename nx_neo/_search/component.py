@@ -50,26 +50,27 @@ def cover_component(
     if cliques := clique_cover(graph, parts, workers) or clique_cover(graph, partition, workers):
         return Found(cliques, Basis.PARTITION)
     if np.average(separation, weights=partition.sizes) >= WELL_SEPARATED:
-        if most_evidence > 0:
+        if evidence > 0:
             return Found(_sampled(model, separate_groups), Basis.PARTITION)
-        return Found(with_hubs_and_homes(graph, SoftCover.certain(partition)), Basis.BOTTLENECKS)
-    known = [_sampled(best, separate_groups)] if most_evidence > 0 else []
-    if faint := faint_communities(graph, known, rng, workers):
-        return Found(faint, Basis.MODEL)
-    if known:
-        return Found(known[0], basis)
-    return Found(SoftCover.certain(Memberships.everyone(graph.n)), Basis.NOTHING)
+        as_it_is = with_hubs_and_homes(graph, SoftCover.certain(partition))
+        fallback = Found(as_it_is, Basis.PARTITION if rival else Basis.BOTTLENECKS)
+    elif most_evidence > 0:
+        fallback = Found(_sampled(best, separate_groups), basis)
+    else:
+        fallback = Found(SoftCover.certain(Memberships.everyone(graph.n)), Basis.NOTHING)
+    return faint_communities(graph, fallback, rng, workers)
 
 
 def _sampled(model: Model, separate_groups: Memberships) -> SoftCover:
     """Sample the model's cover, and add the hubs and the `separate_groups` that it has missed.
 
     The model links its outliers at random to each other, so it can take one group for outliers.
-    Where most of a group are outliers, they become a community.
+    Where outliers have most of the volume of a group, they become a community.
     """
     found = with_hubs_and_homes(model.graph, sample(model))
     left_out = separate_groups.subset((found.memberships.counts == 0)[separate_groups.points])
-    if not (missed := 2 * left_out.sizes > separate_groups.sizes).any():
+    missed = 2 * left_out.sums(model.graph.degree) > separate_groups.sums(model.graph.degree)
+    if not missed.any():
         return found
     found = found.beside(SoftCover.certain(left_out.keeping(missed)))
     return with_hubs_and_homes(model.graph, found)

@@ -26,8 +26,7 @@ def default_communities(
     The graph is a backbone (see `_core/backbone.py`). Communities below `min_size` are dropped.
     """
     if not (linked := graph.degree > 0).any():
-        nobody = Memberships.from_labels(np.full(graph.n, -1), 0)
-        return Found(SoftCover.certain(nobody), Basis.NOTHING)
+        return Found(SoftCover.certain(Memberships.nobody(graph.n)), Basis.NOTHING)
     graph = graph.without_isolated()
     component, count = graph.components()
     tree, label = typical_partition(graph, component, rng, workers)

@@ -13,7 +13,8 @@ from nx_neo._model.model import Model
 from nx_neo._model.search import sample_faint
 from nx_neo._partition.louvain import louvain
 from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
-from nx_neo._tree.measures import clustering_and_density
+from nx_neo._search.found import Basis, Found
+from nx_neo._tree.measures import Clustering
 
 # With fewer nats of evidence for each node, communities are faint, and a partition has too few.
 # Up to 2, sampling from a finer start still raises F1 on planted covers by 0.1.
@@ -33,18 +34,18 @@ CLUSTERED = 0.2
 
 
 def faint_communities(
-    graph: Graph, known: list[SoftCover], rng: np.random.Generator, workers: Workers
-) -> SoftCover | None:
-    """Return the cover with most evidence, new or `known`, or None if there are no faint groups.
+    graph: Graph, fallback: Found, rng: np.random.Generator, workers: Workers
+) -> Found:
+    """Return the faint communities of a graph, unless it has none or the `fallback` is likelier.
 
-    The test against chance is that the spectral partition has more than one community. Graphs that
-    are too small for that test, or that have many triangles, also give None.
+    The test against chance is that the spectral partition has more than one community. It cannot be
+    used on graphs that are small, or that have many triangles.
     """
     if graph.n <= LEAST_NODES:
-        return None
-    clustering, density = clustering_and_density(graph, Memberships.everyone(graph.n), rng, workers)
-    if clustering > density + CLUSTERED:
-        return None
+        return fallback
+    clustering = Clustering.of(graph, Memberships.everyone(graph.n), rng, workers)
+    if clustering.observed > clustering.by_density + CLUSTERED:
+        return fallback
     starts = []
     for power in [0] if graph.unweighted else [0, HEAVY_POWER]:
         labels, count = spectral_partition(graph, power, rng, MANY)
@@ -55,15 +56,16 @@ def faint_communities(
             chance = np.full(graph.n, RESOLUTION / weighed.degree.sum())
             starts.append(louvain(weighed, chance, rng, workers))
     if not starts:
-        return None
+        return fallback
 
     model = Model(graph, rng, workers)
-    covers = known + [sample_faint(model, Memberships.from_labels(*start)) for start in starts]
-    covers = [cover for cover in covers if np.count_nonzero(cover.memberships.sizes > 2) > 1]
+    covers = [sample_faint(model, Memberships.from_labels(*start)) for start in starts]
+    covers = [c for c in [fallback.cover, *covers] if np.count_nonzero(c.memberships.sizes > 2) > 1]
 
     def evidence(cover: SoftCover) -> float:
         """Add the entropy, which is the log of the number of covers that are about as good."""
         entropy = -float(cover.probability @ np.log(cover.probability))
         return model.restart(cover.memberships) + entropy
 
-    return max(covers, key=evidence, default=None)
+    best = max(covers, key=evidence, default=fallback.cover)
+    return fallback if best is fallback.cover else Found(best, Basis.MODEL)

@@ -7,7 +7,6 @@ a node whose few edges all lead into one community. Users still want both to be 
 import numpy as np
 
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import sum_by
 from nx_neo._core.soft_cover import SoftCover
 
 # An outlier's home is a community that it has most of its edges into, or this share of a usual
@@ -26,11 +25,11 @@ def with_hubs_and_homes(graph: Graph, soft: SoftCover) -> SoftCover:
     cover, degree = soft.memberships, graph.edge_counts
     if not cover.total:
         return soft
-    ends = sum_by(cover.clusters, degree[cover.points], cover.k)
+    ends = cover.sums(degree)
     usual = ends / np.maximum(cover.sizes, 1)
     least = np.maximum(HUB * cover.sizes, np.clip(cover.sizes, 2, 3))
     # A node's links into a community count in units of the members' mean edge weight.
-    unit = sum_by(cover.clusters, graph.degree[cover.points], cover.k) / np.maximum(ends, 1)
+    unit = cover.sums(graph.degree) / np.maximum(ends, 1)
     pairs, weight = graph.links(cover, degree > usual.min(), least=(least - 0.5) * unit)
     share = weight / (unit * cover.sizes)[pairs.clusters]
     # In a community of a few hubs, any node can reach that share. So a hub must also have a high

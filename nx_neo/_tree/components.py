@@ -1,28 +1,25 @@
 """Tells which components are networks in their own right.
 
 The separate clusters of a neighbour graph are one community each, although the tree could cut any
-of them into patches. Separate social networks each have communities of their own. Every node of a
-neighbour graph has a set number of edges or more, so the low degrees tell the two kinds apart.
+of them into patches. Separate social networks or planted graphs each have communities of their own.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from nx_neo._core.graph import Graph, of_groups
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
-from nx_neo._tree.measures import are_random_inside
+from nx_neo._tree.measures import RANDOM_INSIDE, Clustering
 from nx_neo._tree.tree import Tree
 
-# A component has a periphery if this share of its nodes have under half the mean degree. Neighbour
-# graphs and grids have below 0.15, and social graphs about 0.35.
+# A component has a periphery if this share of its nodes have under half the degree of its average
+# node, and of their own average neighbour. Graphs of points and grids have below 0.15, and social
+# graphs about 0.35.
 PERIPHERY = 0.2
-# Randomly drawn edges leave about 5% of the nodes below 0.7 of the median degree. A graph of the k
-# nearest neighbours leaves none there, so the second number is the share that tells them apart.
-LOW_DEGREE, LOW_SHARE = 0.7, 0.02
+# Random edges leave some node at least this many standard deviations below the mean degree. In a
+# graph of the k nearest neighbours, where no node has fewer than k edges, it is at most 1.1.
+LOWEST_DEGREE = 1.2
 
 
 def judged_alone(
@@ -30,20 +27,22 @@ def judged_alone(
 ) -> Mask:
     """Mark the nodes of the components that are to be divided as if there were no others.
 
-    Those have a periphery, or else they look like planted groups: they have some low degrees, and
-    Louvain's communities in the graph's `tree` are random inside.
+    Those have a periphery. Or else they look like planted groups: their degrees vary as by chance,
+    and Louvain's communities in the graph's `tree` have no more triangles than chance gives.
     """
-    degree, nodes = graph.edge_counts, np.bincount(component)
+    degree, nodes = graph.edge_counts.astype(float), np.bincount(component)
 
-    def share_below(limit: NDArray[Any]) -> Floats:
-        return np.asarray(np.bincount(component, degree < limit[component]) / nodes)[component]
+    def mean(values: Floats | Mask) -> Floats:
+        """Give each node the mean over its component."""
+        return np.asarray(np.bincount(component, values) / nodes)[component]
 
-    alone = share_below(np.bincount(component, degree) / nodes / 2) > PERIPHERY
-    median = degree[np.lexsort((degree, component))[np.cumsum(nodes) - nodes // 2 - 1]]
-    uneven = ~alone & (share_below(LOW_DEGREE * median) > LOW_SHARE)
-    if uneven.any():
+    usual = mean(degree)
+    of_neighbours = sum_by(graph.tails, degree[graph.indices], graph.n) / degree
+    alone = mean(2 * degree < np.minimum(usual, of_neighbours)) > PERIPHERY
+    # The binomial variance is a floor, or the rim of a lattice would pass for low degrees.
+    variance = np.maximum(mean((degree - usual) ** 2), usual * (1 - usual / nodes[component]))
+    if (uneven := ~alone & (mean(degree < usual - LOWEST_DEGREE * np.sqrt(variance)) > 0)).any():
         label = tree.louvain_partition()
-        groups = Memberships.from_labels(label)
-        groups = groups.keeping(of_groups(label, uneven))
-        alone |= uneven & are_random_inside(graph, groups, rng, workers)
+        groups = Memberships.from_labels(label).keeping(of_groups(label, uneven))
+        alone |= uneven & (Clustering.of(graph, groups, rng, workers).excess < RANDOM_INSIDE)
     return alone

@@ -1,5 +1,7 @@
 """Measures of communities: how well separated they are, how dense, and how clustered."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from nx_neo._core.graph import Graph
@@ -11,15 +13,15 @@ from nx_neo._tree._triangles import count_triangles
 # The assortativity from which a community needs no evidence from the model. Louvain's method
 # reaches it in a random graph only below a mean degree of about 4.
 WELL_SEPARATED = 0.6
-# The most that clustering may differ from the edge density p, in units of p(1 − p), in communities
-# that are random inside. Planted groups measure below 0.2, and patches of a continuum above 0.3.
+# Communities are *random inside* if `Clustering.excess` is within this distance of 0. Cliques and
+# planted groups measure below 0.2, and patches of a continuum above 0.3.
 RANDOM_INSIDE = 0.2
 _SAMPLED_MEMBERS, _SAMPLED_PATHS = 1000, 2_000_000  # they give the clustering to within about 1%
 
 
 def assortativity(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
     """Return how much of each community's volume stays inside: 1 for all, and 0 as by chance."""
-    volume = sum_by(cover.clusters, graph.degree[cover.points], cover.k)
+    volume = cover.sums(graph.degree)
     inside = sum_by(cover.owners, graph.induced(cover, workers).degree, cover.k)
     chance = volume / graph.degree.sum()
     return np.asarray((inside / volume - chance) / np.maximum(1 - chance, 1e-9))
@@ -35,28 +37,43 @@ def _density_of_induced(induced: Graph, cover: Memberships) -> Floats:
     return np.asarray(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1))
 
 
-def clustering_and_density(
-    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
-) -> tuple[float, float]:
-    """Return how often two neighbours of a member are linked, and how often any two members are.
+class Clustering(NamedTuple):
+    """How often two neighbours of a member are linked, and how often chance would link them.
 
-    Both count only what lies inside communities, and weigh a member by its pairs of neighbours.
+    All three count only edges inside communities, and weigh a member by its pairs of neighbours.
     """
-    induced = graph.induced(cover, workers)
-    sample = rng.choice(cover.total, min(cover.total, _SAMPLED_MEMBERS), replace=False)
-    read, closed = count_triangles(induced, sample, _SAMPLED_PATHS)
-    degree = induced.edge_counts[sample[:read]]
-    pairs = degree * (degree - 1.0) + 1e-9
-    density = _density_of_induced(induced, cover)[cover.owners[sample[:read]]]
-    return float(closed / pairs.sum()), float(pairs @ density / pairs.sum())
+
+    observed: float
+    by_density: float  # if any two members were equally likely to be linked
+    by_degrees: float  # if they were linked at random, but kept their degrees
+
+    @classmethod
+    def of(
+        cls, graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
+    ) -> Self:
+        """Measure it on a sample of the members."""
+        induced = graph.induced(cover, workers)
+        sample = rng.choice(cover.total, min(cover.total, _SAMPLED_MEMBERS), replace=False)
+        paths, closed = count_triangles(induced, sample, _SAMPLED_PATHS)
+        sample = sample[: len(paths)]
+        degree, owner = induced.edge_counts[sample], cover.owners[sample]
+        pairs, density = degree * (degree - 1.0) + 1e-9, _density_of_induced(induced, cover)[owner]
+        # The share of the other members that a neighbour is linked to, on average.
+        reach = paths / np.maximum(degree * (cover.sizes[owner] - 2), 1)
+        by_degrees = np.minimum(reach**2 / np.maximum(density, 1e-300), 1)
+        sums = closed.sum(), pairs @ density, pairs @ by_degrees
+        return cls(*(float(total / pairs.sum()) for total in sums))
+
+    @property
+    def excess(self) -> float:
+        """By how much it exceeds the edge density p, in units of p(1 − p)."""
+        return _excess(self.observed, self.by_density)
+
+    @property
+    def excess_for_degrees(self) -> float:
+        """The same, if the degrees are allowed for."""
+        return _excess(self.observed, self.by_degrees)
 
 
-def are_random_inside(
-    graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
-) -> bool:
-    """Tell whether two neighbours of a member are linked just as often as any two members.
-
-    That holds in a clique or a planted group, and never in a patch of a continuum.
-    """
-    clustering, density = clustering_and_density(graph, cover, rng, workers)
-    return abs(clustering - density) < RANDOM_INSIDE * density * (1 - density) + 1e-6
+def _excess(observed: float, expected: float) -> float:
+    return (observed - expected) / (expected * (1 - expected) + 1e-6)

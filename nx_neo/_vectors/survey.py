@@ -35,7 +35,7 @@ class Survey:
     @classmethod
     def empty(cls) -> Self:
         """Return no groups and no strays."""
-        return cls(Memberships.empty(), np.empty(0, np.int32))
+        return cls(Memberships.nobody(0), np.empty(0, np.int32))
 
     def start(self, k: int) -> Memberships | None:
         """Return the groups if there are `k`. A lower objective may cut a large one in two."""

@@ -35,11 +35,11 @@ class Changes:
 
     def volume(self, cover: Memberships) -> Floats:
         """Return the total degree of each community."""
-        return sum_by(cover.clusters, self.graph.degree[cover.points], cover.k)
+        return cover.sums(self.graph.degree)
 
     def amount(self, cover: Memberships) -> Floats:
         """Return how much of each community's volume may have changed."""
-        return sum_by(cover.clusters, (self.by_node * self.graph.degree)[cover.points], cover.k)
+        return cover.sums(self.by_node * self.graph.degree)
 
     def assortativity(self, cover: Memberships) -> Floats:
         """Return how much of each community's volume stays inside, beyond chance."""
@@ -92,7 +92,7 @@ def born(changes: Changes, cover: Memberships) -> Memberships:
         held = rest.degree >= FEW * graph.degree
         rest = rest.keeping(rest.by_entry(held) & held[rest.indices])
     if not len(rest.indices):
-        return cover.keeping(np.zeros(cover.k, bool))
+        return Memberships.nobody(graph.n)
     labels = _partition(changes, rest)
     groups = Memberships.from_labels(labels)
     links = rest.quotient(groups, changes.workers).loops

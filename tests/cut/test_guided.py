@@ -27,7 +27,7 @@ def dense(state):
 def method(G, probability, chosen, is_open, budget, sizes=ANY_SIZE, fixed=None, sigma=None):
     listed = (probability > 0) | chosen
     found = SoftCover(pairs_of(listed), probability[listed], chosen[listed])
-    fixed = Memberships.empty() if fixed is None else pairs_of(fixed)
+    fixed = Memberships.nobody(0) if fixed is None else pairs_of(fixed)
     graph, stopping = read_graph(G, "weight")[1], Stopping(100, 0)
     return guided_method(
         graph, found, is_open[listed], fixed, budget, sizes, stopping, sigma, Workers()

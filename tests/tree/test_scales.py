@@ -53,7 +53,6 @@ def test_clusters_in_many_dimensions_unite(dimensions):
 
 
 @pytest.mark.filterwarnings("ignore:.*each component is returned as one community")
-@pytest.mark.xfail(strict=True, reason="faint groups have no sharp borders to outweigh a component")
 def test_faint_groups_in_separate_components_stay_apart():
     G = nx.disjoint_union_all(nx.planted_partition_graph(3, 300, 0.012, 0.0022, s) for s in (0, 1))
     assert f1((G, blocks(*[300] * 6))) > 0.7
