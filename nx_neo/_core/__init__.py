@@ -1,5 +1,16 @@
 """The types that all layers share, and the tools that every call needs.
 
+These words have one meaning throughout the package:
+
+- A *point* is a node or a row, and a *cluster* is a community.
+- A *pair* is one point's membership in one cluster. A cover's `points` and `clusters` are parallel
+  arrays, with an item for each pair.
+- An *edge end*, or *entry*, is an edge as one of its two nodes sees it.
+- A node's *degree* is the weight of its edges, and a set's *volume* is the sum of its degrees. Only
+  the model counts edges instead.
+- The *backbone* is the graph of the edges that matter, which the tree and the model read.
+- A variable named `cover` is a set of pairs, and one named `soft` also has their probabilities.
+
 Read in this order. A compiled module is named in brackets after the file that drives it.
 
 1. `typing` names the kinds of array.

@@ -2,20 +2,23 @@
 
 A node of degree d in m communities gives each of them d/m *stubs*; an outlier keeps all d. Each
 community has a *rate* at which its stubs link, and a *leak*: the share of its stubs that link at
-random instead. A node's leak is the sum of its communities' leaks, or 1 for an outlier. Two nodes
-are linked at the rate
+random instead. A node's leak is the sum of its communities' leaks, or 1 for an outlier. Nodes u and
+v are linked at the rate
 
-    λ = stubs · stubs · (background · leak · leak + Σ rate over the communities of both)
+    λ = stubs(u) · stubs(v) · (background · leak(u) · leak(v) + Σ rate over the communities of both)
 
 and so with probability 1 − exp(−λ). An edge adds log λ − λ/2 to the log-likelihood, which is just
-below the log of that probability, and any other pair adds −λ. An edge's weight multiplies the two
-terms of λ by how typical it is of the background and of communities.
+below the log of that probability, and any other pair adds −λ.
 
-A community's *mass* is the sum of its members' stubs.
+Degrees count edges, whatever they weigh. The *volume* is the sum of all degrees, and a community's
+*mass* is the sum of its members' stubs. Weights enter only as 17 *grades*, from light to heavy. The
+model learns how common each grade is inside communities and in the background, and multiplies the
+two terms of an edge's λ by that. So a heavy edge is more likely to be a community's.
 
 The prior draws each node's m from a Pólya urn for its class of degree, and then its communities
 from another urn. Both are integrated out. The objective is the log-likelihood plus the log prior,
-less an optional cost on overlap.
+less an optional cost on overlap. The *evidence* is by how many nats the objective beats that of a
+single community.
 """
 
 from collections.abc import Callable
@@ -37,15 +40,22 @@ from nx_neo._model._partners import compatible, find_partners
 from nx_neo._model._seeds import grow_seeds
 from nx_neo._model._state import COMMUNITY, MOST_COMMUNITIES_OF_A_NODE, State
 
-_RETEST = 0.05  # pruning passes over a sound community until its mass has changed by this share
-# The objective of one cover leaves out the entropy of all the similar ones, which is lost when
-# faint communities go. These are estimates in nats for each member, for a merge and for a deletion.
-# Real communities are lost at 0 and at 1, and their fragments remain at 0.25 and above 2.
-_ENTROPY_OF_MERGE, _ENTROPY_OF_DELETION = 0.15, 1.5
+# Pruning passes over a sound community until its mass has changed by this share, which saves up to
+# a tenth of the time and changes no mean F1.
+_RETEST = 0.05
+# The objective of one cover leaves out the entropy of all the similar ones, which is lost when a
+# faint community goes. This is an estimate for a merge, in nats for each member. At 0 real
+# communities merge, and at 0.25 their fragments do not.
+_ENTROPY_OF_MERGE = 0.15
+_ENTROPY_OF_DELETION = 1.5  # the same for a deletion; at 1, the faintest communities are deleted
 
 
 class Model(State):
-    """A cover of a backbone without isolated nodes, which each step changes in place."""
+    """A cover of a backbone without isolated nodes, which each step changes in place.
+
+    Each node has a *margin*: the nats by which its last choice beat the second best. A sweep passes
+    over the nodes whose margin is safe.
+    """
 
     def __init__(self, graph: Graph, rng: np.random.Generator, workers: Workers) -> None:
         if graph.unweighted:
@@ -111,9 +121,9 @@ class Model(State):
         if not self._movers or self._movers[0].most_k < self.k:
             threads = self.workers.count if self._batches else 1
             self._movers = [NodeMover(self) for _ in range(threads)]
-        seed = int(self.rng.integers(1 << 63))
+        random_seed = int(self.rng.integers(1 << 63))
         for mover in self._movers:
-            mover.begin_sweep(seed, sampling, may_quit)
+            mover.begin_sweep(random_seed, sampling, may_quit)
         self.forget_cover()
         if not self._batches:
             self._movers[0].sweep()
@@ -128,10 +138,14 @@ class Model(State):
             self._movers.append(mover)
 
         # Several blocks for each thread even out the work, as hubs tend to be numbered together.
-        per_block = longest // (6 * self.workers.count - 5) + 1
+        per_block = longest // (6 * self.workers.count if self.workers.count > 1 else 1) + 1
         for batch in self._batches:
             self.workers.map(partial(propose, batch), even_blocks(len(batch), per_block))
             apply_moves(self, batch, counts, rows)
+
+    def revisit(self, nodes: Mask) -> None:
+        """Let later sweeps visit the marked nodes, and no others."""
+        np.asarray(self.margin)[:] = np.where(nodes, 0, np.inf)
 
     def refit(self) -> None:
         """Take one step of expectation–maximisation."""
@@ -139,54 +153,61 @@ class Model(State):
         _fitting.m_step(self)
 
     def evaluate(self) -> float:
-        """Return the *evidence*: by how many nats the objective beats that of one community.
-
-        This also computes the sums that `prune` and `find_seeds` read.
-        """
+        """Return the evidence. This also computes the sums that `weigh` and `find_seeds` read."""
         return self._objective() - self._one_community
 
     def prune(self, *, faint: bool = False, protected: Mask | None = None) -> float:
-        """Merge and delete communities where that gains, and return the sum of the gains.
+        """Merge and delete communities where that gains, and return the evidence afterwards.
 
-        It must follow `evaluate`. A `protected` community is not deleted, and not merged with
-        another such. If communities are `faint`, each change is charged for the entropy that it
-        loses.
+        A `protected` community is not deleted, and not merged with another such. If communities are
+        `faint`, each change is charged for the entropy that it loses.
         """
-        mass, tested = self.communities["mass"], self.communities["tested_mass"]
-        tried = np.flatnonzero(abs(mass - tested) >= _RETEST * mass).astype(np.int32)
-        if not len(tried):
-            return 0.0
-        partners = self._in_blocks(partial(find_partners, self, tried), mass[tried])
+        evidence, table = self.evaluate(), self.communities
+        is_due = abs(table["mass"] - table["tested_mass"]) >= _RETEST * table["mass"]
+        if not is_due.any():
+            return evidence
+        changes, most_alike = self._list_changes(np.flatnonzero(is_due).astype(np.int32))
+        results, is_deletion = self.weigh(changes), changes[:, 1] < 0
+        gains = results[:, 0]
+        # A community is sound if it is worth more than twice what its parameters cost.
+        is_sound = gains[is_deletion] < -np.log(self.volume / 2)
+        table["tested_mass"][is_due] = np.where(is_sound, table["mass"][is_due], 0)
+        if faint:
+            entropy = np.where(is_deletion, _ENTROPY_OF_DELETION, _ENTROPY_OF_MERGE)
+            gains -= entropy * _sum_over(changes, table["size"])
+        if protected is not None:
+            gains[_sum_over(changes, ~protected) == 0] = 0
+
+        wanted = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]
+        # A change that a better one rules out is weighed again next time.
+        table["tested_mass"][changes[wanted][changes[wanted] >= 0]] = 0
+        if len(made := wanted[compatible(changes[wanted], most_alike)]):
+            self.apply(changes[made], results[made])
+        return evidence + float(gains[made].sum())
+
+    def _list_changes(self, tried: Indices) -> tuple[Indices, Indices]:
+        """Return the deletion of each `tried` community, and then its merges with its partners.
+
+        The second result is by community: the one that it shares most members with, or −1.
+        """
+        work = self.communities["mass"][tried]
+        partners = self._in_blocks(partial(find_partners, self, tried), work)
+        # Two communities may name each other, so merges are packed as integers to find repeats.
         merges = pack(np.minimum(tried[:, None], partners), np.maximum(tried[:, None], partners))
         merges = distinct(merges[partners >= 0])
         changes = np.full((len(tried) + len(merges), 2), -1, np.int32)
         changes[: len(tried), 0] = tried
-        changes[len(tried) :, 0], changes[len(tried) :, 1] = merges >> 32, merges & 0xFFFFFFFF
-        results = self.weigh(changes)
-
-        gains = results[:, 0]
-        # A community is tried again next time if it was a close call, or if a merge was ruled out.
-        tested[tried] = mass[tried] * (gains[: len(tried)] < -np.log(self.volume / 2))
-        if faint:
-            members = np.append(self.communities["size"], 0)[changes].sum(axis=1)
-            gains -= members * np.where(changes[:, 1] < 0, _ENTROPY_OF_DELETION, _ENTROPY_OF_MERGE)
-        if protected is not None:  # a deletion's −1 picks the appended True
-            gains[np.append(protected, True)[changes].all(axis=1)] = 0
-        order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]
-        tested[changes[order][changes[order] >= 0]] = 0
+        changes[len(tried) :, 0], changes[len(tried) :, 1] = np.divmod(merges, 1 << 32)
         most_alike = np.full(self.k, -1, np.int32)
         most_alike[tried] = partners[:, 0]
-        made = order[compatible(changes[order], most_alike)]
-        if len(made):
-            self.apply(changes[made], results[made])
-        return float(gains[made].sum())
+        return changes, most_alike
 
     def weigh(self, changes: Indices) -> Floats:
-        """Return the gain, rate and leak of merging each pair. One that ends in −1 is a deletion.
+        """Return the gain of each change, and the rate and leak of the union that it makes.
 
-        It must follow `evaluate`.
+        A change is two communities to merge, or one to delete and −1. It must follow `evaluate`.
         """
-        work = np.append(self.communities["mass"], 0)[changes].sum(axis=1)
+        work = _sum_over(changes, self.communities["mass"])
         return self._in_blocks(partial(weigh_changes, self, changes), work)
 
     def apply(self, changes: Indices, results: Floats) -> None:
@@ -239,3 +260,8 @@ class Model(State):
         _ = self.cover.by_cluster, self.cover.sizes  # once here, not in each thread
         blocks = self.workers.few_blocks(np.concatenate([[0], np.cumsum(work)]).astype(np.int64))
         return np.concatenate(self.workers.map(task, blocks))
+
+
+def _sum_over(changes: Indices, by_community: NDArray[Any]) -> Floats:
+    """Add up a value of the one or two communities of each change."""
+    return np.asarray(np.where(changes >= 0, by_community[changes], 0.0).sum(axis=1))

@@ -10,7 +10,7 @@ from nx_neo._model.model import Model
 
 # With less evidence than this for each edge end, greedy moves alone get stuck, so a round first
 # samples. With more, that only takes time.
-STRONG_EVIDENCE = 0.5
+SAMPLE_BELOW = 0.5
 # Rounds go on while the evidence changes by this share. At 0.01 they take half as long again, and
 # raise mean F1 on planted covers by under 0.005.
 PROGRESS = 0.04
@@ -22,7 +22,7 @@ SEED_TIE = 0.5
 # and more than halves the time on a social graph with great hubs.
 GREAT_HUB = 6
 
-SAMPLES = 12  # at most
+SAMPLES = 12  # at most, unless the communities are faint
 FAINT_SAMPLES = 48  # faint communities mix slowly; half as many lose 0.04 of F1
 SAMPLES_PER_FIT = 4
 ENOUGH = 0.003  # sampling stops early at this variance of the frequencies, for each membership
@@ -39,12 +39,12 @@ def search(model: Model, evidence: float) -> float:
     """
     best = -np.inf
     for _ in range(MOST_ROUNDS):
-        if evidence < STRONG_EVIDENCE * model.volume:
+        if evidence < SAMPLE_BELOW * model.volume:
             model.sweep(sampling=True)
         model.sweep(sampling=False)
         model.refit()
-        before, evidence = evidence, model.evaluate() + model.prune()
-        step = PROGRESS * abs(evidence) + 1
+        before, evidence = evidence, model.prune()
+        step = PROGRESS * abs(evidence) + 1  # under a nat is no progress, even near 0
         if evidence > best + step:
             model.add(model.find_seeds(SEED_TIE, GREAT_HUB * model.mean_degree))
         elif abs(evidence - before) <= step:
@@ -54,7 +54,7 @@ def search(model: Model, evidence: float) -> float:
     # last sweep, because while the communities were still poor, true members would have left too.
     model.sweep(sampling=False, may_quit=True)
     model.refit()
-    return model.evaluate() + model.prune()
+    return model.prune()
 
 
 def sample_faint(model: Model, start: Memberships) -> SoftCover:
@@ -64,7 +64,6 @@ def sample_faint(model: Model, start: Memberships) -> SoftCover:
         for _ in range(SAMPLES_PER_FIT):
             model.sweep(sampling=True)
         model.refit()
-        model.evaluate()
         model.prune(faint=True)
     return sample(model, FAINT_SAMPLES)
 
@@ -86,4 +85,4 @@ def sample(model: Model, most: int = SAMPLES) -> SoftCover:
     likeliest = pairs.best(frequency) & placed[pairs.points]
     # A node with one edge has no reason to be in a second community.
     likely = (frequency >= MEMBER) & (model.graph.edge_counts > 1)[pairs.points]
-    return SoftCover(pairs, frequency, likeliest | likely)
+    return SoftCover(pairs, frequency, chosen=likeliest | likely)

@@ -20,12 +20,12 @@ from nx_neo._search.found import Basis, Found
 class Draft:
     """Communities that keep no budget yet, and the `default` ones that they were made from.
 
-    NEO-K-Means leaves the `settled` nodes alone. `as_found` is False if k was forced on the graph.
+    NEO-K-Means leaves the `frozen` nodes alone. `as_found` is False if k was forced on the graph.
     """
 
     cover: SoftCover
     default: Found
-    settled: Mask
+    frozen: Mask
     as_found: bool
 
 
@@ -37,9 +37,8 @@ def find_communities(job: Job) -> Found:
             return Found(SoftCover.certain(everyone), Basis.NOTHING)
         if job.warm and (found := resumed(job, job.warm)):
             return found
-        found = default_communities(
-            job.backbone, min(job.least_size, MIN_SIZE), job.rng, job.workers
-        )
+        least = min(job.least_size, MIN_SIZE)  # a greater least size is met later, by unions
+        found = default_communities(job.backbone, least, job.rng, job.workers)
         if found.basis is Basis.NOTHING and _backbone_shows_modules(job, found):
             found = replace(found, basis=Basis.PARTITION)
         if job.graph.signed:
@@ -48,10 +47,12 @@ def find_communities(job: Job) -> Found:
 
 
 def _backbone_shows_modules(job: Job, found: Found) -> bool:
-    """Tell whether the backbone's components stand out from noise, or from lighter edges."""
-    if job.noise.nodes.any():
-        return True
-    return found.cover.k > job.graph.keeping(job.graph.edge_weight > 0).components()[1]
+    """Tell whether the backbone's components are a finding, although none has structure inside.
+
+    They are if other nodes were dropped as noise, or if lighter edges join them in the graph.
+    """
+    _, components = job.graph.keeping(job.graph.edge_weight > 0).components()
+    return bool(job.noise.nodes.any()) or found.cover.k > components
 
 
 def as_requested(job: Job, found: Found) -> Draft:
@@ -62,9 +63,10 @@ def as_requested(job: Job, found: Found) -> Draft:
         k = min(max(cover.k, least), most, job.graph.n)
         if not (as_found := k == cover.k):
             cover = with_number(job, replace(found, cover=cover), k)
-        cover, settled = within_alpha(job, cover), job.fixed.counts > 0
+        cover = within_alpha(job, cover)
         if job.fixed.k:
             cover = around_fixed(job.backbone, cover, job.fixed, job.request.k)
+        frozen = job.fixed.counts > 0
         if job.warm and as_found:
-            settled |= ~job.warm.new
-        return Draft(cover, found, settled, as_found)
+            frozen |= ~job.warm.new
+        return Draft(cover, found, frozen, as_found)

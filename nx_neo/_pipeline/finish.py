@@ -17,7 +17,7 @@ from nx_neo._neo.sparse import SparseClustering
 from nx_neo._pipeline.caveats import warn_of_caveats
 from nx_neo._pipeline.draft import Draft
 from nx_neo._pipeline.job import Job
-from nx_neo._pipeline.sizes import hosts_of_isolated, k_range
+from nx_neo._pipeline.sizes import feasible_k, hosts_of_isolated
 from nx_neo._result.record import Record
 from nx_neo._search.found import Basis
 
@@ -37,11 +37,14 @@ class Outcome(NamedTuple):
 
 
 def refine(job: Job, draft: Draft | None) -> Outcome:
-    """Run NEO-K-Means, within what the draft leaves open if the call is guided."""
-    k, alpha, beta = _complete(job, draft)
+    """Run NEO-K-Means, within what the draft leaves open if the call is guided.
+
+    An unguided call has a draft only if it needs one to estimate k, alpha or beta.
+    """
+    k, alpha, beta = _arguments(job, draft)
     budget = Budget.of(len(job.nodes), k, alpha, beta)
     with job.bar.phase("start"):
-        method = _method(job, draft, budget.without(budget.n - job.graph.n))
+        method = _method(job, draft, budget.without(int(job.isolated.sum())))
     with job.bar.phase("iterate"):
         fit = method.refine(method.start)
     if job.options.lrsdp:
@@ -53,10 +56,10 @@ def refine(job: Job, draft: Draft | None) -> Outcome:
     return Outcome(fit, k, alpha, beta, _confidence(job, draft, fit.state.memberships))
 
 
-def _complete(job: Job, draft: Draft | None) -> tuple[int, float, float]:
+def _arguments(job: Job, draft: Draft | None) -> tuple[int, float, float]:
     """Return k, alpha and beta as given, or as the draft has them."""
     request, cover = job.request, draft.cover.memberships if draft else Memberships.nobody(0)
-    k = request.k or max(cover.k, k_range(job, cover)[0])
+    k = request.k or max(cover.k, feasible_k(job, cover)[0])
     covered = int(np.count_nonzero(cover.counts))
     # A fixed set cannot be divided, so each community that is still missing needs its own member.
     extra = cover.total - covered + (k - cover.k if job.fixed.k else 0)
@@ -82,9 +85,9 @@ def _method(job: Job, draft: Draft | None, budget: Budget) -> Method:
 
 def _open_pairs(draft: Draft) -> Mask:
     """Mark the pairs that the model is in doubt about. Who is an outlier is the model's to say."""
-    found = draft.cover
-    movable = (found.memberships.counts > 0) & ~draft.settled
-    return np.asarray((abs(found.probability - 0.5) <= DOUBT) & movable[found.pairs.points])
+    soft = draft.cover
+    movable = (soft.memberships.counts > 0) & ~draft.frozen
+    return np.asarray((abs(soft.probability - 0.5) <= DOUBT) & movable[soft.pairs.points])
 
 
 def _confidence(job: Job, draft: Draft | None, found: Memberships) -> Floats | None:
@@ -92,7 +95,8 @@ def _confidence(job: Job, draft: Draft | None, found: Memberships) -> Floats | N
     if not (draft and job.guided) or draft.default.basis is Basis.BOTTLENECKS:
         return None
     frequency = draft.cover.pairs.spread(draft.cover.probability, found)
-    # So few samples cannot make a probability 0 or 1.
+    # A few samples cannot make a probability 0 or 1. All calls are smoothed as for the same number,
+    # so that a confidence does not depend on when sampling stopped.
     return (SAMPLES * frequency + 0.5) / (SAMPLES + 1)
 
 
@@ -102,13 +106,13 @@ def record(job: Job, outcome: Outcome) -> Record:
     n, graph, found = len(job.nodes), job.graph, fit.state.memberships
     budget = Budget.of(n, k, alpha, beta)
     hosts = hosts_of_isolated(job, found, budget)
-    complete = partial(put_back, found, zero_weight=job.isolated, labels=hosts, budget=budget)
+    with_isolated = partial(put_back, found, zero_weight=job.isolated, labels=hosts, budget=budget)
     degree = np.zeros(n)
     degree[~job.isolated] = graph.degree
     result = Record.build(
         job.nodes,
-        complete(np.clip(fit.state.links / graph.degree[found.points], 0, 1)),
-        confidence=None if confidence is None else complete(confidence).data,
+        with_isolated(np.clip(fit.state.links / graph.degree[found.points], 0, 1)),
+        confidence=None if confidence is None else with_isolated(confidence).data,
         # A community of isolated nodes has no volume, and counts as a cut of 1.
         history=[max(cut, 0) + k - found.k for cut in fit.history],
         converged=fit.converged,

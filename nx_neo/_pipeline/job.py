@@ -115,7 +115,7 @@ class Job:
 
     @property
     def guided(self) -> bool:
-        """Whether the draft binds NEO-K-Means."""
+        """Whether NEO-K-Means may only decide the memberships that the draft leaves in doubt."""
         request, guided = self.request, self.options.guided
         if guided is not None:
             return guided

@@ -13,7 +13,7 @@ from nx_neo._pipeline.features import divided_by_features
 from nx_neo._pipeline.job import Job
 from nx_neo._search.found import Basis, Found
 from nx_neo._search.hubs import with_hubs_and_homes
-from nx_neo._tree.scales import opened, parts_of, thin_places, tree_below
+from nx_neo._tree.scales import cut_into, parts_of, thin_places, tree_below
 from nx_neo._tree.tree import Tree
 
 # The Jaccard similarity between a community and what sampling makes of it, below which the model
@@ -30,13 +30,13 @@ def at_resolution(job: Job, found: Found) -> SoftCover:
         tree = tree_below(job.backbone, cover, job.rng, job.workers)
         thin = thin_places(tree, job.least_size)
         divisible = np.count_nonzero(thin & (tree.parent < 0))
-        k = cover.k + round(divisible * min(resolution - 1, cover.n))
-        start = parts_of(cover, tree.partition(opened(tree, k, thin, _thickness(tree))))
+        k = cover.k + round(divisible * min(resolution - 1, cover.n))  # which may be infinite
+        start = parts_of(cover, cut_into(tree, k, thin, _thickness(tree)))
     else:
-        units = _graph_of_communities(job, cover)
-        components = units.components()[1]
+        linked = _graph_of_communities(job, cover)
+        components = linked.components()[1]
         k = components + round((cover.k - components) * resolution)
-        start = cover.relabelled(_unions(units, k)[cover.clusters], k)
+        start = cover.relabelled(_unions(linked, k)[cover.clusters], k)
     return found.cover if start.k == cover.k else _with_members(job, start, found.overlap_cost)
 
 
@@ -44,8 +44,8 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
     """Return `k` communities, by uniting or dividing those that were `found`.
 
     The tree's greedy merges are one start for the multilevel search of the lowest cut, which on
-    real graphs raises mean F1 by 0.01. That search would undo heavy overlap, so the communities of
-    the model's own search are only united or divided.
+    real graphs raises mean F1 by 0.01. That search would undo heavy overlap, so communities that
+    rest on `Basis.MODEL` are only united or divided.
     """
     cover, rng, workers = found.cover.memberships, job.rng, job.workers
     if divided := divided_by_features(found, job.features, k):
@@ -57,11 +57,11 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
         tree = tree_below(job.backbone, cover, rng, workers)
         order = _thickness(tree)
         order[~thin_places(tree, job.least_size)] += order.max()  # thin places go first
-        start = parts_of(cover, tree.partition(opened(tree, k, tree.is_merge, order)))
+        start = parts_of(cover, cut_into(tree, k, tree.is_merge, order))
     else:
-        units = _graph_of_communities(job, cover)
-        unions = Memberships.from_labels(labels := _unions(units, k), int(labels.max()) + 1)
-        unions = _lowest_cut(job, units, unions, k)
+        linked = _graph_of_communities(job, cover)
+        unions = Memberships.from_labels(labels := _unions(linked, k), int(labels.max()) + 1)
+        unions = _lowest_cut(job, linked, unions, k)
         start = cover.relabelled(unions.labels()[cover.clusters], k)
     if found.basis is not Basis.MODEL and not noisy:
         start = _lowest_cut(job, job.graph, start, k)
@@ -79,17 +79,17 @@ def _thickness(tree: Tree) -> Floats:
 
 def _graph_of_communities(job: Job, cover: Memberships) -> Graph:
     """Link the communities by the backbone, or by all edges if it would leave some apart."""
-    units = job.backbone.of_communities(cover, job.workers)
-    if units.components()[1] == 1:
-        return units
-    linked = job.graph.keeping(job.graph.edge_weight > 0).of_communities(cover, job.workers)
-    return min(units, linked, key=lambda graph: graph.components()[1])
+    by_backbone = job.backbone.of_communities(cover, job.workers)
+    if by_backbone.components()[1] == 1:
+        return by_backbone
+    by_all = job.graph.keeping(job.graph.edge_weight > 0).of_communities(cover, job.workers)
+    return min(by_backbone, by_all, key=lambda graph: graph.components()[1])
 
 
-def _unions(units: Graph, k: int) -> Indices:
+def _unions(linked: Graph, k: int) -> Indices:
     """Cut the tree over a graph of communities into `k` branches, or into its components."""
-    tree = Tree.agglomerate(units)
-    return tree.partition(opened(tree, k, tree.is_merge, tree.density))
+    tree = Tree.agglomerate(linked)
+    return cut_into(tree, k, tree.is_merge, tree.density)
 
 
 def _lowest_cut(job: Job, graph: Graph, start: Memberships, k: int) -> Memberships:

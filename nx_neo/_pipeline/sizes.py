@@ -38,7 +38,7 @@ def within_sizes(job: Job, soft: SoftCover) -> SoftCover:
         bounded = without_large(job, soft, range(sizes.start, room + 1))
     # If the budget cannot fill them all, the smallest go, and the refiner places their members.
     rank = np.argsort(np.argsort(-bounded.memberships.sizes, kind="stable"))
-    return bounded.keeping(rank < k_range(job, bounded.memberships)[1])
+    return bounded.keeping(rank < feasible_k(job, bounded.memberships)[1])
 
 
 def without_large(job: Job, soft: SoftCover, sizes: range) -> SoftCover:
@@ -85,7 +85,7 @@ def _without_small(job: Job, soft: SoftCover, least: int) -> SoftCover:
     return soft.beside(SoftCover.certain(components.keeping(empty & (components.sizes >= least))))
 
 
-def k_range(job: Job, cover: Memberships) -> tuple[int, int]:
+def feasible_k(job: Job, cover: Memberships) -> tuple[int, int]:
     """Return the least and the greatest k whose sizes can add up to the request's memberships."""
     request, options = job.request, job.options
     if not cover.k and (options.min_size or 1) > 1 and request.alpha is request.beta is None:

@@ -7,5 +7,5 @@ Read in this order:
 - `overlap.py` and `faint.py` let the model search by itself, where a partition cannot serve.
 - `cliques.py` and `hubs.py` add what anyone can see and the model cannot.
 
-`found.py` is the result.
+`found.py` is the result: the communities, and their `Basis`, which is what justifies them.
 """

@@ -15,7 +15,7 @@ from nx_neo._search.hubs import with_hubs_and_homes
 from nx_neo._search.overlap import overlapping_rival
 from nx_neo._tree.measures import WELL_SEPARATED, assortativity
 
-# A community with at least this assortativity is never pruned. A limit of 0.6 would lose small
+# A community with at least this assortativity is never deleted. A limit of 0.6 would lose small
 # protein complexes.
 PROTECTED = 0.5
 
@@ -30,16 +30,17 @@ def cover_component(
     """Choose the cover of a connected graph. `parts` are the tips of the partition's tree.
 
     There are two candidates: the model started from the partition, and the model's own search for
-    overlap. If the better one has strong evidence, that is the answer. Otherwise the answer is the
-    first of these that exists: a cover by cliques, a partition whose communities keep most of their
-    edges, faint communities, a candidate with any evidence at all, and the whole graph.
+    overlap. The better one is the answer, unless even its evidence is `FAINT`. Then the answer is
+    the first of these that exists: a cover by cliques, a well-separated partition with any
+    evidence, and faint communities. The fallback is the partition, a candidate or the whole graph.
     """
     separation = assortativity(graph, partition, workers)
     separate_groups = partition.keeping(separation >= WELL_SEPARATED)
     model = Model(graph, rng, workers)
     model.settle(partition, OVERLAP_COST)
-    model.overlap_cost = 0  # so that the evidence can be compared with that of the search
-    evidence = model.evaluate() + model.prune(protected=separation >= PROTECTED)
+    # The search for overlap pays no such cost, so the two are compared without it.
+    model.overlap_cost = 0
+    evidence = model.prune(protected=separation >= PROTECTED)
     model.overlap_cost = OVERLAP_COST
     rival = overlapping_rival(graph, partition, parts, evidence, rng, workers)
     best, most_evidence = rival or (model, evidence)
@@ -52,6 +53,7 @@ def cover_component(
     if np.average(separation, weights=partition.sizes) >= WELL_SEPARATED:
         if evidence > 0:
             return Found(_sampled(model, separate_groups), Basis.PARTITION)
+        # Unless a rival shows that there are groups, these may be a sparse graph's bottlenecks.
         as_it_is = with_hubs_and_homes(graph, SoftCover.certain(partition))
         fallback = Found(as_it_is, Basis.PARTITION if rival else Basis.BOTTLENECKS)
     elif most_evidence > 0:

@@ -30,31 +30,31 @@ def default_communities(
     graph = graph.without_isolated()
     component, count = graph.components()
     tree, label = typical_partition(graph, component, rng, workers)
-    label = divided_into_cliques(graph, label, tree.tip, workers)
+    label = divided_into_cliques(graph, label, tree.tip_of, workers)
 
     # Components share no parameter, so each one that the tree divides has a model of its own.
     components = Memberships.from_labels(component, count)
     divided = np.bincount(of_groups(label, component), minlength=count) > 1
-    pieces, volumes = [], Counter[Basis]()
+    pieces, votes = [], Counter[Basis]()  # each edge end votes for the basis of its component
     for nodes, subgraph in graph.each_induced(components.keeping(divided), workers):
         found = cover_component(
-            subgraph, _groups(label[nodes]), _groups(tree.tip[nodes]), rng, workers
+            subgraph, _groups(label[nodes]), _groups(tree.tip_of[nodes]), rng, workers
         )
         pieces.append((nodes, found.cover))
-        volumes[found.basis] += len(subgraph.indices)
+        votes[found.basis] += len(subgraph.indices)
     if not divided.all():
         pieces.append(
             (np.arange(graph.n, dtype=np.int32), SoftCover.certain(components.keeping(~divided)))
         )
         structured = _have_structure(graph, components, tree, workers)
         ends = np.bincount(component, graph.edge_counts)
-        volumes[Basis.PARTITION] += int(ends[~divided & structured].sum())
-        volumes[Basis.NOTHING] += int(ends[~divided & ~structured].sum())
+        votes[Basis.PARTITION] += int(ends[~divided & structured].sum())
+        votes[Basis.NOTHING] += int(ends[~divided & ~structured].sum())
 
     if components.sizes.max() == 2:  # a graph of nothing but pairs has no larger communities
         min_size = min(min_size, 2)
     cover = SoftCover.side_by_side(pieces, graph.n).connected(graph, min_size, workers)
-    basis = volumes.most_common(1)[0][0]
+    basis = votes.most_common(1)[0][0]
     if basis is Basis.NOTHING and cover.k > np.count_nonzero(components.sizes >= min_size):
         basis = Basis.PARTITION  # a smaller component does have communities
     return Found(cover.at_points(linked), basis)
@@ -70,4 +70,4 @@ def _have_structure(graph: Graph, components: Memberships, tree: Tree, workers: 
     louvain = tree.louvain_partition()
     one_of_several_cliques = (edge_density(graph, components, workers) == 1) & (components.k > 1)
     saved = saving(graph, louvain, components.clusters, workers)
-    return np.asarray(one_of_several_cliques | (saved > 1))  # nats
+    return np.asarray(one_of_several_cliques | (saved > 1))  # under a nat is as good as none

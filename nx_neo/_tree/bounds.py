@@ -55,7 +55,7 @@ def _largest_branches(
     while pending.any():
         core, before = graph.within(label).among(pending, workers), np.bincount(label)[label]
         tree = Tree.of_parts(core, renumber(label[pending])[0], rng, workers)
-        label[pending] = count + tree.partition(tree.total(tree.size) <= most)
+        label[pending] = count + tree.partition(tree.total(tree.tip_sizes) <= most)
         label, count = graph.within(label).components()
         size = np.bincount(label)[label]
         pending = (most < size) & (size < before)

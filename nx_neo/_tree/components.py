@@ -20,6 +20,7 @@ PERIPHERY = 0.2
 # Random edges leave some node at least this many standard deviations below the mean degree. In a
 # graph of the k nearest neighbours, where no node has fewer than k edges, it is at most 1.1.
 LOWEST_DEGREE = 1.2
+SPARSE = 4  # below this mean degree, chance alone makes groups that are well separated
 
 
 def judged_alone(
@@ -41,8 +42,9 @@ def judged_alone(
     alone = mean(2 * degree < np.minimum(usual, of_neighbours)) > PERIPHERY
     # The binomial variance is a floor, or the rim of a lattice would pass for low degrees.
     variance = np.maximum(mean((degree - usual) ** 2), usual * (1 - usual / nodes[component]))
-    if (uneven := ~alone & (mean(degree < usual - LOWEST_DEGREE * np.sqrt(variance)) > 0)).any():
+    uneven = mean(degree < usual - LOWEST_DEGREE * np.sqrt(variance)) > 0
+    if (tested := ~alone & uneven & (usual >= SPARSE)).any():
         label = tree.louvain_partition()
-        groups = Memberships.from_labels(label).keeping(of_groups(label, uneven))
-        alone |= uneven & (Clustering.of(graph, groups, rng, workers).excess < RANDOM_INSIDE)
+        groups = Memberships.from_labels(label).keeping(of_groups(label, tested))
+        alone |= tested & (Clustering.of(graph, groups, rng, workers).excess < RANDOM_INSIDE)
     return alone

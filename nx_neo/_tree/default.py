@@ -13,8 +13,8 @@ from nx_neo._tree.tree import Tree
 # real ones, mean F1 changes by under 0.01 as the first goes from 0.6 to 1, or the second from 0.18
 # to 0.35.
 CONTRAST, CROWDING = 2 / 3, 0.2
-# What has less than this share of a branch's volume is too small to make that branch a community.
-# So loose pairs change nothing, and one small clique does not unite all the rest of the graph.
+# A branch stands out only from a rest of the graph that has at least this share of the volume. So
+# loose pairs change nothing, and one small clique does not unite everything else.
 TINY = 0.02
 # A border is sharp if less than this share of its nodes' links cross it, as `_borders.pyx` measures
 # that. Cuts through a continuum or through noise have 0.27 to 0.36.
@@ -39,12 +39,13 @@ def typical_partition(
     """
     count = np.clip(RUN_WORK // len(graph.indices), 1, MOST_RUNS)
     trees = [Tree.of_parts(graph, component, rng, workers) for _ in range(count)]
+    # A component that is `alone` counts as the whole graph when its branches are valued.
     alone = np.ones(graph.n, bool)
     if elsewhere or component.any():
         alone = judged_alone(graph, component, trees[0], rng, workers)
     runs = []
     for tree in trees:
-        is_alone = tree.total(of_groups(tree.tip, alone)) > 0
+        is_alone = tree.total(of_groups(tree.tip_of, alone)) > 0
         whole = np.where(is_alone, tree.root_volume, _graph_volume(tree) + elsewhere)
         values = branch_values(tree, whole)
         runs.append((tree, tree.partition(most_valuable(tree, values, graph))))
@@ -60,10 +61,10 @@ def branch_values(tree: Tree, whole: Floats | None = None) -> Floats:
     """
     density = np.maximum(tree.density, 1e-300)
     ratio = np.where(tree.parent < 0, 0, density[tree.parent]) / density
-    contrast = np.maximum(1 - ratio**CONTRAST, 1e-6)
+    contrast = np.maximum(1 - ratio**CONTRAST, 1e-6)  # above 0, so that inner links break ties
     share = tree.volume / (_graph_volume(tree) if whole is None else whole)
-    crowding = np.maximum(1 - TINY - share, 0) ** CROWDING
-    return np.asarray(tree.total(tree.links) * contrast * crowding)
+    room = np.maximum(1 - TINY - share, 0) ** CROWDING
+    return np.asarray(tree.total(tree.links) * contrast * room)
 
 
 def _graph_volume(tree: Tree) -> Floats:
@@ -80,13 +81,14 @@ def most_valuable(tree: Tree, values: Floats, graph: Graph | None = None) -> Mas
     tree's `graph`, a branch also stays unmarked if the borders of the choices below it are sharp on
     average.
     """
-    blur = np.zeros(tree.n)  # by branch: positive if the border with its sibling is not sharp
+    # By branch: positive if the border with its sibling is not sharp.
+    blur = np.zeros(tree.n_branches)
     if graph is not None:
-        ends, shares = count_crossings(graph, tree.tip, tree.children, tree.tips)
-        blur = (shares - SHARP * ends)[tree.parent]
-    best, blurs, united = values.tolist(), blur.tolist(), [True] * tree.n
+        ends, sum_of_shares = count_crossings(graph, tree.tip_of, tree.children, tree.n_tips)
+        blur = (sum_of_shares - SHARP * ends)[tree.parent]
+    best, blurs, united = values.tolist(), blur.tolist(), [True] * tree.n_branches
     # Two flat lists, since a list for each merge would set off the garbage collector.
-    for merge, (left, right) in enumerate(zip(*tree.children.T.tolist(), strict=True), tree.tips):
+    for merge, (left, right) in enumerate(zip(*tree.children.T.tolist(), strict=True), tree.n_tips):
         value_below, blur_below = best[left] + best[right], blurs[left] + blurs[right]
         if value_below >= best[merge] or blur_below < 0:
             best[merge], blurs[merge], united[merge] = value_below, blur_below, False

@@ -37,17 +37,18 @@ def thin_places(tree: Tree, min_size: int) -> Mask:
     Both children must have `min_size` nodes. No clique has such a place.
     """
     thin = tree.density * tree.volume**2 < 2 * tree.total(tree.links)
-    thin[: tree.tips] = False
-    thin[tree.tips :] &= tree.total(tree.size)[tree.children].min(axis=1) >= min_size
+    thin[: tree.n_tips] = False
+    thin[tree.n_tips :] &= tree.total(tree.tip_sizes)[tree.children].min(axis=1) >= min_size
     return thin
 
 
-def opened(tree: Tree, count: int, allowed: Mask, priority: Floats) -> Mask:
-    """Open `allowed` branches from the roots down, lowest `priority` first, until `count` remain.
+def cut_into(tree: Tree, count: int, allowed: Mask, priority: Floats) -> Indices:
+    """Label the nodes by `count` branches, or by as many as the `allowed` divisions can make.
 
-    Return the marks of the branches that stay closed.
+    Branches are divided from the roots down, those with the lowest `priority` first.
     """
-    closed, keys, children = np.ones(tree.n, bool), priority.tolist(), tree.children.tolist()
+    united = np.ones(tree.n_branches, bool)
+    keys, children = priority.tolist(), tree.children.tolist()
     roots = np.flatnonzero(tree.parent < 0).tolist()
     heap = [(keys[root], root) for root in roots if allowed[root]]
     heapq.heapify(heap)
@@ -55,8 +56,8 @@ def opened(tree: Tree, count: int, allowed: Mask, priority: Floats) -> Mask:
         if not heap:
             break
         _, branch = heapq.heappop(heap)
-        closed[branch] = False
-        for child in children[branch - tree.tips]:
+        united[branch] = False
+        for child in children[branch - tree.n_tips]:
             if allowed[child]:
                 heapq.heappush(heap, (keys[child], child))
-    return closed
+    return tree.partition(united)

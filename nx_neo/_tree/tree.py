@@ -18,15 +18,15 @@ class Tree:
     """Branches: first the tips, which are groups of nodes, and then merges of two branches.
 
     A merge comes after its children. Each connected component has a root of its own. "By node"
-    means that an array has one entry for each node, and merge m is the branch `tips` + m.
+    means that an array has one entry for each node, and merge m is the branch `n_tips` + m.
     """
 
-    tip: Indices  # by node
+    tip_of: Indices  # by node
     children: Indices  # by merge
     level: Indices  # by merge: how many of the nested partitions separate its children
     links: Floats  # by branch: the weight inside a tip, or between the children of a merge
     volume: Floats  # by branch
-    size: Floats  # by tip
+    tip_sizes: Floats
 
     @classmethod
     def agglomerate(cls, groups: Graph, *nested: Indices) -> Self:
@@ -49,35 +49,35 @@ class Tree:
         """Merge small parts of a graph: within Louvain's communities first, then across them."""
         part, coarse = nested_partitions(graph, component, rng, workers)
         parts = graph.contract(part, int(part.max()) + 1, workers)
-        return replace(cls.agglomerate(parts, of_groups(part, coarse)), tip=part)
+        return replace(cls.agglomerate(parts, of_groups(part, coarse)), tip_of=part)
 
     @property
-    def n(self) -> int:
+    def n_branches(self) -> int:
         """The number of branches."""
         return len(self.volume)
 
     @property
-    def tips(self) -> int:
+    def n_tips(self) -> int:
         """The number of branches that are no merge."""
-        return len(self.size)
+        return len(self.tip_sizes)
 
     @property
     def is_merge(self) -> Mask:
         """By branch, whether it is a merge and not a tip."""
-        return np.arange(self.n) >= self.tips
+        return np.arange(self.n_branches) >= self.n_tips
 
     @cached_property
     def parent(self) -> Indices:
         """By branch; −1 for a root."""
-        parent = np.full(self.n, -1, np.int32)
-        parent[self.children] = np.arange(self.tips, self.n)[:, None]
+        parent = np.full(self.n_branches, -1, np.int32)
+        parent[self.children] = np.arange(self.n_tips, self.n_branches)[:, None]
         return parent
 
     @cached_property
     def density(self) -> Floats:
         """By branch, its `links` over the product of the volumes that they join."""
         left, right = self.volume[self.children].T
-        pairs = np.concatenate([self.volume[: self.tips] ** 2 / 2, left * right])
+        pairs = np.concatenate([self.volume[: self.n_tips] ** 2 / 2, left * right])
         return np.asarray(self.links / pairs)
 
     @cached_property
@@ -87,19 +87,19 @@ class Tree:
 
     def total(self, values: Floats | Mask) -> Floats:
         """Add up values from the tips to the roots. Merges may have values of their own."""
-        totals = np.zeros(self.n)
+        totals = np.zeros(self.n_branches)
         totals[: len(values)] = values
         add_upwards(self.children, totals)
         return totals
 
     def highest(self, marked: Mask) -> Indices:
-        """Return for each branch the highest marked one above it, or else itself."""
+        """Return for each branch the highest marked one that holds it, or else itself."""
         return highest_marked(self.children, marked.view(np.uint8))
 
     def partition(self, united: Mask) -> Indices:
         """Label each node by the highest `united` branch that holds it, or else by its tip."""
-        return renumber(self.highest(united)[: self.tips])[0][self.tip]
+        return renumber(self.highest(united)[: self.n_tips])[0][self.tip_of]
 
     def louvain_partition(self) -> Indices:
         """Label each node of a tree `of_parts` by its community in Louvain's method."""
-        return self.partition(np.append(np.ones(self.tips, bool), self.level == 0))
+        return self.partition(np.append(np.ones(self.n_tips, bool), self.level == 0))

@@ -126,8 +126,8 @@ def _first_parts(
     # fence of its part, those rows become a part of their own. That raises mean F1 on tiny
     # clusters beside large ones by 0.02.
     far = grown(parts).state.memberships.counts == 0
-    far &= (2 * np.bincount(tree.tip, far) >= tree.size)[tree.tip]
-    parts = _common_parts(parts.clusters, np.where(far, tree.tip + 1, 0))
+    far &= (2 * np.bincount(tree.tip_of, far) >= tree.tip_sizes)[tree.tip_of]
+    parts = _common_parts(parts.clusters, np.where(far, tree.tip_of + 1, 0))
     return parts, of_groups(parts.clusters, default, parts.k)
 
 

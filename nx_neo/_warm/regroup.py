@@ -60,26 +60,28 @@ def in_pieces(changes: Changes, cover: Memberships) -> Memberships:
 
 def split(changes: Changes, cover: Memberships) -> Memberships:
     """Divide the communities whose parts have become thinly linked."""
+    # `inside` has a node for each membership, and `owner` is the community of each.
     inside, owner = changes.graph.induced(cover, changes.workers), cover.owners
     if not len(inside.indices):
         return cover
     part = _partition(changes, inside)
     part, count = renumber(np.where(part < 0, owner, cover.k + part))
-    parts, whole = inside.contract(part, count, changes.workers), of_groups(part, owner)
-    within = sum_by(whole, parts.degree, cover.k)
-    between = within - sum_by(whole, parts.loops, cover.k)
-    chance = within - sum_by(whole, parts.degree**2, cover.k) / np.maximum(within, 1e-9)
+    parts, owner_of_part = inside.contract(part, count, changes.workers), of_groups(part, owner)
+    # By community: all its inner weight, that between its parts, and what chance would put there.
+    inner = np.bincount(owner_of_part, parts.degree)
+    between = inner - np.bincount(owner_of_part, parts.loops)
+    chance = inner - np.bincount(owner_of_part, parts.degree**2) / np.maximum(inner, 1e-9)
     amount, volume = changes.amount(cover), changes.volume(cover)
     divided = (between < THIN * chance) & (between + amount >= THIN * chance)
-    # A continuum has thin places too, but many, and they carry more links than leave it.
-    divided &= (np.bincount(whole) <= 3) | (2 * between < volume - within)
+    # A continuum has thin places too, but more than a few, and more links cross them than leave it.
+    divided &= (np.bincount(owner_of_part) <= 3) | (2 * between < volume - inner)
     # Real communities often have a thin place. So unless it is known that enough has changed to
-    # break up a solid one, a cold call must cut most of the links between the parts too.
+    # break up a solid one, a fresh search must cut most of the links between the parts too.
     abrupt = (between + amount >= THICK * chance) & (amount < volume)
     if (divided & ~abrupt).any():
-        cold = _partition(changes, changes.graph)[cover.by_cluster[1]]
+        fresh = _partition(changes, changes.graph)[cover.by_cluster[1]]
         tails, heads = inside.tails, inside.indices
-        cut = (part[tails] != part[heads]) & (cold[tails] != cold[heads])
+        cut = (part[tails] != part[heads]) & (fresh[tails] != fresh[heads])
         divided &= abrupt | (2 * sum_by(owner[tails], cut * inside.edge_weight, cover.k) > between)
     return parts_of(cover, renumber(np.where(divided[owner], cover.k + part, owner))[0])
 
@@ -103,8 +105,8 @@ def born(changes: Changes, cover: Memberships) -> Memberships:
     new &= groups.sizes >= MIN_SIZE
     # A group that mainly consists of whole communities is only a coarser scale.
     shared = (groups.matrix().T @ cover.matrix()).tocoo()
-    whole = shared.data * (2 * shared.data > cover.sizes[shared.col])
-    groups = groups.keeping(new & (2 * np.bincount(shared.row, whole, groups.k) < groups.sizes))
+    absorbed = shared.data * (2 * shared.data > cover.sizes[shared.col])
+    groups = groups.keeping(new & (2 * np.bincount(shared.row, absorbed, groups.k) < groups.sizes))
     tested = np.arange(cover.k + groups.k) >= cover.k
     return groups.keeping(_deletion_gain(changes, cover.beside(groups), tested)[tested] <= 0)
 
@@ -117,7 +119,9 @@ def merged(changes: Changes, cover: Memberships) -> Memberships:
     amount, volume = changes.amount(cover), changes.volume(cover)
     a, b, between = units.tails, units.indices, units.edge_weight
     ours, theirs = units.loops[a] + between, units.loops[b] + between
-    # One standard error is taken off, or small communities would merge by chance.
+    # If the two were one, chance would put ours · theirs / (ours + theirs) links between them. A
+    # backbone's weights are near 1, so √between is a standard error. It is taken off, or small
+    # communities would merge by chance.
     ratio = (between - np.sqrt(between)) * (ours + theirs) / (ours * theirs)
     change = (amount[a] + amount[b]) / (volume[a] + volume[b])
     thick = (ratio > THICK) & (ratio * (1 - 2 * change) <= THICK)
@@ -137,8 +141,8 @@ def surviving(changes: Changes, cover: Memberships) -> Memberships:
     """Drop the communities that have lost both their high assortativity and the model's support."""
     amount = changes.amount(cover)
     gain = _deletion_gain(changes, cover, amount > 0)
-    # A changed edge end is worth about a nat, so a greater gain was there before, unless most of
-    # the community has changed.
+    # A changed edge end is worth about a nat. If deleting a community gains more than that,
+    # it never had the model's support, and stays unless most of it has changed.
     was_unsupported = (gain > amount) & (2 * amount < changes.volume(cover))
     return cover.keeping((gain <= 0) | was_unsupported)
 
@@ -159,7 +163,7 @@ def _deletion_gain(changes: Changes, cover: Memberships, tested: Mask) -> Floats
 
 
 def _partition(changes: Changes, graph: Graph) -> Indices:
-    """Divide each component as a cold call would, if that beats chance. Isolated nodes get −1."""
+    """Divide each component as a fresh search would, if that beats chance. Lone nodes get −1."""
     linked, labels = graph.degree > 0, np.full(graph.n, -1, np.int32)
     graph = graph.without_isolated()
     component, count = graph.components()

@@ -12,8 +12,8 @@ from nx_neo._model.search import sample
 from nx_neo._search.hubs import with_hubs_and_homes
 from nx_neo._warm.regroup import FEW, Changes, born, in_pieces, merged, split, surviving
 
-# A node may join with this share of a usual member's links. The wide gap to `FEW` keeps
-# those at the edge of a community from coming and going.
+# A node may join with this share of a usual member's links. It may leave only with far fewer, which
+# keeps those at the edge of a community from coming and going.
 MANY = 0.75
 # The assortativity below which a community has faded. Sets that ignore the edges have about 0, and
 # dense blocks that can just be found have 0.15.
@@ -31,7 +31,8 @@ def resume(
     """Bring an `earlier` cover up to date with a backbone, given each node's `change`.
 
     With `regroup`, communities split, begin, merge and end, and the result is None if most of them
-    are gone. Without it only members move. No community of the result is empty or a copy.
+    are gone. Without it only members move, and the result is None only if none is left. No
+    community of the result is empty or a copy.
     """
     if not (linked := graph.degree > 0).any():
         return None
@@ -58,7 +59,7 @@ def resume(
     if not cover.k:
         return None
     changes.model.restart(cover)  # its samples only give the confidence
-    np.asarray(changes.model.margin)[:] = 0
+    changes.model.revisit(np.ones(graph.n, bool))
     return with_hubs_and_homes(graph, sample(changes.model)).choosing(cover).at_points(linked)
 
 
@@ -75,14 +76,14 @@ def _moved(changes: Changes, cover: Memberships, lost: Mask) -> Memberships:
     The model alone places the nodes that are new, or that have `lost` a community.
     """
     graph, change, model = changes.graph, changes.by_node, changes.model
-    leaving, joining = _unsettled(graph, cover, change)
-    homeless = lost | (cover.counts == 0) & (change >= 0.5)
+    leaving, joining = _leaving_and_joining(graph, cover, change)
+    homeless = lost | (cover.counts == 0) & (change >= 0.5)  # most of its edges are new
     free = homeless | (leaving.counts > 0) | (joining.counts > 0)
     if not (free.any() and cover.k):
         return cover
     model.restart(cover)
     for _ in range(3):  # new nodes that are linked only to other new ones need several sweeps
-        np.asarray(model.margin)[:] = np.where(free, 0, np.inf)
+        model.revisit(free)
         model.sweep(sampling=False)
         model.refit()
     wanted = with_hubs_and_homes(graph, SoftCover.certain(model.cover)).memberships
@@ -91,7 +92,9 @@ def _moved(changes: Changes, cover: Memberships, lost: Mask) -> Memberships:
     return stays.union(wanted.subset(homeless[wanted.points] | joining.among(wanted)))
 
 
-def _unsettled(graph: Graph, cover: Memberships, change: Floats) -> tuple[Memberships, Memberships]:
+def _leaving_and_joining(
+    graph: Graph, cover: Memberships, change: Floats
+) -> tuple[Memberships, Memberships]:
     """Return the memberships whose links have become few, and the others that now have many."""
     reached, weights = graph.links(cover, (change > 0) | (cover.counts > 0))
     pairs = cover.union(reached)
@@ -99,6 +102,7 @@ def _unsettled(graph: Graph, cover: Memberships, change: Floats) -> tuple[Member
     changed = (change * graph.degree)[pairs.points]
     few = FEW * (graph.degree / np.maximum(cover.counts, 1))[pairs.points]
     many = MANY * (sum_by(cover.clusters, links[held], cover.k) / cover.sizes)[pairs.clusters]
+    # Each test is true now, and may have been false before the change.
     return (
         pairs.subset(held & (links < few) & (links + changed >= few)),
         pairs.subset(~held & (links >= many) & (links - changed < many)),

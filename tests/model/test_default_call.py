@@ -401,3 +401,43 @@ def test_a_partition_leaves_no_pendant_node_behind_a_shared_hub(weight):
     for cover in covers(G, alpha=0, weight=weight, seeds=10):
         assert nx.community.is_partition(G, cover)
         assert all(nx.is_connected(G.subgraph(community)) for community in cover)
+
+
+@pytest.mark.parametrize("k_given", [False, True])
+@pytest.mark.parametrize(
+    ("k", "size", "inside", "between"), [(3, 100, 0.7, 0.5), (2, 100, 0.8, 0.6)]
+)
+def test_a_few_dense_blocks_are_found(k, size, inside, between, k_given):
+    assert f1(partition(k, size, inside, between), k if k_given else "auto") > 0.97
+
+
+def test_large_groups_with_three_edges_a_node_do_not_shatter():
+    G, truth = partition(4, 400, 2.8 / 400, 0.3 / 1200, seed=3)
+    G = G.subgraph(max(nx.connected_components(G), key=len))
+    assert f1((G, [group & set(G) for group in truth])) > 0.8
+
+
+@pytest.mark.parametrize(("n", "chance"), [(200, 0.1), (500, 0.05)])
+def test_a_clique_hidden_in_noise_is_found(n, chance):
+    G = nx.compose(noise(n, n * chance), nx.complete_graph(25))
+    for cover in covers(G):
+        assert min(len(community ^ set(range(25))) for community in cover) <= 3
+
+
+def test_the_noise_around_groups_becomes_no_community():
+    chances = np.full((6, 6), 0.01) + np.diag([0.6] * 5 + [0])
+    G, truth = block_model([20] * 5 + [400], chances)
+    assert f1((G, truth[:5]), seeds=5) > 0.93
+
+
+@pytest.mark.parametrize("other", [nx.complete_graph(5), partition(3, 12, 0.9, 0.3)[0]], ids=len)
+def test_small_dense_groups_stay_apart_beside_another_component(other):
+    G, truth = partition(3, 12, 0.9, 0.3)
+    for cover in covers(nx.disjoint_union(G, other)):
+        assert all(group in cover for group in truth)
+
+
+def test_the_thin_tails_of_separate_blobs_do_not_get_them_divided():
+    points = np.random.default_rng(0).normal(size=(600, 2)) + 16 * (np.arange(600) // 150)[:, None]
+    G = nx.from_numpy_array(np.linalg.norm(points[:, None] - points, axis=2) < 0.9, edge_attr=None)
+    assert f1((G, blocks(*[150] * 4))) > 0.95

@@ -285,7 +285,7 @@ def test_cliques_beside_a_large_random_graph_are_found_at_every_seed():
 
 def test_the_leaves_of_a_hub_all_join_its_tree():
     tree = Tree.agglomerate(read_graph(nx.star_graph(50), None)[1])
-    assert (tree.n, tree.volume[-1]) == (101, 100)
+    assert (tree.n_branches, tree.volume[-1]) == (101, 100)
     assert tree.links[tree.is_merge].tolist() == [1] * 50
 
 
