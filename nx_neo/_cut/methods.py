@@ -14,7 +14,7 @@ from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._cut import refinement
 from nx_neo._cut.guided_start import guided_start
-from nx_neo._cut.multilevel import multilevel
+from nx_neo._partition.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._cut.rules import Rules
 from nx_neo._cut.start import meet_budget

@@ -1,20 +1,12 @@
-"""Louvain's method, with the same result on any number of threads.
-
-The nodes of a large graph are dealt into random batches. Those of one batch choose their groups at
-the same time, from the same partition, and then move in order.
-"""
-
-from functools import partial
+"""Louvain's method. `chance` is as in `gains.Modularity`."""
 
 import numpy as np
 
 from nx_neo._core.graph import Graph, of_groups, renumber
-from nx_neo._core.threads import BLOCK_WORK, Workers, even_blocks, random_batches
+from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices
-from nx_neo._partition._local_moving import LocalMoving
-
-_SWEEPS = 10
-_WORTH_SHARING = 2 * BLOCK_WORK  # nodes plus entries
+from nx_neo._partition.gains import Modularity
+from nx_neo._partition.local_moving import move_nodes
 
 
 def louvain_level(
@@ -22,44 +14,15 @@ def louvain_level(
     chance: Floats,
     rng: np.random.Generator,
     workers: Workers,
-    fewest: int = 1,
-    visits_per_node: int = 4,
     start: Indices | None = None,
 ) -> tuple[Indices, int]:
     """Move nodes between groups while that raises modularity; return the labels and their number.
 
-    `chance` is, for each node, the resolution over the volume of the graph that it is a part of.
-    Nodes begin alone, and then at least `fewest` groups remain, or in the groups of `start`.
+    Nodes begin alone, or in the groups of `start`.
     """
-    nodes = np.arange(graph.n, dtype=np.int32)
-    labels = (nodes if start is None else start).copy()
-    if not len(graph.indices):
-        return renumber(labels)
-    moving = LocalMoving(graph, labels, chance, fewest)
-    if graph.n + len(graph.indices) < _WORTH_SHARING:
-        sweep = partial(moving.sweep, rng.permutation(nodes))
-    else:
-        per_block = max(BLOCK_WORK // 4 * graph.n // (graph.n + len(graph.indices)), 1)
-        sweep = partial(_shared_sweep, moving, random_batches(graph.n, rng), per_block, workers)
-    visits_left = visits_per_node * graph.n
-    for _ in range(_SWEEPS):
-        visits = sweep()
-        visits_left -= visits
-        if not visits or visits_left <= 0:
-            break
+    labels = np.arange(graph.n, dtype=np.int32) if start is None else start.copy()
+    move_nodes(graph, labels, Modularity(chance), graph.n, rng, workers)
     return renumber(labels)
-
-
-def _shared_sweep(
-    moving: LocalMoving, batches: list[Indices], per_block: int, workers: Workers
-) -> int:
-    visits = 0
-    for batch in batches:
-        if count := moving.take(batch):
-            workers.map(moving.propose, even_blocks(count, per_block))
-            moving.apply(count)
-            visits += count
-    return visits
 
 
 def louvain(

@@ -6,7 +6,7 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Floats, Indices
-from nx_neo._cut.multilevel import multilevel
+from nx_neo._partition.multilevel import multilevel
 from nx_neo._model.model import Model
 from nx_neo._model.search import sample
 from nx_neo._pipeline.features import divided_by_features
@@ -89,7 +89,7 @@ def _lowest_cut(job: Job, graph: Graph, start: Memberships, k: int) -> Membershi
     if start.k == k:
         # A node that no community reaches gets the label k, which means that it is left out.
         labels = graph.nearest(start.labels(np.ones(start.total)), k)
-        nested = np.arange(graph.n, dtype=np.int32), np.where(labels < 0, np.int32(k), labels)
+        nested = np.where(labels < 0, np.int32(k), labels)
     return multilevel(graph, k, job.rng, job.workers, nested)
 
 

@@ -1,13 +1,8 @@
 from libc.math cimport sqrt
 
 
-cdef struct Scoring:
-    double nodes, volume  # of the whole graph
-    double prior  # each community is scored as if it had this many more nodes, linked by chance
-    double cap  # the size past which a community takes only what plainly belongs to it
-    double majority  # the share of a node's degree above which it plainly belongs
-    double tie  # the normalized cut between two groups above which they plainly belong together
-    double size_penalty  # paid for each node by which any other merge swells such a giant
+cdef struct Scoring:  # the fields of `gains.Scoring`, which explains them
+    double nodes, volume, prior, giant, majority, tie, size_penalty
 
 
 cdef inline double score(

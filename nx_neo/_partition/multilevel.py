@@ -1,0 +1,74 @@
+"""The multilevel start: a partition into k communities, without the components too small to count.
+
+Nodes gather into about 3k groups by modularity, those are merged greedily down to k, and the
+result is refined at every level on the way back. A small graph gets several runs, and the one
+with the highest score wins.
+"""
+
+import numpy as np
+
+from nx_neo._core.graph import Graph, renumber
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.threads import Workers
+from nx_neo._core.typing import Indices
+from nx_neo._partition.bottlenecks import parts_between_bottlenecks
+from nx_neo._partition.flaws import MAJORITY, disconnected, giant_size
+from nx_neo._partition.gains import Scoring
+from nx_neo._partition.levels import Level, Search
+from nx_neo._partition.spectral import MOST_VECTORS, spectral_start
+
+# A community of _PRIOR_NODES plus _PRIOR_SHARE of the mean size gets half credit for its low cut.
+# Without the first, whiskers displace blocks of 25 nodes. Without the second, the median community
+# of a collaboration network has half the size.
+_PRIOR_NODES, _PRIOR_SHARE = 4, 0.03
+# Two groups with a greater normalized cut between them are clearly one, and may merge into a giant.
+# It is about the cut between the best halves of a sparse random graph.
+_TIE = 0.4
+
+
+def multilevel(
+    graph: Graph, k: int, rng: np.random.Generator, workers: Workers, start: Indices | None = None
+) -> Memberships:
+    """Return k disjoint communities. The nodes of small components may be in none.
+
+    `start` is one more partition to try: each node's community, or k for none.
+    """
+    search = Search(graph, k, _guarded_scoring(graph, k), rng, workers)
+    top = search.coarsen()
+    runs = [_partition(search, top)]
+    runs += [_partition(search, search.coarsen()) for _ in range(search.restarts)]
+    # Merging neighbours misses groups that only share their foes, and the faint blocks of a dense
+    # graph. Eigenvectors find both.
+    dense = start is None and 2 * len(graph.indices) > graph.n**2
+    if (graph.signed or dense) and 1 < k <= min(MOST_VECTORS, graph.n // 2):
+        start = spectral_start(graph, k, rng)
+    if start is not None and np.bincount(start, minlength=k)[:k].all():
+        runs.append(search.refine(Level(graph), start))
+    best = max(runs, key=search.score) if len(runs) > 1 else runs[0]
+    labels = parts_between_bottlenecks(search, top, best)
+    return Memberships.from_labels(np.where(labels < k, labels, -1), k)
+
+
+def _guarded_scoring(graph: Graph, k: int) -> Scoring:
+    """Return the score that discounts whiskers and charges for giants."""
+    n = round(graph.sizes.sum())
+    return Scoring(
+        nodes=n,
+        volume=graph.degree.sum(),
+        prior=_PRIOR_NODES + _PRIOR_SHARE * n / k,
+        giant=giant_size(n, k, n),
+        majority=MAJORITY,
+        tie=_TIE,
+        size_penalty=k / n,
+    )
+
+
+def _partition(search: Search, top: Level) -> Indices:
+    """Merge and refine. If the moves leave a community in pieces, merge the pieces anew."""
+    labels = search.refine(top, search.merge(top.graph))
+    communities = Memberships.partition(labels, search.k + 1)
+    pieces = search.graph.pieces(communities, search.workers)
+    if not disconnected(communities, pieces)[: search.k].any():
+        return labels
+    pieces, count = renumber(pieces)
+    return search.merge(search.graph.contract(pieces, count, search.workers))[pieces]
