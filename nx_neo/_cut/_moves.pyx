@@ -2,15 +2,21 @@
 
 cimport cython
 from libc.math cimport INFINITY, fabs
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 import numpy as np
 
+from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accumulator
 from nx_neo._core._memory cimport allocate
-from nx_neo._cut import limits
+from nx_neo._core._prefetch cimport prefetch_row
+
+from nx_neo._partition.flaws import MAJORITY
 
 # A move must gain more than rounding errors can, or two moves could undo each other for ever.
 cdef double NOISE = 1e-13
+# A community is frozen after this many flips that would have made it a copy, which bounds the time
+# spent on counting. At 1, heavy overlap cannot get round a copy, and more lower few cuts.
+cdef int64_t MOST_REFUSALS = 8
 
 
 cdef struct Mark:
@@ -18,61 +24,63 @@ cdef struct Mark:
     int32_t search  # the search of `disconnects` that has reached the node, plus 1
 
 
-cdef inline uint64_t fingerprint(int32_t node) noexcept nogil:
-    """Scatter the bits of a node's number, as SplitMix64 does."""
-    cdef uint64_t bits = (<uint64_t>node + 1) * 0x9E3779B97F4A7C15ULL
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
-    return bits ^ bits >> 31
-
-
 @cython.final
 cdef class MoveState:
     """A fixed set of candidate pairs, of which some are memberships.
 
-    It keeps links(i, C) of every candidate up to date, so the worth of a pair costs O(1) and
-    flipping one costs the node's degree. No move leaves a community fewer than two members, or
-    breaks the `Rules`.
+    To flip a pair is to add it or to drop it. The state keeps links(i, C) of every candidate up to
+    date, so the worth of a pair costs O(1) and a flip costs the node's degree. No flip leaves a
+    community fewer than two members, makes more outliers than allowed, or breaks the `Rules`.
     """
 
     cdef const int64_t[::1] indptr, rows
     cdef const int32_t[::1] indices, points, clusters
     cdef const double[::1] weights, degrees, loops
-    cdef const uint8_t[::1] frozen
     cdef int64_t least, most, giant, reach
+    cdef double majority, similarity
     cdef bint guided
-    cdef uint64_t[::1] fingerprints  # of each community: the exclusive or of its members' own
+    cdef double[::1] links, volumes, inner
+    cdef int64_t[::1] counts, sizes, refusals
+    cdef uint8_t[::1] member, pinned
+    cdef readonly int64_t slack  # how many more nodes may become outliers
     cdef Mark* marks
     cdef list memory
     # For `disconnects`: the nodes reached, a union-find of the searches, and their queued nodes.
     cdef int32_t[::1] queue, parent, waiting
-    cdef double majority
-    cdef double[::1] links, volumes, inner
-    cdef int64_t[::1] counts, sizes
-    cdef uint8_t[::1] member, pinned
-    cdef readonly int64_t slack  # how many more nodes may become outliers
+    # For `makes_copy`: each community's candidates as a linked list, the members that it shares
+    # with each other community, and how many flips it can take before it might become a copy.
+    cdef int64_t[::1] first, following
+    cdef SparseAccumulator shared
+    cdef double[::1] safe_flips
 
-    def __init__(self, graph, candidates, member, links, frozen, pinned, rules):
+    def __init__(self, graph, candidates, member, links, rules):
         state, pairs = candidates.state, candidates.pairs
         self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
         self.degrees, self.loops = graph.degree, graph.loops
         self.rows, self.points, self.clusters = pairs.indptr, pairs.points, pairs.clusters
-        self.member, self.links = member, links
+        self.least, self.most, self.giant = max(rules.sizes.start, 2), rules.most, rules.giant
+        self.guided, self.reach, self.similarity = rules.guided, rules.reach, rules.similarity
+        self.majority = MAJORITY
+        self.member, self.links = member.view(np.uint8), links
+        self.pinned, self.refusals = candidates.pinned.astype(np.uint8), np.zeros(pairs.k, np.int64)
         self.volumes, self.inner = state.volumes.copy(), state.inner.copy()
         self.counts, self.sizes = state.memberships.counts.copy(), state.memberships.sizes.copy()
-        self.frozen, self.pinned, self.majority = frozen, pinned, limits.MAJORITY
-        self.least, self.most, self.giant = max(rules.sizes.start, 2), rules.most, rules.giant
         self.slack = np.count_nonzero(state.memberships.counts) - rules.budget.covered
-        self.guided, self.fingerprints = rules.guided, np.zeros(pairs.k, np.uint64)
-        cdef int64_t pair
         self.memory = []
-        self.reach = graph.n if rules.guided else limits.REACH
         self.marks = <Mark*>allocate(self.memory, graph.n * sizeof(Mark))
         self.queue, self.parent, self.waiting = np.empty((3, graph.n), np.int32)
+        self.first, self.following = np.full(pairs.k, -1, np.int64), np.empty(pairs.total, np.int64)
+        self.shared, self.safe_flips = open_accumulator(self.memory, pairs.k), np.zeros(pairs.k)
+        cdef int64_t pair
+        cdef int32_t cluster
         for pair in range(self.member.shape[0]):
             self.mark(pair)
-            if self.guided and self.member[pair]:
-                self.fingerprints[self.clusters[pair]] ^= fingerprint(self.points[pair])
+            cluster = self.clusters[pair]
+            self.following[pair], self.first[cluster] = self.first[cluster], pair
+            # The margin is least against a community of just the members that this one shares.
+            self.safe_flips[cluster] += self.member[pair] * (
+                self.similarity - (self.counts[self.points[pair]] > 1)
+            )
 
     cdef inline void mark(self, int64_t pair) noexcept nogil:
         cdef uint32_t bit = <uint32_t>self.member[pair] << (self.clusters[pair] & 31)
@@ -83,21 +91,22 @@ cdef class MoveState:
         if self.pinned[pair]:
             return INFINITY
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
+        cdef bint frozen = self.refusals[cluster] >= MOST_REFUSALS
         cdef double degree = self.degrees[node], volume = self.volumes[cluster]
         cdef double excess = 2 * self.links[pair] - degree * self.inner[cluster] / volume
         if not self.member[pair]:
-            if self.frozen[cluster] or self.links[pair] <= NOISE * degree:
+            if frozen or self.links[pair] <= NOISE * degree:
                 return -INFINITY
             if self.sizes[cluster] >= self.giant and (
-                self.sizes[cluster] >= self.most or not self.plainly_belongs(pair)
+                self.sizes[cluster] >= self.most or not self.clearly_belongs(pair)
             ):
                 return -INFINITY
             return (excess + self.loops[node]) / (volume + degree)
-        if self.frozen[cluster] or self.sizes[cluster] <= self.least or volume <= degree:
+        if frozen or self.sizes[cluster] <= self.least or volume <= degree:
             return INFINITY
         return (excess - self.loops[node]) / (volume - degree)
 
-    cdef bint plainly_belongs(self, int64_t pair) noexcept nogil:
+    cdef bint clearly_belongs(self, int64_t pair) noexcept nogil:
         """Whether most of the node's edges go there, and more than into any of its communities."""
         cdef int32_t node = self.points[pair]
         cdef int64_t other
@@ -126,38 +135,55 @@ cdef class MoveState:
         cdef int64_t pair = self.find(node, cluster)
         return pair >= 0 and self.member[pair]
 
-    cdef inline bint may_join(self, int64_t pair) noexcept nogil:
-        """Whether the node may take this membership on top of those that it has."""
+    cdef inline bint may_flip(self, int64_t pair) noexcept nogil:
+        """Whether a pair of finite worth may flip, by the rules that take longer to check."""
         cdef int32_t node = self.points[pair]
-        if not self.guided:
-            return True
-        if self.counts[node] and self.indptr[node + 1] - self.indptr[node] == 1:
+        if self.member[pair]:
+            return not self.disconnects(pair) and not self.makes_copy(pair)
+        if self.guided and self.counts[node] and self.indptr[node + 1] - self.indptr[node] == 1:
             return False
         return not self.makes_copy(pair)
 
-    cdef inline bint may_leave(self, int64_t pair) noexcept nogil:
-        """Whether the community is still sound without this member."""
-        return not (self.guided and self.makes_copy(pair)) and not self.disconnects(pair)
+    cdef void count_shared(self, int32_t cluster) noexcept nogil:
+        """Count in `shared` the members that a community has in common with each other one."""
+        cdef int64_t pair = self.first[cluster], other
+        clear(&self.shared)
+        while pair >= 0:
+            if self.member[pair]:
+                for other in range(self.rows[self.points[pair]], self.rows[self.points[pair] + 1]):
+                    if self.member[other] and other != pair:
+                        add(&self.shared, self.clusters[other], 1)
+            pair = self.following[pair]
+
+    cdef inline double margin(self, int32_t cluster, int32_t other) noexcept nogil:
+        """similarity · |union| − |intersection|, which is negative if the two are copies."""
+        cdef double shared = self.shared.sums[other]
+        return self.similarity * (self.sizes[cluster] + self.sizes[other] - shared) - shared
 
     cdef bint makes_copy(self, int64_t pair) noexcept nogil:
-        """Whether flipping the pair would make its community the same set as another."""
-        cdef int32_t node = self.points[pair], cluster = self.clusters[pair], witness = node
-        cdef uint64_t after = self.fingerprints[cluster] ^ fingerprint(node)
-        cdef int64_t entry, other
-        # A copy holds every member, so the communities of any one member are enough to compare.
-        if self.member[pair]:
-            for entry in range(self.indptr[node], self.indptr[node + 1]):
-                witness = self.indices[entry]
-                if witness != node and self.holds(witness, cluster):
-                    break
-            else:
-                for other in range(self.fingerprints.shape[0]):
-                    if self.fingerprints[other] == after:
-                        return True
-                return False
-        for other in range(self.rows[witness], self.rows[witness + 1]):
-            if self.fingerprints[self.clusters[other]] == after:
-                return True
+        """Whether the flip would bring its community nearer to another, and leave them copies.
+
+        A flip changes a margin by at most 1. So after a count of the shared members, each of two
+        communities can take half their margin in flips before the next count is needed.
+        """
+        cdef int32_t node = self.points[pair], cluster = self.clusters[pair], other
+        cdef double margin, change
+        cdef Py_ssize_t p
+        if self.safe_flips[cluster] >= 1:
+            return False
+        self.count_shared(cluster)
+        self.safe_flips[cluster] = self.similarity * self.sizes[cluster]
+        for p in range(self.shared.count):
+            other = self.shared.listed[p]
+            margin = self.margin(cluster, other)
+            self.safe_flips[cluster] = min(self.safe_flips[cluster], margin / 2)
+            self.safe_flips[other] = min(self.safe_flips[other], margin / 2)
+            if margin < 1:
+                change = -1 if self.holds(node, other) else self.similarity
+                change *= -1 if self.member[pair] else 1
+                if change < 0 and margin + change < 0:
+                    self.refusals[cluster] += 1
+                    return True
         return False
 
     cdef bint disconnects(self, int64_t pair) noexcept nogil:
@@ -218,38 +244,39 @@ cdef class MoveState:
         self.inner[cluster] += sign * 2 * self.links[pair] + self.loops[node]
         self.volumes[cluster] += sign * self.degrees[node]
         self.sizes[cluster] += sign
-        self.fingerprints[cluster] ^= fingerprint(node)
+        self.safe_flips[cluster] -= 1
         self.slack += (self.counts[node] == 0) - (self.counts[node] + sign == 0)
         self.counts[node] += sign
         self.marks[node].communities = 0
         for other in range(self.rows[node], self.rows[node + 1]):
             self.mark(other)
+        prefetch_row(&self.rows[0], 8, &self.indices[0], self.indptr[node], self.indptr[node + 1])
         for entry in range(self.indptr[node], self.indptr[node + 1]):
             other = self.find(self.indices[entry], cluster)
             if other >= 0:
                 self.links[other] += sign * self.weights[entry]
 
-    def relocate(self, double[::1] worths):
+    def relocate(self):
         """Trade each node's worst membership for its best candidate, where that is a gain.
 
-        Return the fall of the cut, and leave the worth of each pair in `worths`.
+        Return the fall of the cut.
         """
         cdef int32_t node
         cdef int64_t pair, best, worst
-        cdef double most, least, fall = 0
+        cdef double worth, most, least, fall = 0
         with nogil:
             for node in range(self.counts.shape[0]):
+                if not 0 < self.counts[node] < self.rows[node + 1] - self.rows[node]:
+                    continue
                 most, least, best, worst = -INFINITY, INFINITY, 0, 0
                 for pair in range(self.rows[node], self.rows[node + 1]):
-                    worths[pair] = self.worth(pair)
+                    worth = self.worth(pair)
                     if self.member[pair]:
-                        if worths[pair] < least:
-                            least, worst = worths[pair], pair
-                    elif worths[pair] > most:
-                        most, best = worths[pair], pair
-                if most - least > NOISE and self.may_leave(worst) and not (
-                    self.guided and self.makes_copy(best)
-                ):
+                        if worth < least:
+                            least, worst = worth, pair
+                    elif most < worth < INFINITY:
+                        most, best = worth, pair
+                if most - least > NOISE and self.may_flip(worst) and not self.makes_copy(best):
                     self.flip(best)
                     self.flip(worst)
                     fall += most - least
@@ -258,37 +285,39 @@ cdef class MoveState:
     def exchange(self, const int64_t[::1] entering, const int64_t[::1] leaving):
         """Swap candidates for members, in the order given, and return the fall of the cut."""
         cdef Py_ssize_t e = 0, v = 0
+        cdef int64_t added, dropped
         cdef double gain, loss, fall = 0
-        cdef int32_t joiner, leaver
-        cdef bint recheck
         with nogil:
             while e < entering.shape[0] and v < leaving.shape[0]:
-                joiner, leaver = self.points[entering[e]], self.points[leaving[v]]
-                gain, loss = self.worth(entering[e]), self.worth(leaving[v])
-                if gain == -INFINITY or not self.may_join(entering[e]):
+                added, dropped = entering[e], leaving[v]
+                gain, loss = self.worth(added), self.worth(dropped)
+                if gain == -INFINITY or not self.may_flip(added):
                     e += 1
                     continue
                 if loss == INFINITY or (
-                    self.counts[leaver] == 1
-                    and self.slack <= 0
-                    and self.counts[joiner] > 0
-                ) or (gain - loss > NOISE and not self.may_leave(leaving[v])):
+                    self.counts[self.points[added]] and self.must_stay_covered(dropped)
+                ) or (gain - loss > NOISE and not self.may_flip(dropped)):
                     v += 1
                     continue
-                if gain - loss > NOISE:
-                    self.flip(entering[e])
-                    loss = self.worth(leaving[v])  # it has changed if the community is the same
-                    recheck = self.guided or self.clusters[entering[e]] == self.clusters[leaving[v]]
-                    if gain - loss > NOISE and (not recheck or self.may_leave(leaving[v])):
-                        self.flip(leaving[v])
-                        fall += gain - loss
-                    else:
-                        self.flip(entering[e])
-                e += 1
-                v += 1
+                e, v = e + 1, v + 1
+                if gain - loss <= NOISE:
+                    continue
+                self.flip(added)
+                loss = self.worth(dropped)  # it has changed if the community is the same
+                if gain - loss > NOISE and not self.makes_copy(dropped) and not (
+                    self.clusters[added] == self.clusters[dropped] and self.disconnects(dropped)
+                ):
+                    self.flip(dropped)
+                    fall += gain - loss
+                else:
+                    self.flip(added)
         return fall
 
-    def toggle(self, const int64_t[::1] pairs, int64_t limit):
+    cdef inline bint must_stay_covered(self, int64_t pair) noexcept nogil:
+        """Whether this is a node's only membership, and no more outliers are allowed."""
+        return self.slack <= 0 and self.member[pair] and self.counts[self.points[pair]] == 1
+
+    def flip_allowed(self, const int64_t[::1] pairs, int64_t limit):
         """Flip up to `limit` of the pairs, whatever it costs, and return how many were."""
         cdef Py_ssize_t p
         cdef int64_t pair, flipped = 0
@@ -297,48 +326,46 @@ cdef class MoveState:
                 if flipped == limit:
                     break
                 pair = pairs[p]
-                if self.member[pair] and self.counts[self.points[pair]] == 1 and self.slack <= 0:
-                    continue
-                if fabs(self.worth(pair)) < INFINITY and (
-                    self.may_leave(pair) if self.member[pair] else self.may_join(pair)
-                ):
-                    self.flip(pair)
-                    flipped += 1
+                if not self.must_stay_covered(pair) and fabs(self.worth(pair)) < INFINITY:
+                    if self.may_flip(pair):
+                        self.flip(pair)
+                        flipped += 1
         return flipped
 
-    def force(self, const int64_t[::1] pairs):
-        """Flip the pairs, whatever the limits."""
-        cdef Py_ssize_t p
+    def offers(self, bint members, bint outliers):
+        """Return the members that may leave or the candidates that may enter, and their worths.
+
+        With `outliers`, only those that would make an outlier, or place one.
+        """
+        cdef int64_t[::1] pairs = np.empty(self.member.shape[0], np.int64)
+        cdef double[::1] worths = np.empty(self.member.shape[0])
+        cdef int64_t pair, p, count = 0, kept = 0
         with nogil:
-            for p in range(pairs.shape[0]):
-                self.flip(pairs[p])
+            # Write first and decide afterwards: a branch here is unpredictable.
+            for pair in range(self.member.shape[0]):
+                pairs[count] = pair
+                count += (self.member[pair] == members) & (
+                    self.counts[self.points[pair]] == members if outliers
+                    else (self.counts[self.points[pair]] > 1) | (self.slack > 0) | (not members)
+                )
+            for p in range(count):
+                pairs[kept], worths[kept] = pairs[p], self.worth(pairs[p])
+                kept += fabs(worths[kept]) < INFINITY
+        return np.asarray(pairs)[:kept], np.asarray(worths)[:kept]
 
     def association(self):
         """Return the sum of links(C, C) / vol(C), which is k less the cut."""
         return float(np.divide(self.inner, self.volumes).sum())
 
-    def appraise(self, double[::1] worths):
-        """Write the worth of every pair; it is infinite where the pair may not be flipped."""
-        cdef int64_t pair
-        with nogil:
-            for pair in range(worths.shape[0]):
-                worths[pair] = self.worth(pair)
-
-    def tradable(self, const double[::1] worths, bint outliers):
-        """Return the candidates that may enter, and the members that may leave to make room.
-
-        With `outliers`, only the trades of one outlier for another.
-        """
-        cdef int64_t[::1] entering = np.empty(worths.shape[0], np.int64)
-        cdef int64_t[::1] leaving = np.empty(worths.shape[0], np.int64)
-        cdef int64_t pair, count, ins = 0, outs = 0
-        cdef bint free, can_enter, can_leave
-        with nogil:
-            for pair in range(worths.shape[0]):
-                count, free = self.counts[self.points[pair]], fabs(worths[pair]) < INFINITY
-                can_enter = count == 0 if outliers else not self.member[pair]
-                can_leave = count == 1 if outliers else (count > 1) | (self.slack > 0)
-                entering[ins], leaving[outs] = pair, pair
-                ins += free & can_enter
-                outs += free & can_leave & self.member[pair]
-        return np.asarray(entering)[:ins], np.asarray(leaving)[:outs]
+    def count_copies(self):
+        """Return the number of communities that are copies of another."""
+        cdef int32_t cluster, copies = 0
+        cdef Py_ssize_t p
+        for cluster in range(self.sizes.shape[0]):
+            if self.safe_flips[cluster] < 0:
+                self.count_shared(cluster)
+                for p in range(self.shared.count):
+                    if self.margin(cluster, self.shared.listed[p]) < 0:
+                        copies += 1
+                        break
+        return copies

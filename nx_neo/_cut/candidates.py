@@ -1,4 +1,4 @@
-"""The pairs that a step may touch: the memberships, and the cheapest others that are linked."""
+"""The pairs that a step may touch: the memberships, and some of the pairs that could replace them."""
 
 import math
 from functools import partial
@@ -7,64 +7,64 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats, Mask
+from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._cut._candidates import list_candidates
 from nx_neo._neo.sparse import SparseClustering
 
 _SAMPLE = 500  # this many nodes get the number of candidates right to within about a fifth
-_RIGID = 1e6  # a σ at which nothing moves; a greater one could overflow
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples sample evenly, however nodes are ordered
-PINNED = -1e300  # below every true price, so that the assignment takes such a pair first
 
 
 class Candidates(NamedTuple):
-    """The `pairs`, which of them are `held` by `state`, and their `links` and `prices`.
-
-    A membership that is pinned has the price `PINNED`.
-    """
+    """The `pairs`, which of them are `held` by `state`, their `links`, and which are `pinned`."""
 
     state: SparseClustering
     pairs: Memberships
     held: Mask
     links: Floats
-    prices: Floats
+    pinned: Mask
 
 
-def find_candidates(state: SparseClustering, per_membership: float) -> Candidates:
-    """List the memberships, `per_membership` times as many others, and each node's cheapest."""
+def cheap_candidates(state: SparseClustering, per_membership: float) -> Candidates:
+    """List the memberships, about `per_membership` times as many others, and each node's cheapest.
+
+    Only pairs with an edge between the node and the community are listed.
+    """
     members, kernel = state.memberships, state.kernel
-    nodes = np.arange(members.n, dtype=np.int32)
     ceiling = _ceiling(state, per_membership * max(members.total / members.n, 1))
-    parts = kernel.workers.map(
-        partial(list_candidates, state, state.spreads, ceiling, nodes), kernel.blocks
-    )
-    counts, clusters, held, links, prices = map(np.concatenate, zip(*parts, strict=True))
-    indptr = np.concatenate([[0], np.cumsum(counts)], dtype=np.int64)
-    return Candidates(state, Memberships(indptr, clusters, members.k), held, links, prices)
+    nodes = np.arange(members.n, dtype=np.int32)
+    task = partial(list_candidates, state, state.spreads, ceiling, nodes)
+    blocks = kernel.workers.map(task, kernel.blocks)
+    counts, clusters, links = map(np.concatenate, zip(*blocks, strict=True))
+    pairs = Memberships(np.concatenate([[0], counts.cumsum()], dtype=np.int64), clusters, members.k)
+    return Candidates(state, pairs, members.among(pairs), links, np.zeros(pairs.total, bool))
 
 
-def open_candidates(
-    state: SparseClustering, open_pairs: Memberships, sigma: float = 0.0
-) -> Candidates:
-    """List the memberships and the `open_pairs`. Only the rows of unheld pairs are read."""
-    members, kernel = state.memberships, state.kernel
+def open_candidates(state: SparseClustering, open_pairs: Memberships) -> Candidates:
+    """List the `open_pairs`, and pin the other memberships. Only rows of unheld pairs are read."""
+    members = state.memberships
     pairs = members.union(open_pairs)
     held, links = members.among(pairs), np.full(pairs.total, np.nan)
     links[held] = state.links
-    links = kernel.links(members, pairs, links)
-    is_open, prices = np.flatnonzero(open_pairs.among(pairs)), np.full(pairs.total, PINNED)
-    clusters, degrees = pairs.clusters[is_open], kernel.weights[pairs.points[is_open]]
-    shift = min(sigma, _RIGID) * np.where(held[is_open], -1, 1)
-    spreads = (state.inner / state.volumes)[clusters] + shift
-    prices[is_open] = (degrees * spreads - 2 * links[is_open]) / state.volumes[clusters]
-    return Candidates(state, pairs, held, links, prices)
+    links = state.kernel.links(members, pairs, links)
+    return Candidates(state, pairs, held, links, ~open_pairs.among(pairs))
+
+
+def pair_prices(
+    state: SparseClustering, nodes: Indices, clusters: Indices, links: Floats
+) -> Floats:
+    """Return the prices of NEO-K-Means with σ = 0."""
+    degrees = state.kernel.weights[nodes]
+    return degrees * state.spreads[clusters] - 2 * links / state.volumes[clusters]
 
 
 def _ceiling(state: SparseClustering, per_node: float) -> float:
-    """Estimate the price below which there are `per_node` pairs that are no memberships."""
-    n = state.memberships.n
-    spread = np.arange(_SAMPLE) * _GOLDEN_RATIO % 1 * n if n > _SAMPLE else np.arange(n)
-    sample = spread.astype(np.int32)
-    *_, held, _, prices = list_candidates(state, state.spreads, math.inf, sample, 0, len(sample))
-    others, rank = prices[~held], int(per_node * len(sample))
-    return float(np.partition(others, rank)[rank]) if rank < len(others) else math.inf
+    """Estimate the price up to which there are `per_node` linked pairs besides the memberships."""
+    members, n = state.memberships, state.memberships.n
+    sample = np.arange(_SAMPLE) * _GOLDEN_RATIO % 1 * n if n > _SAMPLE else np.arange(n)
+    nodes = sample.astype(np.int32)
+    counts, clusters, links = list_candidates(state, state.spreads, math.inf, nodes, 0, len(nodes))
+    prices = pair_prices(state, np.repeat(nodes, counts), clusters, links)
+    # The memberships are listed too, and are mostly among the cheapest.
+    rank = int(per_node * len(nodes) + members.counts[nodes].sum())
+    return float(np.partition(prices, rank)[rank]) if rank < len(prices) else math.inf

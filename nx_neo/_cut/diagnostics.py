@@ -6,9 +6,11 @@ from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import NEAR_COPY
 from nx_neo._core.warnings import warn
-from nx_neo._cut import limits
-from nx_neo._cut.guards import disconnected, near_duplicates
+from nx_neo._cut.candidates import open_candidates
+from nx_neo._cut.moves import Moves
+from nx_neo._cut.rules import Rules
 from nx_neo._neo.sparse import SparseClustering
+from nx_neo._partition.flaws import MAJORITY, WHISKER_RATIO, disconnected
 
 
 def warn_of_placed_isolates(state: SparseClustering, budget: Budget) -> None:
@@ -32,7 +34,7 @@ def warn_of_degeneracy(graph: Graph, state: SparseClustering, budget: Budget) ->
 
 def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str | None:
     members, workers = state.memberships, state.kernel.workers
-    if count := np.count_nonzero(near_duplicates(members, workers) >= 0):
+    if count := Moves(graph, open_candidates(state, members), Rules(budget)).count_copies():
         return f"some communities ({count:,}) are near copies of others: lower alpha or k"
     # A self-loop counts only for a node that has no other edge, and is a community by itself.
     alone = (graph.degree <= graph.loops)[members.points] & (members.sizes == 1)[members.clusters]
@@ -48,17 +50,17 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
             f"some communities ({count:,}) are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"
         )
-    # Size alone is no flaw: a clique is plainly a community, and so is a part behind a bottleneck.
+    # Size alone is no flaw: a clique is clearly a community, and so is a part behind a bottleneck.
     # The flaw is a sparse community that overlap has spread over the others.
     largest = int(members.sizes.max())
-    sparse = len(graph.indices) <= limits.MAJORITY * largest**2
+    sparse = len(graph.indices) <= MAJORITY * largest**2
     if members.counts.max() > 1 and largest > NEAR_COPY * graph.n and sparse:
         return (
             f"one community is a giant, with {largest:,} of the {graph.n:,} linked nodes: "
             "lower alpha or raise k"
         )
-    weak = state.inner <= limits.MAJORITY * state.volumes
-    tiny = members.sizes < max(limits.WHISKER_RATIO * min(budget.n, budget.total) / budget.k, 2)
+    weak = state.inner <= MAJORITY * state.volumes
+    tiny = members.sizes < max(WHISKER_RATIO * min(budget.n, budget.total) / budget.k, 2)
     if count := np.count_nonzero(weak & tiny):
         return f"some communities ({count:,}) are whiskers, tiny and mostly linked outward: lower k"
     return None

@@ -1,41 +1,57 @@
 """Spends spare memberships on the neighbours that communities gain most from."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack
-from nx_neo._core.threads import BLOCK_WORK, Workers, sparse_blocks
-from nx_neo._core.typing import Floats, Mask, Offsets
-from nx_neo._cut import limits
+from nx_neo._core.threads import BLOCK_WORK, sparse_blocks
+from nx_neo._core.typing import Floats, Offsets
 from nx_neo._cut._growth import grow_communities
-from nx_neo._cut.guards import new_duplicates
-from nx_neo._cut.rules import Rules
+from nx_neo._cut.candidates import open_candidates
+from nx_neo._cut.moves import Moves
+from nx_neo._cut.rules import STALLED, Rules
 from nx_neo._neo.sparse import SparseClustering
 
 
 def grow(graph: Graph, state: SparseClustering, rules: Rules) -> SparseClustering:
     """Add memberships until the budget is spent, or the communities can take no more."""
-    start, budget = state.memberships, rules.budget
-    # A giant may grow by the same factor as the budget, but the rest of the graph, which is outside
-    # the giant, may not shrink by more than that factor.
-    unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
-    ratio = max(budget.total / budget.n, 1)
-    in_proportion = np.minimum(unshared * ratio, budget.n - (budget.n - unshared) / ratio)
-    caps = np.ceil(in_proportion).astype(np.int64).clip(rules.giant, None).clip(None, rules.most)
-    barred = (np.diff(graph.indptr) == 1) & rules.guided
-    while (missing := budget.total - state.memberships.total) > 0:
-        pairs, gains = _offers(graph, state, missing, caps, barred)
-        grown = _take_best(state.memberships, pairs, gains, missing, rules, state.kernel.workers)
-        state = state.kernel.fit(grown)
-        if budget.total - grown.total > limits.STALLED * missing:
+    caps = _caps(state.memberships, rules)
+    rules = replace(rules, giants_may_grow=True)  # the caps take the place of that rule
+    while (missing := rules.budget.total - state.memberships.total) > 0:
+        offers, gains = _offers(graph, state, missing, caps, rules.guided)
+        by_pair = np.argsort(offers)
+        offered = Memberships.from_pairs(offers[by_pair], graph.n, rules.budget.k)
+        candidates, places = open_candidates(state, offered), np.empty(len(offers), np.int64)
+        places[by_pair] = np.flatnonzero(~candidates.held)
+        # Gains never rise along a community's offers, so a stable sort keeps those in order. The
+        # best offers are not sorted at all, as taking them by community saves cache misses.
+        if len(gains) > missing:
+            gains = np.where(gains > np.partition(gains, -missing)[-missing], np.inf, gains)
+        order = places[np.argsort(-gains, kind="stable")]
+        moves = Moves(graph, candidates, rules)
+        added, state = moves.flip_in_order(order, missing), moves.result()
+        if missing - added > STALLED * missing:
             break
     return state
 
 
+def _caps(start: Memberships, rules: Rules) -> Offsets:
+    """Return the size up to which each community may grow.
+
+    A giant may grow by the same factor as the budget, but the rest of the graph, which is outside
+    the giant, may not shrink by more than that factor.
+    """
+    n, ratio = start.n, max(rules.budget.total / start.n, 1)
+    unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
+    in_proportion = np.minimum(unshared * ratio, n - (n - unshared) / ratio)
+    return np.minimum(np.maximum(np.ceil(in_proportion).astype(np.int64), rules.giant), rules.most)
+
+
 def _offers(
-    graph: Graph, state: SparseClustering, missing: int, caps: Offsets, barred: Mask
+    graph: Graph, state: SparseClustering, missing: int, caps: Offsets, guided: bool
 ) -> tuple[Offsets, Floats]:
     """Return the pairs that the communities would take, each in its order, and their gains."""
     members = state.memberships
@@ -44,6 +60,7 @@ def _offers(
     quotas = np.clip(caps - members.sizes, 0, quotas)
     slots = np.concatenate([[0], np.cumsum(quotas, dtype=np.int64)])
     joiners, gains = np.zeros(slots[-1], np.int32), np.full(slots[-1], -np.inf)
+    barred = (np.diff(graph.indptr) == 1) & guided
     work = (slots + members.by_cluster[0]) * (len(graph.indices) // graph.n)
     state.kernel.workers.map(
         partial(grow_communities, graph, state, barred, slots, joiners, gains),
@@ -52,23 +69,3 @@ def _offers(
     clusters = np.repeat(np.arange(members.k, dtype=np.int32), quotas)
     filled = gains > -np.inf
     return pack(joiners, clusters)[filled], gains[filled]
-
-
-def _take_best(
-    before: Memberships, pairs: Offsets, gains: Floats, count: int, rules: Rules, workers: Workers
-) -> Memberships:
-    """Add the `count` best pairs, but none to a community that would become a near duplicate."""
-    frozen = np.zeros(before.k, bool)
-    for _ in range(limits.ROUNDS):
-        offers = np.flatnonzero(~frozen[pairs.astype(np.int32)])
-        if len(offers) > count:
-            values = gains[offers]
-            least = np.partition(values, -count)[-count]
-            # Ties go to the earlier offer, so every community takes a prefix of its list.
-            offers = np.concatenate([offers[values > least], offers[values == least]])[:count]
-        after = before.union(Memberships.from_pairs(pairs[offers], before.n, before.k))
-        flawed = new_duplicates(before, after, frozen, rules.similarity, workers)
-        if not flawed.any():
-            break
-        frozen = frozen | flawed
-    return after

@@ -45,9 +45,9 @@ def guided_start(
     cover = state.memberships
     if budget.kept_by(cover) and ((least <= cover.sizes) & (cover.sizes <= rules.most)).all():
         return state
-    held = open_candidates(state, cover)
-    droppable = offers.ranked(held, ~fixed.among(cover), adding=False)
-    return kernel.fit(force_budget(graph, cover, np.concatenate(droppable), least, rules))
+    dropped_first = offers.ranked(open_candidates(state, cover), ~fixed.among(cover), adding=False)
+    preferred = cover.pairs[np.concatenate(dropped_first)[::-1]]
+    return kernel.fit(force_budget(graph, fixed, preferred, least, rules))
 
 
 class _Offers:

@@ -12,10 +12,10 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
-from nx_neo._cut import refinement
 from nx_neo._cut.guided_start import guided_start
 from nx_neo._partition.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
+from nx_neo._cut.refinement import Refiner
 from nx_neo._cut.rules import Rules
 from nx_neo._cut.start import meet_budget
 from nx_neo._neo.sparse import SparseClustering
@@ -52,7 +52,8 @@ def guided_method(
     if not fixed.total:
         fixed = Memberships(np.zeros(graph.n + 1, np.int64), fixed.clusters, 0)
     rules = Rules(budget, sizes, found.pairs.subset(open_pairs & ~fixed.among(found.pairs)))
-    return _method(graph, guided_start(graph, found, fixed, rules, workers), rules, stopping, sigma)
+    refiner = Refiner(graph, rules, stopping, sigma)
+    return Method(guided_start(graph, found, fixed, rules, workers), refiner.refine, refiner.relax)
 
 
 def published_method(
@@ -67,20 +68,10 @@ def published_method(
     """Start from the caller's communities or a multilevel partition, and allow every pair."""
     if not graph.n:
         start = cut_kernel(graph, workers).fit(Memberships.empty())
-        return Method(start, lambda state: Fit(state, [0.0], converged=True), lambda state: state)
-    if given and sigma is not None:  # the published steps meet the budget themselves
+    elif given and sigma is not None:  # the published steps meet the budget themselves
         start = cut_kernel(graph, workers).fit(given.resized(budget.k))
     else:
         parts = given or multilevel(graph, min(budget.k, graph.n), rng, workers)
         start = meet_budget(graph, parts, Rules(budget), workers)
-    return _method(graph, start, Rules(budget), stopping, sigma)
-
-
-def _method(
-    graph: Graph, start: SparseClustering, rules: Rules, stopping: Stopping, sigma: float | None
-) -> Method:
-    return Method(
-        start,
-        lambda state: refinement.refine(graph, state, rules, stopping, sigma),
-        lambda state: refinement.relax(graph, state, rules),
-    )
+    refiner = Refiner(graph, Rules(budget), stopping, sigma)
+    return Method(start, refiner.refine, refiner.relax)

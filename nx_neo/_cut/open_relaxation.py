@@ -13,14 +13,13 @@ from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.typing import Indices, Mask
-from nx_neo._cut import limits
 from nx_neo._cut.candidates import Candidates
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._sdp.initialise import relax_on_support
 
 
 def relax_open_nodes(
-    graph: Graph, candidates: Candidates, open_nodes: Mask, budget: Budget
+    graph: Graph, candidates: Candidates, open_nodes: Mask, budget: Budget, steps: int
 ) -> Memberships:
     """Relax the cover over the candidates of the `open_nodes`, and return it rounded."""
     state, pairs, workers = candidates.state, candidates.pairs, candidates.state.kernel.workers
@@ -35,12 +34,14 @@ def relax_open_nodes(
     to_cores = links - cut_kernel(among, workers).links(start, support)
     inside_cores = state.inner - sum_by(start.clusters, (links + to_cores)[held], budget.k)
     volumes = sum_by(in_cores.clusters, graph.degree[in_cores.points], budget.k)
-    between = support.matrix(to_cores)[:, cores]
-    loops = sp.csr_array(
-        (inside_cores[cores], np.arange(len(cores)), np.arange(len(cores) + 1)),
-        shape=(len(cores),) * 2,
-    )
-    matrix = sp.block_array([[among.matrix(), between], [between.T.tocsr(), loops]], format="csr")
+    linked = np.flatnonzero(to_cores * np.isin(support.clusters, cores))
+    core_nodes = among.n + np.arange(len(cores), dtype=np.int32)
+    nodes, ends = support.points[linked], among.n + np.searchsorted(cores, support.clusters[linked])
+    tails = np.concatenate([among.tails, nodes, ends, core_nodes])
+    heads = np.concatenate([among.indices, ends, nodes, core_nodes])
+    weights = [among.edge_weight, to_cores[linked], to_cores[linked], inside_cores[cores]]
+    size = among.n + len(cores)
+    matrix = sp.csr_array((np.concatenate(weights), (tails, heads)), shape=(size, size))
     contracted = replace(
         Graph.from_matrix(matrix), degree=np.append(graph.degree[open_nodes], volumes[cores])
     )
@@ -51,7 +52,7 @@ def relax_open_nodes(
         _with_cores(start, cores),
         _with_cores(support, cores),
         Budget(contracted.n, budget.k, start.total + len(cores), covered),
-        limits.RELAXATION_STEPS,
+        steps,
     )
     rows = rounded.indptr[: support.n + 1]
     return in_cores.union(

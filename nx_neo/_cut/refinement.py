@@ -1,15 +1,16 @@
-"""Lowers the cut of a cover that keeps the budget."""
+"""Lowers the cut of a cover that keeps the budget.
 
-import math
-from dataclasses import replace
-from functools import partial
+The figures below are for collaboration networks, with k=32 and alpha=0.2, or k=100 and alpha=1.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from nx_neo._core.fit import Fit, Stopping
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.order import largest_first
-from nx_neo._cut import limits
-from nx_neo._cut.candidates import Candidates, find_candidates, open_candidates
+from nx_neo._cut.candidates import Candidates, cheap_candidates, open_candidates, pair_prices
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.open_relaxation import relax_open_nodes
 from nx_neo._cut.rules import Rules
@@ -18,104 +19,92 @@ from nx_neo._neo.iteration import descend, iterate
 from nx_neo._neo.sparse import SparseClustering
 from nx_neo._sdp.initialise import relax_on_support
 
+# The unheld pairs that a step lists for each membership. Five times as many lower the cut by 0.1%.
+_STEP_CANDIDATES = 0.2
+# The same for LRSDP, which reaches further. Half as many raise the cut by 0.6%.
+_RELAXATION_CANDIDATES = 1.0
+# The gradient steps of LRSDP. Five lower F1 on planted covers by 0.005, and more end no lower.
+_RELAXATION_STEPS = 8
+_RIGID = 1e6  # a σ at which nothing moves; a greater one could overflow
+_PINNED = -1e300  # below every true price, so that the assignment takes a pinned pair first
 
-def refine(
-    graph: Graph,
-    state: SparseClustering,
-    rules: Rules,
-    stopping: Stopping,
-    sigma: float | None = None,
-) -> Fit[SparseClustering]:
-    """Take guarded NEO-K-Means steps, each followed by exact moves, until they stall.
 
-    A number for `sigma` takes just the published steps. A guided call takes them within its rules.
-    Any other call takes them unguarded, from a `state` that may break the budget.
+@dataclass(frozen=True)
+class Refiner:
+    """NEO-K-Means and LRSDP on one graph, within the `rules`.
+
+    A number for `sigma` asks for just the published steps, without exact moves.
     """
-    if _nothing_to_trade(state, rules):
-        return Fit(state, [state.objective], converged=True)
-    if sigma is not None and rules.open_pairs:
-        return descend(
-            state, partial(_shifted_step, graph, rules, rules.open_pairs, sigma), stopping
-        )
-    if sigma is not None:
-        kernel = replace(state.kernel, shift=sigma)
-        fit = iterate(kernel.fit, state.memberships, rules.budget, stopping, kernel.workers)
-        return replace(fit, state=replace(fit.state, kernel=state.kernel))
-    previous = math.inf
 
-    def take(state: SparseClustering) -> SparseClustering:
-        nonlocal previous
-        least_fall = stopping.tol * state.objective
-        settling = previous - state.objective < limits.SETTLING * least_fall
-        previous = state.objective
-        return step(graph, state, rules, least_fall, reassign=not settling)
+    graph: Graph
+    rules: Rules
+    stopping: Stopping
+    sigma: float | None
 
-    if stopping.tol or rules.guided:
-        return descend(state, take, stopping)
-    # Ties depend on how the communities are numbered. With tol=0, a result that is passed back must
-    # not change, so every step numbers them as a result does.
-    return descend(_largest_first(state), lambda state: _largest_first(take(state)), stopping)
+    def refine(self, state: SparseClustering) -> Fit[SparseClustering]:
+        """Take steps until they stall.
 
+        The first is a step of NEO-K-Means with σ = 0, and exact moves follow. Later steps are exact
+        moves alone, since further assignments would lower the cut by only 0.1%.
+        """
+        if self._nothing_to_trade(state):
+            return Fit(state, [state.objective], converged=True)
+        if self.sigma is not None and not self.rules.guided:
+            # These steps obey no rules, and may start from a cover that breaks the budget.
+            kernel, budget = replace(state.kernel, shift=self.sigma), self.rules.budget
+            fit = iterate(kernel.fit, state.memberships, budget, self.stopping, kernel.workers)
+            return replace(fit, state=replace(fit.state, kernel=state.kernel))
+        return descend(state, lambda now: self._step(now, first=now is state), self.stopping)
 
-def _largest_first(state: SparseClustering) -> SparseClustering:
-    matrix = state.memberships.matrix()
-    return state.kernel.fit(Memberships.from_matrix(matrix[:, largest_first(matrix)]))
+    def relax(self, state: SparseClustering) -> SparseClustering:
+        """Solve the low-rank relaxation on the pairs near `state`, and round it within the rules."""
+        if self._nothing_to_trade(state):
+            return state
+        candidates = self._candidates(state, _RELAXATION_CANDIDATES)
+        budget, steps = self.rules.budget, _RELAXATION_STEPS
+        if self.rules.open_pairs:
+            open_nodes = self.rules.open_pairs.counts > 0
+            rounded = relax_open_nodes(self.graph, candidates, open_nodes, budget, steps)
+        else:
+            members = state.memberships
+            rounded = relax_on_support(state.kernel, members, candidates.pairs, budget, steps)
+        moves = Moves(self.graph, candidates, self.rules)
+        moves.approach(rounded)
+        moves.improve(self.stopping.tol * state.objective)
+        return state if moves.excess else moves.result()
 
+    def _step(self, state: SparseClustering, first: bool) -> SparseClustering:
+        least_fall = self.stopping.tol * state.objective
+        # With tol=0 no move at all may be left, so every linked pair is listed.
+        breadth = _STEP_CANDIDATES if least_fall > 0 else self.rules.budget.k
+        candidates = self._candidates(state, breadth)
+        moves = Moves(self.graph, candidates, self.rules)
+        if first or not least_fall or self.sigma is not None:
+            moves.approach(self._assignment(candidates))
+            if moves.excess or moves.cut >= state.objective:
+                moves = Moves(self.graph, candidates, self.rules)
+        if self.sigma is None:
+            moves.improve(least_fall)
+        return moves.result()
 
-def step(
-    graph: Graph, state: SparseClustering, rules: Rules, least_fall: float, *, reassign: bool
-) -> SparseClustering:
-    """Take the step of NEO-K-Means with σ = 0 if that lowers the cut, and then exact moves."""
-    # With tol=0 no move at all may be left, whichever pairs a sample would have listed.
-    breadth = limits.STEP_CANDIDATES if least_fall > 0 else rules.budget.k
-    candidates = _candidates(state, rules, breadth)
-    moves = _reassigned(graph, candidates, rules) if reassign else None
-    if not (moves and moves.lowered_cut()):
-        moves = Moves(graph, candidates, rules)
-    moves.improve(least_fall)
-    return moves.guarded_result()
+    def _assignment(self, candidates: Candidates) -> Memberships:
+        """Make the two-step assignment of NEO-K-Means among the candidates."""
+        state, pairs = candidates.state, candidates.pairs
+        prices = pair_prices(state, pairs.points, pairs.clusters, candidates.links)
+        if self.sigma:
+            shares = self.graph.degree[pairs.points] / state.volumes[pairs.clusters]
+            prices += min(self.sigma, _RIGID) * np.where(candidates.held, -shares, shares)
+        prices[candidates.pinned] = _PINNED
+        return select(listed_prices(pairs, prices), self.rules.budget, state.kernel.workers)
 
+    def _candidates(self, state: SparseClustering, per_membership: float) -> Candidates:
+        if self.rules.open_pairs:
+            return open_candidates(state, self.rules.open_pairs)
+        return cheap_candidates(state, per_membership)
 
-def relax(graph: Graph, state: SparseClustering, rules: Rules) -> SparseClustering:
-    """Solve the low-rank relaxation on the pairs near `state`, and round it within the rules."""
-    if _nothing_to_trade(state, rules):
-        return state
-    candidates = _candidates(state, rules, limits.RELAXATION_CANDIDATES)
-    if rules.open_pairs:
-        rounded = relax_open_nodes(graph, candidates, rules.open_pairs.counts > 0, rules.budget)
-    else:
-        rounded = relax_on_support(
-            state.kernel, state.memberships, candidates.pairs, rules.budget, limits.RELAXATION_STEPS
-        )
-    moves = Moves(graph, candidates, rules)
-    moves.approach(rounded)
-    moves.improve(limits.ROUNDING_TOL * state.objective)
-    return moves.guarded_result()
-
-
-def _nothing_to_trade(state: SparseClustering, rules: Rules) -> bool:
-    """Tell whether all open pairs are held or none is, so that no change can keep the budget."""
-    if not rules.open_pairs:
-        return False
-    held = state.memberships.among(rules.open_pairs)
-    return bool(held.all() or not held.any())
-
-
-def _candidates(state: SparseClustering, rules: Rules, per_membership: float) -> Candidates:
-    if rules.open_pairs:
-        return open_candidates(state, rules.open_pairs)
-    return find_candidates(state, per_membership)
-
-
-def _reassigned(graph: Graph, candidates: Candidates, rules: Rules) -> Moves:
-    """Make the two-step assignment among the candidates, as far as the rules allow."""
-    moves, workers = Moves(graph, candidates, rules), candidates.state.kernel.workers
-    prices = listed_prices(candidates.pairs, candidates.prices)
-    moves.approach(select(prices, rules.budget, workers))
-    return moves
-
-
-def _shifted_step(
-    graph: Graph, rules: Rules, open_pairs: Memberships, sigma: float, state: SparseClustering
-) -> SparseClustering:
-    return _reassigned(graph, open_candidates(state, open_pairs, sigma), rules).guarded_result()
+    def _nothing_to_trade(self, state: SparseClustering) -> bool:
+        """Tell whether all open pairs are held or none is, so that no change keeps the budget."""
+        if not self.rules.open_pairs:
+            return not self.graph.n
+        held = state.memberships.among(self.rules.open_pairs)
+        return bool(held.all() or not held.any())

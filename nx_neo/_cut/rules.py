@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import NEAR_COPY, Memberships
-from nx_neo._cut import limits
+from nx_neo._partition.flaws import giant_size
+
+# The papers' method keeps a member whose neighbours do not meet within this many further nodes of
+# a search. On com-dblp an unbounded search takes a fifth of the call, and lowers the cut by 0.5%.
+_REACH = 64
+# To bound the time, a round of adding members that leaves this share of its work undone is the last.
+STALLED = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +20,7 @@ class Rules:
     No move may disconnect a community.
 
     The papers' method has no `open_pairs`, which allows every pair. It is then guarded against
-    giants and near copies, by the thresholds in `limits`.
+    giants and near copies.
 
     A guided call lists its `open_pairs`, and every other membership is pinned. It has no cap on
     giants. No move may make two communities the same set, or give a second membership to a node
@@ -24,6 +30,7 @@ class Rules:
     budget: Budget
     sizes: range = range(1, 1 << 62)
     open_pairs: Memberships | None = None
+    giants_may_grow: bool = False
 
     @property
     def guided(self) -> bool:
@@ -37,8 +44,15 @@ class Rules:
 
     @property
     def giant(self) -> int:
-        """The size from which a community takes only the nodes that plainly belong to it."""
-        return self.most if self.guided else limits.size_cap(self.budget)
+        """The size from which a community takes only the nodes that clearly belong to it."""
+        if self.guided or self.giants_may_grow:
+            return self.most
+        return giant_size(self.budget.n, self.budget.k, self.budget.total)
+
+    @property
+    def reach(self) -> int:
+        """The nodes that may be searched to show that a member can leave without disconnecting."""
+        return self.budget.n if self.guided else _REACH
 
     @property
     def similarity(self) -> float:

@@ -10,7 +10,7 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Offsets
-from nx_neo._cut.candidates import find_candidates
+from nx_neo._cut.candidates import open_candidates
 from nx_neo._cut.growth import grow
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.objective import cut_kernel
@@ -26,7 +26,7 @@ def meet_budget(
     kernel, budget = cut_kernel(graph, workers), rules.budget
     state = kernel.fit(cover_enough(graph, start.resized(budget.k), rules))
     if state.memberships.total > budget.total:
-        moves = Moves(graph, find_candidates(state, 0), rules)
+        moves = Moves(graph, open_candidates(state, state.memberships), rules)
         moves.balance()
         state = moves.result()
     state = grow(graph, state, rules)

@@ -12,7 +12,7 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._partition.bottlenecks import parts_between_bottlenecks
-from nx_neo._partition.flaws import MAJORITY, disconnected, giant_size
+from nx_neo._partition.flaws import MAJORITY, giant_size
 from nx_neo._partition.gains import Scoring
 from nx_neo._partition.levels import Level, Search
 from nx_neo._partition.spectral import MOST_VECTORS, spectral_start
@@ -64,11 +64,8 @@ def _guarded_scoring(graph: Graph, k: int) -> Scoring:
 
 
 def _partition(search: Search, top: Level) -> Indices:
-    """Merge and refine. If the moves leave a community in pieces, merge the pieces anew."""
+    """Merge and refine. Moves can leave a community in pieces, so merge its pieces anew."""
     labels = search.refine(top, search.merge(top.graph))
     communities = Memberships.partition(labels, search.k + 1)
-    pieces = search.graph.pieces(communities, search.workers)
-    if not disconnected(communities, pieces)[: search.k].any():
-        return labels
-    pieces, count = renumber(pieces)
+    pieces, count = renumber(search.graph.pieces(communities, search.workers))
     return search.merge(search.graph.contract(pieces, count, search.workers))[pieces]

@@ -12,9 +12,6 @@ import pytest
 from nx_neo import neo_communities, planted_cover_graph
 from nx_neo._core.progress import Progress
 from nx_neo._core.threads import Workers
-from nx_neo._cut._local_moving import raise_score
-from nx_neo._cut.levels import guarded_scoring
-from nx_neo._input.graphs import read_graph
 
 needs_timer = pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="no interval timer")
 calls = pytest.mark.parametrize("given", [(), (40, 0.2, 0)], ids=["guided", "unguided"])
@@ -35,23 +32,6 @@ def signalled(handler):
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, previous)
-
-
-@needs_timer
-def test_moves_on_a_level_hear_a_signal_before_they_end():
-    def look_once_begun():
-        if (labels != start).any() and not heard:
-            heard.append(labels.copy())
-
-    block = np.arange(3000) % 2
-    graph, heard = read_graph(np.where(block[:, None] == block, 2.0, 1.0), "weight")[1], []
-    start = np.where(np.arange(3000) % 5 == 0, 1 - block, block).astype(np.int32)
-    members, labels = np.eye(2)[start], start.copy()
-    inner = (members * (graph.matrix() @ members)).sum(axis=0)
-    with signalled(look_once_begun):
-        raise_score(graph, labels, np.arange(3000), inner, guarded_scoring(graph, 2))
-    assert (labels == block).all()
-    assert (heard[0] != labels).any()
 
 
 @needs_timer

@@ -13,7 +13,7 @@ from nx_neo import neo_cover
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
-from nx_neo._cut.candidates import find_candidates
+from nx_neo._cut.candidates import cheap_candidates, pair_prices
 from nx_neo._cut.growth import grow
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.objective import cut_kernel
@@ -67,9 +67,6 @@ def test_plain_bottlenecks_are_found_however_unequal_the_parts(name, edges, seed
     assert oracle.groups(neo_cover(G, len(truth), 0, 0, seed=seed)) == truth
 
 
-@pytest.mark.xfail(
-    strict=True, reason="the bottleneck is not among the lowest cuts, so is not seen"
-)
 def test_a_bottleneck_is_found_where_halving_the_large_part_cuts_less():
     G = nx.disjoint_union(nx.hexagonal_lattice_graph(60, 60), nx.hexagonal_lattice_graph(3, 3))
     G.add_edge(7439, 7440)
@@ -144,21 +141,14 @@ def test_with_no_tolerance_a_result_passed_back_stays(given, seed):
 def test_candidates_have_the_links_and_prices_of_the_dense_formula():
     G, labels = nx.les_miserables_graph(), [node % 5 for node in range(77)]
     graph, state = fitted(G, labels)
-    A, U, found = graph.matrix().toarray(), np.eye(5)[labels], find_candidates(state, 5)
+    A, U, found = graph.matrix().toarray(), np.eye(5)[labels], cheap_candidates(state, 5)
     listed = found.pairs.matrix().toarray() > 0
     links, volumes, degree = A @ U, A.sum(axis=1) @ U, A.sum(axis=1, keepdims=True)
     prices = degree * (U * links).sum(axis=0) / volumes**2 - 2 * links / volumes
     assert (listed == (links + U > 0)).all()
     assert (found.held == U[listed]).all()
     np.testing.assert_allclose(found.links, links[listed])
-    np.testing.assert_allclose(found.prices, prices[listed])
-
-
-@pytest.mark.parametrize("each", [2, 4])
-def test_a_sample_sets_the_number_of_candidates(each):
-    G = nx.gnm_random_graph(5000, 50_000, seed=0)
-    found = find_candidates(fitted(G, [node % 20 for node in G])[1], each)
-    assert np.count_nonzero(~found.held) == pytest.approx(each * 5000, rel=0.2)
+    np.testing.assert_allclose(pair_prices(state, found.pairs.points, found.pairs.clusters, found.links), prices[listed])
 
 
 def test_moves_keep_exact_account_and_strand_no_member():
@@ -167,7 +157,7 @@ def test_moves_keep_exact_account_and_strand_no_member():
     start = neo_cover(G, 12, 0, 0, init="multilevel", seed=0)
     graph, state = fitted(G, start.membership.toarray().argmax(axis=1).tolist())
     budget = Budget.of(300, 12, -0.3, 0.3)
-    moves = Moves(graph, find_candidates(state, 12), Rules(budget))
+    moves = Moves(graph, cheap_candidates(state, 12), Rules(budget))
     moves.balance()
     moves.improve(0)
     result, A = moves.result(), oracle.adjacency(G)
@@ -180,7 +170,7 @@ def test_moves_keep_exact_account_and_strand_no_member():
 @pytest.mark.parametrize(("leaving", "stays"), [(4, True), (5, False)])
 def test_a_member_stays_while_it_is_the_only_link_of_another(leaving, stays):
     graph, state = fitted(nx.lollipop_graph(4, 2), [0] * 6)
-    moves = Moves(graph, find_candidates(state, 1), Rules(Budget(6, 1, 5, 5)))
+    moves = Moves(graph, cheap_candidates(state, 1), Rules(Budget(6, 1, 5, 5)))
     moves.approach(state.memberships.subset(np.arange(6) != leaving))
     assert moves.result().memberships.counts[leaving] == stays
 

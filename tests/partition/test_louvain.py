@@ -10,11 +10,11 @@ from nx_neo._input.graphs import read_graph
 from nx_neo._partition.louvain import louvain, louvain_level
 
 
-def level(G, resolution=1.0, threads=1, **options):
+def level(G, resolution=1.0, threads=1):
     _, graph = read_graph(G, "weight")
     with Workers(threads) as workers:
         chance, rng = np.full(graph.n, resolution / graph.degree.sum()), np.random.default_rng(0)
-        labels, count = louvain_level(graph, chance, rng, workers, **options)
+        labels, count = louvain_level(graph, chance, rng, workers)
     assert set(labels) == set(range(count))
     return labels
 
@@ -45,11 +45,6 @@ def test_levels_reach_the_modularity_of_networkx(resolution):
     theirs = nx.community.louvain_communities(G, resolution=resolution, seed=0)
     modularity = partial(nx.community.modularity, G, resolution=resolution)
     assert modularity(groups(labels)) > modularity(theirs) - 0.015
-
-
-@pytest.mark.parametrize("fewest", [11, 30, 60])
-def test_merging_stops_at_the_fewest_groups(fewest):
-    assert level(nx.ring_of_cliques(10, 6), fewest=fewest).max() + 1 == fewest
 
 
 def test_any_number_of_threads_gives_the_same_labels():
