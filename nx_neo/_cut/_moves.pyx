@@ -68,7 +68,7 @@ cdef class MoveState:
         self.slack = np.count_nonzero(state.memberships.counts) - rules.budget.covered
         self.memory = []
         self.marks = <Mark*>allocate(self.memory, graph.n * sizeof(Mark))
-        self.queue, self.parent, self.waiting = np.empty((3, graph.n), np.int32)
+        self.queue, self.parent, self.waiting = np.empty((3, 2 * graph.n), np.int32)
         self.first, self.following = np.full(pairs.k, -1, np.int64), np.empty(pairs.total, np.int64)
         self.shared, self.safe_flips = open_accumulator(self.memory, pairs.k), np.zeros(pairs.k)
         cdef int64_t pair
@@ -195,37 +195,44 @@ cdef class MoveState:
         after `reach` more nodes answers yes, and pins the pair so that it is not repeated.
         """
         cdef int32_t node = self.points[pair], cluster = self.clusters[pair]
-        cdef int32_t head = 0, tail = 0, searches, current, other, ours, theirs
-        cdef int64_t entry
+        cdef int32_t head = 0, tail = 0, seeds, searches, current, other, ours, theirs
+        cdef int64_t entry, stop, reach = self.reach
         for entry in range(self.indptr[node], self.indptr[node + 1]):
             other = self.indices[entry]
             if other != node and self.holds(other, cluster):
                 self.marks[other].search, self.parent[tail] = tail + 1, tail
                 self.queue[tail], self.waiting[tail] = other, 1
                 tail += 1
-        searches = tail
-        cdef int64_t reach = self.reach + tail
-        while searches > 1 and head < reach:
+        seeds = searches = tail
+        while searches > 1 and reach:
             current = self.queue[head]
             ours = self.root(self.marks[current].search - 1)
-            head += 1
-            for entry in range(self.indptr[current], self.indptr[current + 1]):
+            entry, stop = self.indptr[current], self.indptr[current + 1]
+            # A neighbour whose search has met another is put off until all have had a turn. On a
+            # dense graph that saves reading most of the rows.
+            while entry < stop and searches > 1 and (head >= seeds or ours == head):
                 other = self.indices[entry]
+                entry += 1
                 if self.marks[other].search:
                     if (theirs := self.root(self.marks[other].search - 1)) != ours:
-                        self.parent[theirs] = ours
-                        self.waiting[ours] += self.waiting[theirs]
-                        searches -= 1
-                        if searches == 1:
-                            break
+                        self.waiting[theirs] += self.waiting[ours]
+                        self.parent[ours] = theirs
+                        ours, searches = theirs, searches - 1
                 elif other != node and self.holds(other, cluster):
                     self.marks[other].search, self.queue[tail] = ours + 1, other
                     self.waiting[ours] += 1
                     tail += 1
-            self.waiting[ours] -= 1
+            head += 1
+            if entry < stop:
+                self.queue[tail] = current
+                tail += 1
+                reach += 1
+            else:
+                self.waiting[ours] -= 1
             if self.waiting[ours] == 0:
                 break
-        self.pinned[pair] = searches > 1 and head == reach
+            reach -= head > seeds
+        self.pinned[pair] = searches > 1 and not reach
         for head in range(tail):
             self.marks[self.queue[head]].search = 0
         return searches > 1

@@ -48,6 +48,7 @@ cdef class LocalMoving:
     cdef uint8_t[::1] waiting
     cdef Move* batch
     cdef int64_t spare_groups
+    cdef int64_t stride  # 0 if all weights are equal, so that only the first is loaded
     cdef bint by_modularity
     cdef Scoring scoring
     cdef list memory, idle_links
@@ -57,6 +58,7 @@ cdef class LocalMoving:
         self.degrees, self.loops, self.spare_groups = graph.degree, graph.loops, spare_groups
         self.labels, self.volumes = labels, np.bincount(labels, graph.degree)
         self.counts = np.bincount(labels).astype(np.int64, copy=False)
+        self.stride = not graph.unweighted
         self.waiting = np.ones(len(labels), np.uint8)
         self.memory, self.idle_links = [], []
         self.batch = <Move*>allocate(self.memory, len(labels) * sizeof(Move))
@@ -106,7 +108,7 @@ cdef class LocalMoving:
             return Move(node, -1, 0, 0)
         for entry in range(start, stop):
             prefetch(&self.volumes[labels[indices[entry]]])
-            add(&links, labels[indices[entry]], weights[entry])
+            add(&links, labels[indices[entry]], weights[entry * self.stride])
         cdef double to_home = links.sums[home] - self.loops[node], to_best = 0
         cdef double most = self.gain(node, home, to_home), gain
         for p in range(links.count):
@@ -199,7 +201,7 @@ cdef class LocalMoving:
         cdef int64_t entry
         for entry in range(self.indptr[node], self.indptr[node + 1], 8):
             prefetch(&self.indices[entry])
-            prefetch(&self.weights[entry])
+            prefetch(&self.weights[entry * self.stride])
 
     cdef inline void prefetch_labels(self, int32_t node) noexcept nogil:
         prefetch_row(&self.labels[0], 4, &self.indices[0], self.indptr[node], self.indptr[node + 1])
