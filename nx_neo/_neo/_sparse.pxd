@@ -4,6 +4,10 @@ from nx_neo._core._accumulator cimport SparseAccumulator, add
 from nx_neo._core._prefetch cimport prefetch_row
 
 
+cdef enum:
+    AHEAD = 64  # entries between asking for a neighbour's clusters and using them
+
+
 cdef class Links:
     cdef const int64_t[::1] indptr, member_indptr
     cdef const int32_t[::1] indices, member_clusters
@@ -18,8 +22,8 @@ cdef inline SparseAccumulator gather(Links links, int32_t point) noexcept nogil:
     cdef SparseAccumulator accumulator = links.accumulator
     cdef int64_t entry, p, start = links.indptr[point], stop = links.indptr[point + 1]
     cdef int32_t neighbour
-    if start < stop:
-        prefetch_row(&links.short_rows[0, 0], 8, &links.indices[0], start, stop)
+    if stop + AHEAD <= links.indices.shape[0]:
+        prefetch_row(&links.short_rows[0, 0], 8, &links.indices[0], start + AHEAD, stop + AHEAD)
     for entry in range(start, stop):
         neighbour = links.indices[entry]
         if links.short_rows[neighbour, 0] >= 0:

@@ -199,6 +199,10 @@ cdef class LocalMoving:
 
     cdef inline void prefetch_edges(self, int32_t node) noexcept nogil:
         cdef int64_t entry
+        prefetch(&self.degrees[node])
+        prefetch(&self.loops[node])
+        if self.by_modularity:
+            prefetch(&self.chance[node])
         for entry in range(self.indptr[node], self.indptr[node + 1], 8):
             prefetch(&self.indices[entry])
             prefetch(&self.weights[entry * self.stride])
