@@ -21,46 +21,43 @@ from common import graph_names, load, print_setup, print_table
 from scipy import sparse
 
 import nx_neo
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import NEAR_COPY, Memberships
 from nx_neo._core.threads import Workers
-from nx_neo._cut import guards
 from nx_neo._input.graphs import read_graph
 
-# For each part, a name within nx_neo._cut, and what to put there to turn it off.
+# For each part, a name within nx_neo, and what to put there to turn it off.
 PARTS: dict[str, tuple[str, object]] = {
-    "whisker prior": ("limits.PRIOR_SHARE", 0),
-    "least prior": ("limits.PRIOR_NODES", 1e-9),
-    "giant penalty": ("limits.TIE", 0),
-    "tie exception": ("limits.TIE", np.inf),
-    "plain parts": ("multilevel.plain_parts", lambda *_: None),
-    "level moves": ("levels.raise_score", lambda level, labels, order, inner, _: inner),
-    "restarts": ("limits.RESTARTS", 0),
-    "reconnection": ("multilevel.reconnect", lambda graph, found, *_: found),
-    "growth": ("start.grow", lambda graph, state, rules: state),
-    "NEO step": ("moves.Moves.lowered_cut", lambda _: False),
-    "exact moves": ("moves.Moves.improve", lambda *_: None),
-    "LRSDP": ("refinement.relax_on_support", lambda kernel, start, *_: start),
-    "size cap": ("limits.size_cap", lambda budget: budget.n),
-    "majority exception": ("limits.MAJORITY", 1),
-    "bounded search": ("limits.REACH", 1 << 31),
-    "duplicate guard": ("guards.near_duplicates", lambda cover, *_: np.full(cover.k, -1)),
+    "whisker prior": ("_partition.multilevel._PRIOR_SHARE", 0),
+    "least prior": ("_partition.multilevel._PRIOR_NODES", 1e-9),
+    "giant penalty": ("_partition.multilevel._TIE", 0),
+    "tie exception": ("_partition.multilevel._TIE", np.inf),
+    "bottlenecks": ("_partition.multilevel.parts_between_bottlenecks", lambda *given: given[-1]),
+    "restarts": ("_partition.levels._RESTARTS", 0),
+    "growth": ("_cut.start.grow", lambda graph, state, rules: state),
+    "NEO step": ("_cut.moves.Moves.cut", np.inf),
+    "exact moves": ("_cut.moves.Moves.improve", lambda *_: None),
+    "LRSDP": ("_cut.refinement.relax_on_support", lambda kernel, start, *_: start),
+    "limit on giants": ("_cut.rules.giant_size", lambda n, *_: n),
+    "bounded search": ("_cut.rules._REACH", 1 << 31),
+    "guard on copies": ("_cut.rules.NEAR_COPY", 1),
 }
 
 
 def without(part: str | None) -> AbstractContextManager[object]:
     """Turn a part off for the length of a `with` block."""
-    return patch(f"nx_neo._cut.{PARTS[part][0]}", PARTS[part][1]) if part else nullcontext()
+    return patch(f"nx_neo.{PARTS[part][0]}", PARTS[part][1]) if part else nullcontext()
 
 
 def flaws(A: sparse.csr_array, cover: nx_neo.Cover) -> list[float]:
     """Return the largest size over n, the median over n/k, and the disconnected and duplicated."""
     members, workers = Memberships.from_matrix(cover.membership.tocsr()), Workers()
-    pieces = read_graph(A, "weight")[1].pieces(members, workers)
+    cut_off = read_graph(A, "weight")[1].cut_off(members, workers)
+    met = members.similarities(members)
     return [
         members.sizes.max() / members.n,
         float(np.median(members.sizes)) * members.k / members.n,
-        np.count_nonzero(guards.disconnected(members, pieces)),
-        np.count_nonzero(guards.near_duplicates(members, workers) >= 0),
+        np.count_nonzero(np.bincount(members.clusters, cut_off) > 0.15 * members.sizes),
+        len(set(met.row[(met.data > NEAR_COPY) & (met.row != met.col)])),
     ]
 
 

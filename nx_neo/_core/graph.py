@@ -18,7 +18,6 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 
-_RUNS = 2048  # `shuffled` permutes about this many runs of consecutive nodes
 Value = TypeVar("Value", bound=np.generic)
 
 
@@ -225,16 +224,6 @@ class Graph:
         matrix = sp.csr_array(self.matrix() + sp.diags_array(repelled))
         matrix.sort_indices()
         return replace(self.from_matrix(matrix), degree=self.degree)
-
-    def shuffled(self, rng: np.random.Generator) -> Offsets:
-        """Return the nodes in random order.
-
-        On a large graph, short runs of consecutive nodes stay together, which saves cache misses.
-        """
-        run = max(self.n // _RUNS, 1)
-        starts = run * rng.permutation(-(-self.n // run))
-        order = (starts[:, None] + np.arange(run, dtype=np.int64)).ravel()
-        return order[order < self.n]
 
     def contract(self, labels: Indices, count: int, workers: Workers) -> Self:
         """Return the graph whose nodes are the `count` groups that `labels` names."""

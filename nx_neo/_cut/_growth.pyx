@@ -69,28 +69,6 @@ cdef class _Frontier:
         return best
 
 
-cdef void isotonic(double* gains, int64_t* starts, int64_t count) noexcept nogil:
-    """Replace gains by averages over runs, so that they never rise.
-
-    A node that loses but opens the way to better ones is then valued together with them.
-    """
-    cdef int64_t p, first, runs = 0, end = count
-    cdef double total
-    for p in range(count):
-        first, total = p, gains[p]
-        while runs and gains[starts[runs - 1]] < total / (p + 1 - first):
-            runs -= 1
-            total += gains[starts[runs]] * (first - starts[runs])
-            first = starts[runs]
-        starts[runs], gains[first] = first, total / (p + 1 - first)
-        runs += 1
-    while runs:
-        runs -= 1
-        for p in range(starts[runs] + 1, end):
-            gains[p] = gains[starts[runs]]
-        end = starts[runs]
-
-
 def grow_communities(
     graph,
     state,
@@ -110,7 +88,6 @@ def grow_communities(
     cdef const int64_t[::1] offsets = state.memberships.by_cluster[0]
     cdef const int32_t[::1] members = state.memberships.by_cluster[1]
     cdef const double[::1] inners = state.inner, volumes = state.volumes, loops = graph.loops
-    cdef int64_t[::1] scratch = np.empty(slots[stop] - slots[start] + 1, np.int64)
     cdef int32_t cluster, node
     cdef int64_t p, slot
     cdef double inner, volume, before
@@ -133,7 +110,6 @@ def grow_communities(
                 joiners[slot], gains[slot] = node, inner / volume - before
                 slot += 1
                 frontier.link(node)
-            isotonic(&gains[slots[cluster]], &scratch[0], slot - slots[cluster])
 
             for p in range(offsets[cluster], offsets[cluster + 1]):
                 frontier.positions[members[p]] -= MEMBER

@@ -10,7 +10,7 @@ from nx_neo._core._accumulator cimport SparseAccumulator, add, clear, open_accum
 from nx_neo._core._memory cimport allocate
 from nx_neo._core._prefetch cimport prefetch_row
 
-from nx_neo._partition.flaws import MAJORITY
+from nx_neo._partition.giants import MAJORITY
 
 # A move must gain more than rounding errors can, or two moves could undo each other for ever.
 cdef double NOISE = 1e-13
@@ -42,7 +42,7 @@ cdef class MoveState:
     cdef double[::1] links, volumes, inner
     cdef int64_t[::1] counts, sizes, refusals
     cdef uint8_t[::1] member, pinned
-    cdef readonly int64_t slack  # how many more nodes may become outliers
+    cdef int64_t slack  # how many more nodes may become outliers
     cdef Mark* marks
     cdef list memory
     # For `disconnects`: the nodes reached, a union-find of the searches, and their queued nodes.
@@ -322,7 +322,7 @@ cdef class MoveState:
 
     cdef inline bint must_stay_covered(self, int64_t pair) noexcept nogil:
         """Whether this is a node's only membership, and no more outliers are allowed."""
-        return self.slack <= 0 and self.member[pair] and self.counts[self.points[pair]] == 1
+        return (self.slack <= 0) & self.member[pair] & (self.counts[self.points[pair]] == 1)
 
     def flip_allowed(self, const int64_t[::1] pairs, int64_t limit):
         """Flip up to `limit` of the pairs, whatever it costs, and return how many were."""
@@ -339,11 +339,8 @@ cdef class MoveState:
                         flipped += 1
         return flipped
 
-    def offers(self, bint members, bint outliers):
-        """Return the members that may leave or the candidates that may enter, and their worths.
-
-        With `outliers`, only those that would make an outlier, or place one.
-        """
+    def offers(self, bint members):
+        """Return the members that may leave or the candidates that may enter, and their worths."""
         cdef int64_t[::1] pairs = np.empty(self.member.shape[0], np.int64)
         cdef double[::1] worths = np.empty(self.member.shape[0])
         cdef int64_t pair, p, count = 0, kept = 0
@@ -351,10 +348,7 @@ cdef class MoveState:
             # Write first and decide afterwards: a branch here is unpredictable.
             for pair in range(self.member.shape[0]):
                 pairs[count] = pair
-                count += (self.member[pair] == members) & (
-                    self.counts[self.points[pair]] == members if outliers
-                    else (self.counts[self.points[pair]] > 1) | (self.slack > 0) | (not members)
-                )
+                count += (self.member[pair] == members) & (not self.must_stay_covered(pair))
             for p in range(count):
                 pairs[kept], worths[kept] = pairs[p], self.worth(pairs[p])
                 kept += fabs(worths[kept]) < INFINITY

@@ -1,4 +1,4 @@
-"""The pairs that a step may touch: the memberships, and some of the pairs that could replace them."""
+"""The pairs that a step may touch: the memberships, and some pairs that could replace them."""
 
 import math
 from functools import partial

@@ -4,13 +4,19 @@ import numpy as np
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import NEAR_COPY
+from nx_neo._core.memberships import NEAR_COPY, sum_by
 from nx_neo._core.warnings import warn
 from nx_neo._cut.candidates import open_candidates
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.rules import Rules
 from nx_neo._neo.sparse import SparseClustering
-from nx_neo._partition.flaws import MAJORITY, WHISKER_RATIO, disconnected
+from nx_neo._partition.giants import MAJORITY
+
+# A whisker has less than this share of the mean size. Real communities differ by a few times.
+_WHISKER_RATIO = 0.3
+# A community with less of itself in one connected piece is in pieces. At 1, one stray member would
+# be a flaw.
+_COHESION = 0.85
 
 
 def warn_of_placed_isolates(state: SparseClustering, budget: Budget) -> None:
@@ -34,8 +40,8 @@ def warn_of_degeneracy(graph: Graph, state: SparseClustering, budget: Budget) ->
 
 def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str | None:
     members, workers = state.memberships, state.kernel.workers
-    if count := Moves(graph, open_candidates(state, members), Rules(budget)).count_copies():
-        return f"some communities ({count:,}) are near copies of others: lower alpha or k"
+    if copies := Moves(graph, open_candidates(state, members), Rules(budget)).count_copies():
+        return f"some communities ({copies:,}) are near copies of others: lower alpha or k"
     # A self-loop counts only for a node that has no other edge, and is a community by itself.
     alone = (graph.degree <= graph.loops)[members.points] & (members.sizes == 1)[members.clusters]
     own = np.where(alone, 0, graph.loops[members.points])
@@ -45,7 +51,8 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
             f"some members ({count:,}) have no edge into their community: "
             "lower k or alpha, or raise beta"
         )
-    if count := np.count_nonzero(disconnected(members, graph.pieces(members, workers))):
+    cut_off = sum_by(members.clusters, graph.cut_off(members, workers), members.k)
+    if count := np.count_nonzero(members.sizes - cut_off < _COHESION * members.sizes):
         return (
             f"some communities ({count:,}) are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"
@@ -60,7 +67,7 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
             "lower alpha or raise k"
         )
     weak = state.inner <= MAJORITY * state.volumes
-    tiny = members.sizes < max(WHISKER_RATIO * min(budget.n, budget.total) / budget.k, 2)
+    tiny = members.sizes < max(_WHISKER_RATIO * min(budget.n, budget.total) / budget.k, 2)
     if count := np.count_nonzero(weak & tiny):
         return f"some communities ({count:,}) are whiskers, tiny and mostly linked outward: lower k"
     return None

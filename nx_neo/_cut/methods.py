@@ -13,12 +13,12 @@ from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Mask
 from nx_neo._cut.guided_start import guided_start
-from nx_neo._partition.multilevel import multilevel
 from nx_neo._cut.objective import cut_kernel
 from nx_neo._cut.refinement import Refiner
 from nx_neo._cut.rules import Rules
 from nx_neo._cut.start import meet_budget
 from nx_neo._neo.sparse import SparseClustering
+from nx_neo._partition.multilevel import multilevel
 
 
 class Method(NamedTuple):

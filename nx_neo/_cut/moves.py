@@ -48,10 +48,7 @@ class Moves:
     def improve(self, least_fall: float) -> None:
         """Make rounds of moves that keep the budgets, until one lowers the cut by too little."""
         for _ in range(_ROUNDS):
-            fall = self._state.relocate() + self._exchange(outliers=False)
-            if self._state.slack <= 0 and self._budget.covered < self._budget.n:
-                fall += self._exchange(outliers=True)
-            if fall <= least_fall:
+            if self._state.relocate() + self._exchange() <= least_fall:
                 return
 
     def approach(self, target: Memberships) -> None:
@@ -75,7 +72,7 @@ class Moves:
         """Add the best candidates or drop the worst members, towards the budget's total."""
         tried = 0
         while excess := self.excess:
-            pairs, worths = self._state.offers(members=excess > 0, outliers=False)
+            pairs, worths = self._state.offers(members=excess > 0)
             tried = 4 * max(tried, abs(excess), len(pairs) // 1000)  # more, if the rules refuse
             keys = worths if excess > 0 else -worths
             last = np.partition(keys, tried)[tried] if tried < len(pairs) else np.inf
@@ -83,10 +80,10 @@ class Moves:
             if last == np.inf and flipped <= abs(excess) // _TRICKLE:
                 return
 
-    def _exchange(self, outliers: bool) -> float:
+    def _exchange(self) -> float:
         """Swap the best candidates for the worst members, and return the fall of the cut."""
-        entering, gains = self._state.offers(members=False, outliers=outliers)
-        leaving, losses = self._state.offers(members=True, outliers=outliers)
+        entering, gains = self._state.offers(members=False)
+        leaving, losses = self._state.offers(members=True)
         if not len(entering) or not len(leaving):
             return 0.0
         # At this worth, as many candidates lie above as members below. Only those can be swapped.

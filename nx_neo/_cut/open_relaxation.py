@@ -34,7 +34,7 @@ def relax_open_nodes(
     to_cores = links - cut_kernel(among, workers).links(start, support)
     inside_cores = state.inner - sum_by(start.clusters, (links + to_cores)[held], budget.k)
     volumes = sum_by(in_cores.clusters, graph.degree[in_cores.points], budget.k)
-    linked = np.flatnonzero(to_cores * np.isin(support.clusters, cores))
+    linked = np.flatnonzero(to_cores * in_cores.sizes[support.clusters])
     core_nodes = among.n + np.arange(len(cores), dtype=np.int32)
     nodes, ends = support.points[linked], among.n + np.searchsorted(cores, support.clusters[linked])
     tails = np.concatenate([among.tails, nodes, ends, core_nodes])

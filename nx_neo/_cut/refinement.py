@@ -44,8 +44,8 @@ class Refiner:
     def refine(self, state: SparseClustering) -> Fit[SparseClustering]:
         """Take steps until they stall.
 
-        The first is a step of NEO-K-Means with σ = 0, and exact moves follow. Later steps are exact
-        moves alone, since further assignments would lower the cut by only 0.1%.
+        The first makes the assignment of NEO-K-Means with σ = 0, and then exact moves. Later ones
+        make only exact moves, unless tol is 0: further assignments lower the cut by just 0.1%.
         """
         if self._nothing_to_trade(state):
             return Fit(state, [state.objective], converged=True)
@@ -57,7 +57,7 @@ class Refiner:
         return descend(state, lambda now: self._step(now, first=now is state), self.stopping)
 
     def relax(self, state: SparseClustering) -> SparseClustering:
-        """Solve the low-rank relaxation on the pairs near `state`, and round it within the rules."""
+        """Solve the low-rank relaxation on pairs near `state`, and round it within the rules."""
         if self._nothing_to_trade(state):
             return state
         candidates = self._candidates(state, _RELAXATION_CANDIDATES)
@@ -75,7 +75,7 @@ class Refiner:
 
     def _step(self, state: SparseClustering, first: bool) -> SparseClustering:
         least_fall = self.stopping.tol * state.objective
-        # With tol=0 no move at all may be left, so every linked pair is listed.
+        # With tol=0 the result must leave no move at all, so every linked pair is listed.
         breadth = _STEP_CANDIDATES if least_fall > 0 else self.rules.budget.k
         candidates = self._candidates(state, breadth)
         moves = Moves(self.graph, candidates, self.rules)
@@ -105,6 +105,6 @@ class Refiner:
     def _nothing_to_trade(self, state: SparseClustering) -> bool:
         """Tell whether all open pairs are held or none is, so that no change keeps the budget."""
         if not self.rules.open_pairs:
-            return not self.graph.n
+            return not self.graph.n  # a graph without edges has no nodes here
         held = state.memberships.among(self.rules.open_pairs)
         return bool(held.all() or not held.any())

@@ -4,27 +4,24 @@ from dataclasses import dataclass
 
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import NEAR_COPY, Memberships
-from nx_neo._partition.flaws import giant_size
+from nx_neo._partition.giants import giant_size
 
 # The papers' method keeps a member whose neighbours do not meet within this many further nodes of
 # a search. On com-dblp an unbounded search takes a fifth of the call, and lowers the cut by 0.5%.
 _REACH = 64
-# To bound the time, a round of adding members that leaves this share of its work undone is the last.
+# To bound the time, a round of additions that leaves this share of its work undone is the last.
 STALLED = 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Rules:
-    """Keep the `budget` and the `sizes`, and add or drop only the `open_pairs`.
+    """Keep the `budget` and the `sizes`, disconnect no community, and make no copies.
 
-    No move may disconnect a community.
+    The papers' method has no `open_pairs`, so any pair may change. A near copy counts as a copy,
+    and unless `giants_may_grow`, a giant takes only the nodes that clearly belong to it.
 
-    The papers' method has no `open_pairs`, which allows every pair. It is then guarded against
-    giants and near copies.
-
-    A guided call lists its `open_pairs`, and every other membership is pinned. It has no cap on
-    giants. No move may make two communities the same set, or give a second membership to a node
-    with one edge.
+    In a guided call only the `open_pairs` may change. Only equal sets count as copies, there is no
+    limit on giants, and a node with one edge gets no second membership.
     """
 
     budget: Budget

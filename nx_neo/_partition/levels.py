@@ -1,6 +1,7 @@
 """The three phases of a multilevel partition: coarsen, merge down to k, and refine on the way back.
 
-Merging and refining raise the score in `_score.pxd`. The label k marks nodes that are left out.
+Merging and refining raise the score in `_score.pxd`. That discounts whiskers, which are tiny groups
+that hang by a few edges. The label k marks the nodes that are left out.
 """
 
 import math

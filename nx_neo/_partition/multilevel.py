@@ -12,8 +12,8 @@ from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._partition.bottlenecks import parts_between_bottlenecks
-from nx_neo._partition.flaws import MAJORITY, giant_size
 from nx_neo._partition.gains import Scoring
+from nx_neo._partition.giants import MAJORITY, giant_size
 from nx_neo._partition.levels import Level, Search
 from nx_neo._partition.spectral import MOST_VECTORS, spectral_start
 

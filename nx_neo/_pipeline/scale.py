@@ -6,9 +6,9 @@ from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Floats, Indices
-from nx_neo._partition.multilevel import multilevel
 from nx_neo._model.model import Model
 from nx_neo._model.search import sample
+from nx_neo._partition.multilevel import multilevel
 from nx_neo._pipeline.features import divided_by_features
 from nx_neo._pipeline.job import Job
 from nx_neo._search.found import Basis, Found

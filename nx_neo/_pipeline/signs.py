@@ -15,8 +15,8 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.noise import find_noise
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices
-from nx_neo._partition.multilevel import multilevel
 from nx_neo._partition.louvain import louvain
+from nx_neo._partition.multilevel import multilevel
 from nx_neo._partition.spectral import LEAST_NODES, spectral_partition
 from nx_neo._pipeline.job import MIN_SIZE, Job
 from nx_neo._search.found import Basis, Found

@@ -88,6 +88,10 @@ def test_communities_are_mostly_in_one_piece(G, given, seeds, rate):
     assert fmean(all(map(whole, cover)) for cover in covers(G, *given, seeds=seeds)) >= rate
 
 
-def test_heavy_overlap_makes_no_near_copies():
-    for cover in covers(MISERABLES, 8, 4):
+@pytest.mark.parametrize(
+    ("G", "given"),
+    [(MISERABLES, (8, 4)), (MISERABLES, (12, 5)), (nx.ring_of_cliques(12, 9), (12, 5))],
+)
+def test_heavy_overlap_makes_no_near_copies(G, given):
+    for cover in covers(G, *given, seeds=10):
         assert all(len(a & b) <= 0.9 * len(a | b) for a, b in combinations(cover, 2))

@@ -128,9 +128,9 @@ def test_a_bag_of_whiskers_does_not_displace_a_block(seed):
     assert average_f1(G.graph["partition"], neo_cover(G, 4, 0, 0, seed=seed)) > 0.95
 
 
-@seeds
 @pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
 @pytest.mark.parametrize("given", [(4, 0.2, 0), (6, 0.5, 0.05), (3, 0, 0), (8, 1, 0.1)], ids=str)
+@seeds
 def test_with_no_tolerance_a_result_passed_back_stays(given, seed):
     G = nx.les_miserables_graph()
     first = neo_cover(G, *given, tol=0, seed=seed)
@@ -144,11 +144,24 @@ def test_candidates_have_the_links_and_prices_of_the_dense_formula():
     A, U, found = graph.matrix().toarray(), np.eye(5)[labels], cheap_candidates(state, 5)
     listed = found.pairs.matrix().toarray() > 0
     links, volumes, degree = A @ U, A.sum(axis=1) @ U, A.sum(axis=1, keepdims=True)
-    prices = degree * (U * links).sum(axis=0) / volumes**2 - 2 * links / volumes
+    expected = degree * (U * links).sum(axis=0) / volumes**2 - 2 * links / volumes
+    prices = pair_prices(state, found.pairs.points, found.pairs.clusters, found.links)
     assert (listed == (links + U > 0)).all()
     assert (found.held == U[listed]).all()
     np.testing.assert_allclose(found.links, links[listed])
-    np.testing.assert_allclose(pair_prices(state, found.pairs.points, found.pairs.clusters, found.links), prices[listed])
+    np.testing.assert_allclose(prices, expected[listed])
+
+
+@pytest.mark.parametrize("edges", [1, 2, 6])
+def test_a_member_may_leave_exactly_if_its_neighbours_stay_connected(edges):
+    G = nx.powerlaw_cluster_graph(50, edges, 0.3, seed=0)
+    inside = G.subgraph(np.flatnonzero(np.random.default_rng(0).random(50) < 0.6).tolist())
+    graph, state = fitted(G, [0 if node in inside else -1 for node in G])
+    candidates, cut_nodes = cheap_candidates(state, 1), set(nx.articulation_points(inside))
+    for pair in np.flatnonzero(candidates.held):
+        moves = Moves(graph, candidates, Rules(Budget(50, 1, len(inside), 1)))
+        left = moves.flip_in_order(np.array([pair], np.int64), 1)
+        assert left == (candidates.pairs.points[pair] not in cut_nodes)
 
 
 def test_moves_keep_exact_account_and_strand_no_member():
@@ -165,14 +178,6 @@ def test_moves_keep_exact_account_and_strand_no_member():
     assert budget.kept_by(result.memberships)
     assert result.objective == pytest.approx(oracle.cut(A, U))
     assert ((A - np.diag(A.diagonal())) @ U)[U].all()
-
-
-@pytest.mark.parametrize(("leaving", "stays"), [(4, True), (5, False)])
-def test_a_member_stays_while_it_is_the_only_link_of_another(leaving, stays):
-    graph, state = fitted(nx.lollipop_graph(4, 2), [0] * 6)
-    moves = Moves(graph, cheap_candidates(state, 1), Rules(Budget(6, 1, 5, 5)))
-    moves.approach(state.memberships.subset(np.arange(6) != leaving))
-    assert moves.result().memberships.counts[leaving] == stays
 
 
 def test_growth_takes_a_node_that_loses_for_the_sake_of_those_behind_it():
