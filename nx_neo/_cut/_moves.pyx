@@ -77,7 +77,7 @@ cdef class MoveState:
             self.mark(pair)
             cluster = self.clusters[pair]
             self.following[pair], self.first[cluster] = self.first[cluster], pair
-            # The margin is least against a community of just the members that this one shares.
+            # The least possible `margin` is that with a community of just the shared members.
             self.safe_flips[cluster] += self.member[pair] * (
                 self.similarity - (self.counts[self.points[pair]] > 1)
             )
@@ -226,7 +226,7 @@ cdef class MoveState:
             if entry < stop:
                 self.queue[tail] = current
                 tail += 1
-                reach += 1
+                reach += 1  # the second turn does not count
             else:
                 self.waiting[ours] -= 1
             if self.waiting[ours] == 0:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_neo._core.memberships import Memberships
-from nx_neo._core.typing import Floats, Indices, Mask
+from nx_neo._core.typing import Floats, Mask
 from nx_neo._cut._candidates import list_candidates
 from nx_neo._neo.sparse import SparseClustering
 
@@ -35,9 +35,9 @@ def cheap_candidates(state: SparseClustering, per_membership: float) -> Candidat
     nodes = np.arange(members.n, dtype=np.int32)
     task = partial(list_candidates, state, state.spreads, ceiling, nodes)
     blocks = kernel.workers.map(task, kernel.blocks)
-    counts, clusters, links = map(np.concatenate, zip(*blocks, strict=True))
+    counts, clusters, links, prices = map(np.concatenate, zip(*blocks, strict=True))
     pairs = Memberships(np.concatenate([[0], counts.cumsum()], dtype=np.int64), clusters, members.k)
-    return Candidates(state, pairs, members.among(pairs), links, np.zeros(pairs.total, bool))
+    return Candidates(state, pairs, prices == -np.inf, links, np.zeros(pairs.total, bool))
 
 
 def open_candidates(state: SparseClustering, open_pairs: Memberships) -> Candidates:
@@ -50,21 +50,11 @@ def open_candidates(state: SparseClustering, open_pairs: Memberships) -> Candida
     return Candidates(state, pairs, held, links, ~open_pairs.among(pairs))
 
 
-def pair_prices(
-    state: SparseClustering, nodes: Indices, clusters: Indices, links: Floats
-) -> Floats:
-    """Return the prices of NEO-K-Means with σ = 0."""
-    degrees = state.kernel.weights[nodes]
-    return degrees * state.spreads[clusters] - 2 * links / state.volumes[clusters]
-
-
 def _ceiling(state: SparseClustering, per_node: float) -> float:
     """Estimate the price up to which there are `per_node` linked pairs besides the memberships."""
-    members, n = state.memberships, state.memberships.n
+    n = state.memberships.n
     sample = np.arange(_SAMPLE) * _GOLDEN_RATIO % 1 * n if n > _SAMPLE else np.arange(n)
     nodes = sample.astype(np.int32)
-    counts, clusters, links = list_candidates(state, state.spreads, math.inf, nodes, 0, len(nodes))
-    prices = pair_prices(state, np.repeat(nodes, counts), clusters, links)
-    # The memberships are listed too, and are mostly among the cheapest.
-    rank = int(per_node * len(nodes) + members.counts[nodes].sum())
+    *_, prices = list_candidates(state, state.spreads, math.inf, nodes, 0, len(nodes))
+    prices, rank = prices[prices > -np.inf], int(per_node * len(nodes))
     return float(np.partition(prices, rank)[rank]) if rank < len(prices) else math.inf

@@ -46,7 +46,7 @@ def _caps(start: Memberships, rules: Rules) -> Offsets:
     n, ratio = start.n, max(rules.budget.total / start.n, 1)
     unshared = np.bincount(start.clusters, 1 / start.counts[start.points])
     in_proportion = np.minimum(unshared * ratio, n - (n - unshared) / ratio)
-    return np.ceil(in_proportion).astype(np.int64).clip(rules.giant, None).clip(None, rules.most)
+    return np.asarray(np.ceil(in_proportion).clip(rules.giant, None).clip(0, rules.most), np.int64)
 
 
 def _offers(

@@ -10,7 +10,7 @@ import numpy as np
 from nx_neo._core.fit import Fit, Stopping
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships
-from nx_neo._cut.candidates import Candidates, cheap_candidates, open_candidates, pair_prices
+from nx_neo._cut.candidates import Candidates, cheap_candidates, open_candidates
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.open_relaxation import relax_open_nodes
 from nx_neo._cut.rules import Rules
@@ -90,10 +90,11 @@ class Refiner:
     def _assignment(self, candidates: Candidates) -> Memberships:
         """Make the two-step assignment of NEO-K-Means among the candidates."""
         state, pairs = candidates.state, candidates.pairs
-        prices = pair_prices(state, pairs.points, pairs.clusters, candidates.links)
+        spreads = (state.inner / state.volumes)[pairs.clusters]
         if self.sigma:
-            shares = self.graph.degree[pairs.points] / state.volumes[pairs.clusters]
-            prices += min(self.sigma, _RIGID) * np.where(candidates.held, -shares, shares)
+            spreads += min(self.sigma, _RIGID) * np.where(candidates.held, -1, 1)
+        degrees = self.graph.degree[pairs.points]
+        prices = (degrees * spreads - 2 * candidates.links) / state.volumes[pairs.clusters]
         prices[candidates.pinned] = _PINNED
         return select(listed_prices(pairs, prices), self.rules.budget, state.kernel.workers)
 

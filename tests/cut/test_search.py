@@ -13,7 +13,7 @@ from nx_neo import neo_cover
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
-from nx_neo._cut.candidates import cheap_candidates, pair_prices
+from nx_neo._cut.candidates import cheap_candidates
 from nx_neo._cut.growth import grow
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.objective import cut_kernel
@@ -138,18 +138,22 @@ def test_with_no_tolerance_a_result_passed_back_stays(given, seed):
     assert again.communities == first.communities
 
 
-def test_candidates_have_the_links_and_prices_of_the_dense_formula():
+def test_candidates_are_the_cheapest_linked_pairs():
     G, labels = nx.les_miserables_graph(), [node % 5 for node in range(77)]
     graph, state = fitted(G, labels)
-    A, U, found = graph.matrix().toarray(), np.eye(5)[labels], cheap_candidates(state, 5)
+    A, U, found = graph.matrix().toarray(), np.eye(5)[labels], cheap_candidates(state, 1.5)
     listed = found.pairs.matrix().toarray() > 0
     links, volumes, degree = A @ U, A.sum(axis=1) @ U, A.sum(axis=1, keepdims=True)
-    expected = degree * (U * links).sum(axis=0) / volumes**2 - 2 * links / volumes
-    prices = pair_prices(state, found.pairs.points, found.pairs.clusters, found.links)
-    assert (listed == (links + U > 0)).all()
+    prices = degree * (U * links).sum(axis=0) / volumes**2 - 2 * links / volumes
+    ceiling = np.sort(prices[(links > 0) & (U == 0)])[int(1.5 * 77)]
+    assert listed[(links > 0) & (prices < ceiling - 1e-9)].all()
     assert (found.held == U[listed]).all()
     np.testing.assert_allclose(found.links, links[listed])
-    np.testing.assert_allclose(prices, expected[listed])
+
+
+def test_equal_prices_do_not_make_every_pair_a_candidate():
+    found = cheap_candidates(fitted(nx.complete_graph(600), [*range(100)] * 6)[1], 2)
+    assert found.pairs.total < 5 * 600
 
 
 @pytest.mark.parametrize("edges", [1, 2, 6])
