@@ -47,9 +47,10 @@ cdef class MoveState:
     cdef list memory
     # For `disconnects`: the nodes reached, a union-find of the searches, and their queued nodes.
     cdef int32_t[::1] queue, parent, waiting
-    # For `makes_copy`: each community's candidates as a linked list, the members that it shares
-    # with each other community, and how many flips it can take before it might become a copy.
-    cdef int64_t[::1] first, following
+    # For `makes_copy`: each community's candidate nodes, the members that it shares with
+    # each other community, and how many flips it can take before it might become a copy.
+    cdef const int64_t[::1] offsets
+    cdef const int32_t[::1] nodes
     cdef SparseAccumulator shared
     cdef double[::1] safe_flips
 
@@ -69,16 +70,13 @@ cdef class MoveState:
         self.memory = []
         self.marks = <Mark*>allocate(self.memory, graph.n * sizeof(Mark))
         self.queue, self.parent, self.waiting = np.empty((3, 2 * graph.n), np.int32)
-        self.first, self.following = np.full(pairs.k, -1, np.int64), np.empty(pairs.total, np.int64)
+        self.offsets, self.nodes = pairs.by_cluster
         self.shared, self.safe_flips = open_accumulator(self.memory, pairs.k), np.zeros(pairs.k)
         cdef int64_t pair
-        cdef int32_t cluster
         for pair in range(self.member.shape[0]):
             self.mark(pair)
-            cluster = self.clusters[pair]
-            self.following[pair], self.first[cluster] = self.first[cluster], pair
             # The least possible `margin` is that with a community of just the shared members.
-            self.safe_flips[cluster] += self.member[pair] * (
+            self.safe_flips[self.clusters[pair]] += self.member[pair] * (
                 self.similarity - (self.counts[self.points[pair]] > 1)
             )
 
@@ -146,14 +144,15 @@ cdef class MoveState:
 
     cdef void count_shared(self, int32_t cluster) noexcept nogil:
         """Count in `shared` the members that a community has in common with each other one."""
-        cdef int64_t pair = self.first[cluster], other
-        clear(&self.shared)
-        while pair >= 0:
-            if self.member[pair]:
-                for other in range(self.rows[self.points[pair]], self.rows[self.points[pair] + 1]):
-                    if self.member[other] and other != pair:
-                        add(&self.shared, self.clusters[other], 1)
-            pair = self.following[pair]
+        cdef int64_t p, pair
+        cdef SparseAccumulator shared = self.shared
+        clear(&shared)
+        for p in range(self.offsets[cluster], self.offsets[cluster + 1]):
+            if self.holds(self.nodes[p], cluster):
+                for pair in range(self.rows[self.nodes[p]], self.rows[self.nodes[p] + 1]):
+                    if self.clusters[pair] != cluster:
+                        add(&shared, self.clusters[pair], self.member[pair])
+        self.shared = shared
 
     cdef inline double margin(self, int32_t cluster, int32_t other) noexcept nogil:
         """similarity · |union| − |intersection|, which is negative if the two are copies."""
