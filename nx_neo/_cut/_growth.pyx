@@ -5,9 +5,15 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+from nx_neo._core._memory cimport allocate
 from nx_neo._core._prefetch cimport prefetch_row
 
 cdef int32_t UNSEEN = 0, MEMBER = -1, BARRED = -2
+
+
+cdef struct Entry:
+    double key
+    int32_t node
 
 
 @cython.final
@@ -17,55 +23,54 @@ cdef class _Frontier:
     cdef const int64_t[::1] indptr
     cdef const int32_t[::1] indices
     cdef const double[::1] weights, degrees
-    cdef double[::1] keys
-    cdef int32_t[::1] heap  # from position 1
+    cdef Entry* heap  # from position 1
     cdef int32_t[::1] positions  # in the heap, or UNSEEN, or a sum of MEMBER and BARRED
     cdef int32_t count
     cdef double association
+    cdef list memory
 
     def __init__(self, graph, barred):
         self.indptr, self.indices, self.weights = graph.indptr, graph.indices, graph.edge_weight
-        self.degrees = graph.degree
-        self.keys = np.empty(graph.n)
-        self.heap = np.empty(graph.n + 1, np.int32)
+        self.degrees, self.memory = graph.degree, []
+        self.heap = <Entry*>allocate(self.memory, (graph.n + 1) * sizeof(Entry))
         self.positions = np.where(barred, BARRED, UNSEEN).astype(np.int32)
 
-    cdef inline void place(self, int32_t node, int64_t position) noexcept nogil:
-        self.heap[position], self.positions[node] = node, <int32_t>position
+    cdef inline void place(self, Entry entry, int64_t position) noexcept nogil:
+        self.heap[position], self.positions[entry.node] = entry, <int32_t>position
 
     cdef inline void link(self, int32_t member) noexcept nogil:
         """Credit the neighbours of a member with their edges to it."""
-        cdef int64_t entry, position, start = self.indptr[member], stop = self.indptr[member + 1]
+        cdef int64_t p, position, start = self.indptr[member], stop = self.indptr[member + 1]
         cdef int32_t node
+        cdef Entry entry
         prefetch_row(&self.positions[0], 4, &self.indices[0], start, stop)
-        for entry in range(start, stop):
-            node = self.indices[entry]
+        prefetch_row(&self.degrees[0], 8, &self.indices[0], start, stop)
+        for p in range(start, stop):
+            node = self.indices[p]
             position = self.positions[node]
             if position < UNSEEN:
                 continue
             if position == UNSEEN:
-                self.count += 1
-                position = self.count
-                self.keys[node] = -self.association * self.degrees[node]
-            self.keys[node] += 2 * self.weights[entry]
-            while position > 1 and self.keys[self.heap[position // 2]] < self.keys[node]:
+                position = self.count = self.count + 1
+                self.heap[position] = Entry(-self.association * self.degrees[node], node)
+            entry = Entry(self.heap[position].key + 2 * self.weights[p], node)
+            while position > 1 and self.heap[position // 2].key < entry.key:
                 self.place(self.heap[position // 2], position)
                 position //= 2
-            self.place(node, position)
+            self.place(entry, position)
 
-    cdef inline int32_t pop(self) noexcept nogil:
-        cdef int32_t best = self.heap[1], last = self.heap[self.count]
+    cdef inline Entry pop(self) noexcept nogil:
+        cdef Entry best = self.heap[1], last = self.heap[self.count]
         cdef int64_t position = 1, child
         self.count -= 1
         while (child := 2 * position) <= self.count:
-            if child < self.count and self.keys[self.heap[child + 1]] > self.keys[self.heap[child]]:
-                child += 1
-            if self.keys[self.heap[child]] <= self.keys[last]:
+            child += child < self.count and self.heap[child + 1].key > self.heap[child].key
+            if self.heap[child].key <= last.key:
                 break
             self.place(self.heap[child], position)
             position = child
         self.place(last, position)
-        self.positions[best] = MEMBER
+        self.positions[best.node] = MEMBER
         return best
 
 
@@ -88,6 +93,7 @@ def grow_communities(
     cdef const int64_t[::1] offsets = state.memberships.by_cluster[0]
     cdef const int32_t[::1] members = state.memberships.by_cluster[1]
     cdef const double[::1] inners = state.inner, volumes = state.volumes, loops = graph.loops
+    cdef Entry best
     cdef int32_t cluster, node
     cdef int64_t p, slot
     cdef double inner, volume, before
@@ -103,9 +109,9 @@ def grow_communities(
                 frontier.link(members[p])
 
             while frontier.count and slot < slots[cluster + 1]:
-                node, before = frontier.pop(), inner / volume
-                inner += frontier.keys[node] + frontier.association * frontier.degrees[node]
-                inner += loops[node]
+                best, before = frontier.pop(), inner / volume
+                node = best.node
+                inner += best.key + frontier.association * frontier.degrees[node] + loops[node]
                 volume += frontier.degrees[node]
                 joiners[slot], gains[slot] = node, inner / volume - before
                 slot += 1
@@ -116,5 +122,5 @@ def grow_communities(
             for p in range(slots[cluster], slot):
                 frontier.positions[joiners[p]] = UNSEEN
             for p in range(1, frontier.count + 1):
-                frontier.positions[frontier.heap[p]] = UNSEEN
+                frontier.positions[frontier.heap[p].node] = UNSEEN
             frontier.count = 0

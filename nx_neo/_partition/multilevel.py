@@ -68,4 +68,6 @@ def _partition(search: Search, top: Level) -> Indices:
     labels = search.refine(top, search.merge(top.graph))
     communities = Memberships.partition(labels, search.k + 1)
     pieces, count = renumber(search.graph.pieces(communities, search.workers))
+    if count == search.k:
+        return labels
     return search.merge(search.graph.contract(pieces, count, search.workers))[pieces]
