@@ -93,7 +93,8 @@ def neo_kmeans(
         The number of k-means++ starts. Each runs until a step gains less than 0.1%, and the best
         goes on. On many rows they run on a sample. ``"auto"`` stops when four agree, or at 30,
         falling to 3 as the problem grows. Unless `k`, `alpha` and `beta` are all given, it starts
-        instead from the separate groups of `X`, if it has found `k` of them.
+        instead from the separate groups of `X`, if it has found `k` of them. If `alpha` is
+        estimated, the starts are runs of k-means, and the estimate is read off the best.
     max_iter : int
         The most steps of each run. Reaching it sets `Cover.converged` to False.
     tol : float
@@ -171,6 +172,8 @@ def neo_kmeans(
             if request.needs_estimate:
                 pilot = run_pilot(space.geometry, k, strays, start, trials, max_iter, estimating)
                 overlaps, far = estimate(space.geometry, pilot)
+                if request.alpha is None:  # the overlap was read off these very clusters
+                    start = start or pilot.memberships
             alpha, beta = request.complete(k, overlaps, int(far.sum()) + space.n_zero_weight)
             whole = Budget.of(rows.n, k, alpha, beta)
             if request.beta is None and space.must_set_aside(far, whole):

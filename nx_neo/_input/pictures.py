@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from itertools import chain
-from numbers import Integral, Real
+from numbers import Real
 from reprlib import repr as brief
 from typing import Any
 
@@ -15,11 +15,11 @@ from scipy.sparse import csr_array
 
 from nx_neo._core.typing import Floats, Offsets
 from nx_neo._input._convert import read_edges
-from nx_neo._input.arguments import is_auto, real_number
+from nx_neo._input.arguments import check_iterable, is_auto, is_integer, real_number
 from nx_neo._input.communities import Communities, indicator, node_sets
 from nx_neo._input.frames import read_frame
 from nx_neo._input.graphs import read_graph
-from nx_neo._input.values import is_missing
+from nx_neo._input.tags import node_attribute
 from nx_neo._input.vectors import read_vectors
 
 
@@ -29,11 +29,11 @@ def read_signs(G: Any, weight: Hashable | None) -> tuple[Sequence[Hashable], csr
     The default attribute is read only if some value is negative, so others may be anything.
     """
     if not (isinstance(weight, str) and weight == "weight"):
-        nodes, graph = read_graph(G, weight, signed=True)
+        nodes, graph = read_graph(G, weight)
     else:
         nodes, graph = read_graph(G, None)
         if _has_negative_weight(G):
-            graph = read_graph(G, weight, signed=True)[1]
+            graph = read_graph(G, weight)[1]
     return nodes, graph.matrix().sign()
 
 
@@ -41,7 +41,8 @@ def _has_negative_weight(G: Any) -> bool:
     if not isinstance(G, nx.Graph):
         return bool(_as_sparse(G).data.min(initial=0) < 0)
     with suppress(TypeError, ValueError):  # quick, but only if all are numbers
-        return bool(read_edges(G, list(G), "weight")[2].min(initial=0) < 0)
+        edges = read_edges(G.adjacency(), list(G), "weight", G.is_multigraph(), G.is_directed())
+        return bool(edges[2].min(initial=0) < 0)
     return any(isinstance(value, Real) and value < 0 for *_, value in G.edges(data="weight"))
 
 
@@ -49,7 +50,7 @@ def _as_sparse(G: Any) -> csr_array:
     return csr_array(read_frame(G)[1] if hasattr(G, "columns") else G, dtype=float, copy=True)
 
 
-def read_cover(
+def read_members(
     communities: Communities, G: object, nodes: Sequence[Hashable]
 ) -> tuple[csr_array, Offsets]:
     """Return the memberships of the `nodes` of `G`, and the full size of each community.
@@ -87,7 +88,7 @@ def read_ids(ids: Any, k: int) -> Offsets:
     """Return a non-negative integer for each of `k` communities."""
     check_one_each("ids", ids, k)
     for value in ids:
-        if isinstance(value, bool) or not isinstance(value, Integral):
+        if not is_integer(value):
             raise TypeError(f"ids must hold integers, not {brief(value)}")
         if not 0 <= int(value) < 2**63:
             raise ValueError(f"ids must hold integers from 0 to 2**63 - 1, not {value}")
@@ -99,7 +100,7 @@ def read_focus(focus: Any, membership: csr_array) -> Offsets:
     shown = membership.sum(axis=0)
     many = isinstance(focus, Iterable) and not isinstance(focus, str)
     numbers, k = list(focus) if many else [focus], len(shown)
-    if not all(isinstance(j, Integral) and not isinstance(j, bool) for j in numbers):
+    if not all(map(is_integer, numbers)):
         raise TypeError(f"focus must be a community's index or a list of them, not {brief(focus)}")
     if not numbers:
         raise ValueError("focus is empty: name a community, or pass None to show all")
@@ -113,10 +114,7 @@ def read_focus(focus: Any, membership: csr_array) -> Offsets:
 
 def read_labels(labels: Any, nodes: Sequence[Hashable], *, strict: bool) -> dict[Hashable, object]:
     """Return the text of each chosen node. If `strict`, each must be one of `nodes`."""
-    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
-        raise TypeError(
-            f"labels must be a list of nodes or a dict from node to text, not {brief(labels)}"
-        )
+    check_iterable("labels", labels, "a list of nodes or a dict from node to text")
     texts = dict(labels.items()) if hasattr(labels, "items") else {node: node for node in labels}
     for unknown in texts.keys() - nodes if strict else ():
         raise ValueError(f"labels holds {unknown!r}, which is not a node of G")
@@ -173,23 +171,12 @@ def read_sides(G: object, n: int) -> tuple[Sequence[object], Offsets]:
 
 
 def read_attributes(G: object, chosen: Any) -> dict[Hashable, list[object]]:
-    """Return each node's value of each `chosen` attribute, as `read_attribute` does."""
+    """Return each node's value of each `chosen` attribute, or None for a missing one."""
     if chosen is None:
         return {}
-    if isinstance(chosen, str | bytes) or not isinstance(chosen, Iterable):
-        raise TypeError(f"attributes must be a list of attribute names, not {brief(chosen)}")
-    columns = [(key, read_attribute(G, key, "attributes holds")) for key in chosen]
+    check_iterable("attributes", chosen, "a list of attribute names")
+    columns = [(key, [*node_attribute(G, key, "attributes holds").values()]) for key in chosen]
     return dict(columns)
-
-
-def read_attribute(G: object, key: object, source: str) -> list[object]:
-    """Return each node's value, or None for a missing one. Errors begin with `source`."""
-    if not isinstance(key, Hashable):
-        raise TypeError(f"{source} {brief(key)}, which is not the name of a node attribute")
-    found = [data for _, data in G.nodes(data=True)] if isinstance(G, nx.Graph) else []
-    if not any(key in data for data in found):
-        raise ValueError(f"{source} {key!r}, which no node of G has")
-    return [None if is_missing(data.get(key)) else data[key] for data in found]
 
 
 def read_arcs(G: Any) -> csr_array | None:

@@ -15,6 +15,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from nx_neo._core.graph import renumber
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import even_blocks
 from nx_neo._core.typing import Floats, Mask
 
@@ -30,19 +32,18 @@ def log_chance(members: sparse.csr_array, inside: Floats, degree: Floats) -> Flo
     """Return for each row of `members` the log of its chance of `inside` or more inner edges."""
     n = len(degree)
     step = np.floor(np.log2(degree) + degree / n / _CLASS_WIDTH)
-    classes = sparse.csr_array(
-        (np.ones(n), (np.arange(n), np.unique(step, return_inverse=True)[1]))
-    )
+    classes = Memberships.from_labels(*renumber(step.astype(np.int64))).matrix()
+    ends_by_class = classes.multiply(degree[:, None]).tocsr()
 
-    def by_class(values: Floats, sets: sparse.csr_array) -> Floats:
-        """Add up the values of each set's members by class, and then those of the other nodes."""
-        within = (sets.multiply(values) @ classes).toarray()
-        return np.hstack([within, values @ classes - within])
+    def by_class(sets: sparse.csr_array, table: sparse.csr_array) -> Floats:
+        """Add up the rows of each set's members, and beside that those of the other nodes."""
+        within = (sets @ table).toarray()
+        return np.hstack([within, table.sum(axis=0) - within])
 
     chances = np.zeros(len(inside))
     for start, stop in even_blocks(len(inside), _BLOCK):
         sets = members[start:stop]
-        count, ends = by_class(np.ones(n), sets), by_class(degree, sets)
+        count, ends = by_class(sets, classes), by_class(sets, ends_by_class)
         free = _log_count(count, ends, None)[0]
         bound, bonus = _log_count(count, ends, inside[start:stop])
         chances[start:stop] = np.where(bonus > 0, np.minimum(bound - free, 0), 0)
@@ -89,7 +90,8 @@ def _fitted(parameters: Floats, pairs: Floats, own: Mask, wanted: Floats) -> Flo
         links = pairs[active] * chance
         variance = links * (1 - chance)
         gap = wanted[active] - np.column_stack([links.sum(2), links @ own @ own / 2])
-        hessian = np.pad(variance, ((0, 0), (0, 1), (0, 1)))
+        hessian = np.zeros((len(active), len(diagonal), len(diagonal)))
+        hessian[:, :-1, :-1] = variance
         hessian[:, -1, :-1] = hessian[:, :-1, -1] = inner = variance @ own * own
         own_variance = np.column_stack([variance.sum(2), inner.sum(1) / 2])
         # The last terms keep the matrix regular where a class is empty or its links are certain.

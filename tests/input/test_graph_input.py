@@ -161,14 +161,14 @@ def test_adding_the_directions_does_not_overflow():
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array, nx.DiGraph])
 def test_opposite_signs_add_up_and_degrees_count_sizes(form):
     A = np.array([[0, 2, 1], [-2, 0, -3], [0, -3, 0]])
-    _, graph, exponent = read_scaled_graph(form(A), "weight", signed=True)
+    _, graph, exponent = read_scaled_graph(form(A), "weight")
     assert_array_equal(np.ldexp(graph.matrix().toarray(), exponent), A + A.T)
     assert np.ldexp(graph.degree, exponent).tolist() == [1, 6, 7]
 
 
 def test_a_weight_of_minus_one_is_no_error_code():
     G = nx.Graph([(0, 1, {"weight": -1})])
-    assert read_graph(G, "weight", signed=True)[1].edge_weight.tolist() == [-1, -1]
+    assert read_graph(G, "weight")[1].edge_weight.tolist() == [-1, -1]
 
 
 def test_the_order_of_parallel_edges_changes_no_bit():
@@ -241,11 +241,12 @@ def test_a_clean_matrix_is_shared_and_checked_in_little_memory():
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_asymmetry_from_rounding_is_removed(dtype):
+@pytest.mark.parametrize("form", [np.array, np.ma.array, sparse.csr_array])
+def test_asymmetry_from_rounding_is_removed(dtype, form):
     A = SMALL.astype(dtype)
     A[1, 2] = np.nextafter(A[1, 2], dtype(9))
     A[2, 0] = np.finfo(dtype).eps
-    assert_allclose(dense(A), SMALL, atol=1e-6)
+    assert_allclose(dense(form(A)), SMALL, atol=1e-6)
 
 
 def test_one_heavy_edge_does_not_hide_asymmetry_elsewhere():
@@ -304,7 +305,6 @@ def test_rectangular_matrices_keep_their_signs_and_precision(format, shape):
         (np.empty((0, 0)), ValueError, "G has no nodes"),
         (np.ones((2, 3)), ValueError, r"G must be a square matrix.*\(2, 3\)"),
         (np.ones(3), ValueError, r"G must have two dimensions.*\(3,\)"),
-        (np.diag([1, -2]), ValueError, r"edge \(1, 1\) of G has a negative weight"),
         (np.diag([0, np.nan]), ValueError, r"G\[1, 1\] is nan.*finite"),
         (sparse.csc_array([[0, np.inf], [1, 0]]), ValueError, r"G\[0, 1\] is inf.*finite"),
         (np.eye(2, dtype=complex), TypeError, "G must hold real numbers, not complex128"),
