@@ -192,3 +192,18 @@ def test_growth_takes_a_node_that_loses_for_the_sake_of_those_behind_it():
     graph, state = fitted(G, [0] * 4 + [1] * 4 + [-1] * 52)
     grown = grow(graph, state, Rules(Budget(60, 2, 12, 8))).memberships
     assert grown.sizes.tolist() == [8, 4]
+
+
+@seeds
+def test_no_order_of_flips_makes_a_near_copy(seed):
+    rng, G = np.random.default_rng(seed), nx.complete_graph(60)
+    graph, state = fitted(G, [node % 6 for node in G])
+    for _ in range(20):  # mostly additions, which drive all communities towards the whole graph
+        candidates = cheap_candidates(state, 6)
+        moves = Moves(graph, candidates, Rules(Budget(60, 6, 360, 60)))
+        pairs = np.flatnonzero(~candidates.held | (rng.random(len(candidates.held)) < 0.03))
+        moves.flip_in_order(rng.permutation(pairs), len(pairs))
+        state = moves.result()
+        met = state.memberships.similarities(state.memberships)
+        assert met.data[met.row != met.col].max() <= 0.9
+    assert state.memberships.total > 300
