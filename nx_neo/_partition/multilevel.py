@@ -5,6 +5,8 @@ result is refined at every level on the way back. A small graph gets several run
 with the highest score wins.
 """
 
+import math
+
 import numpy as np
 
 from nx_neo._core.graph import Graph, renumber
@@ -24,6 +26,9 @@ _PRIOR_NODES, _PRIOR_SHARE = 4, 0.03
 # Two groups with a greater normalized cut between them are clearly one, and may merge into a giant.
 # It is about the cut between the best halves of a sparse random graph.
 _TIE = 0.4
+# Here a giant also has this many times the mean size, since groups cannot be dealt out as evenly as
+# nodes. With k=2 or 3, that lowers the cut of some small graphs by a tenth.
+_GIANT_RATIO = 1.5
 
 
 def multilevel(
@@ -56,7 +61,7 @@ def _guarded_scoring(graph: Graph, k: int) -> Scoring:
         nodes=n,
         volume=graph.degree.sum(),
         prior=_PRIOR_NODES + _PRIOR_SHARE * n / k,
-        giant=giant_size(n, k, n),
+        giant=max(giant_size(n, k, n), math.ceil(_GIANT_RATIO * n / k)),
         majority=MAJORITY,
         tie=_TIE,
         size_penalty=k / n,
