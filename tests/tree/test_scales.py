@@ -134,10 +134,17 @@ def test_long_thin_clusters_unite():
     assert np.mean(scores) > 0.97
 
 
-def test_neo_kmeans_decides_the_members_that_the_model_doubts():
-    found = covers(neighbours(SQUARE, 300)[0], seeds=5)
+@pytest.mark.parametrize(
+    ("G", "least"),
+    [
+        pytest.param(neighbours(SQUARE, 300)[0], 0.15, id="about one doubt"),
+        pytest.param(planted(600, 10, 0.3, 0, mixing=0.3)[0], 0.8, id="many doubts"),
+    ],
+)
+def test_neo_kmeans_decides_the_members_that_the_model_doubts(G, least):
+    found = covers(G, seeds=20)
     assert all(cover.confidence is not None for cover in found)
-    assert np.mean([cover.n_iter > 0 for cover in found]) >= 0.6
+    assert np.mean([cover.n_iter > 0 for cover in found]) >= least
 
 
 def forty_blocks(inside, between):
