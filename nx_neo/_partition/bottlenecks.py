@@ -52,16 +52,21 @@ def parts_between_bottlenecks(search: Search, top: Level, guarded: Indices) -> I
     parts = graph.contract(best, k, search.workers)
     divided = _common_pieces(search, best, guarded).graph
     several = _modularity(divided) > max(_modularity(parts), _modularity(top.graph))
-    return guarded if several or _has_rival(graph, finer, best, parts) else best
+    arbitrary = any(_has_rival(graph, level, best, parts) for level in (finer, _first(top)))
+    return guarded if several or arbitrary else best
+
+
+def _first(level: Level) -> Level:
+    """Return the first contraction below a level, or the graph itself if there is none."""
+    return _first(level.finer) if level.finer and level.finer.finer else level
 
 
 def _finer_parts(search: Search, top: Level) -> Level:
     """Contract the graph to 2k parts of low cut, which is enough to show the next thin places."""
     search = replace(search, k=min(2 * search.k, top.graph.n))
     # Modularity joins small parts at its upper levels, so start from the first contraction.
-    while top.finer and top.finer.finer:
-        top = top.finer
-    labels = search.refine(top, search.merge(top.graph, keep_all=True))
+    first = _first(top)
+    labels = search.refine(first, search.merge(first.graph, keep_all=True))
     return Level(search.graph).contracted(labels, search.workers)
 
 
@@ -82,7 +87,7 @@ def _common_pieces(search: Search, first: Indices, second: Indices) -> Level:
 
 
 def _has_rival(graph: Graph, finer: Level, labels: Indices, parts: Graph) -> bool:
-    """Tell whether one of the `finer` parts is as clearly set off as the smallest of `parts`.
+    """Tell whether a node of `finer` is as clearly set off as the smallest of `parts`.
 
     Such a rival is at most half of its own part. Its border is nearly as light as the heaviest
     bottleneck, both in itself and as a share of its volume, when that bottleneck is taken as a
@@ -90,7 +95,7 @@ def _has_rival(graph: Graph, finer: Level, labels: Indices, parts: Graph) -> boo
     """
     border, volumes = _GAP * _borders(parts, graph)[-1], finer.graph.degree
     thin = volumes - finer.graph.loops <= border * np.minimum(volumes / parts.degree.min(), 1)
-    hosts = of_groups(finer.groups, labels, finer.graph.n)
+    hosts = of_groups(finer.groups, labels, finer.graph.n) if finer.finer else labels
     return bool((thin & (2 * volumes <= parts.degree[hosts])).any())
 
 

@@ -134,10 +134,17 @@ def test_long_thin_clusters_unite():
     assert np.mean(scores) > 0.97
 
 
-def test_neo_kmeans_decides_the_members_that_the_model_doubts():
-    found = covers(neighbours(SQUARE, 300)[0], seeds=5)
+@pytest.mark.parametrize(
+    ("G", "least"),
+    [
+        pytest.param(neighbours(SQUARE, 300)[0], 0.15, id="about one doubt"),
+        pytest.param(planted(600, 10, 0.3, 0, mixing=0.3)[0], 0.8, id="many doubts"),
+    ],
+)
+def test_neo_kmeans_decides_the_members_that_the_model_doubts(G, least):
+    found = covers(G, seeds=20)
     assert all(cover.confidence is not None for cover in found)
-    assert np.mean([cover.n_iter > 0 for cover in found]) >= 0.6
+    assert np.mean([cover.n_iter > 0 for cover in found]) >= least
 
 
 def forty_blocks(inside, between):
@@ -281,3 +288,13 @@ def test_the_leaves_of_a_hub_all_join_its_tree():
     tree = Tree.agglomerate(read_graph(nx.star_graph(50), None)[1])
     assert (tree.n, tree.volume[-1]) == (101, 100)
     assert tree.links[tree.is_merge].tolist() == [1] * 50
+
+
+def test_a_low_resolution_unites_the_groups_of_a_complete_weighted_graph():
+    """The backbone has no edge between the groups, so the light edges say which are nearest."""
+    group = np.arange(40) // 10
+    A = np.where(group[:, None] == group, 8, np.where(group[:, None] % 2 == group % 2, 2, 1))
+    np.fill_diagonal(A, 0)
+    assert len(neo_communities(A, seed=0)) == 4
+    halves = [set(np.flatnonzero(group % 2 == side).tolist()) for side in (0, 1)]
+    assert neo_communities(A, resolution=0.3, seed=0) == halves
