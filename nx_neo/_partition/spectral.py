@@ -34,7 +34,8 @@ def spectral_partition(
 
 def spectral_start(graph: Graph, k: int, rng: np.random.Generator) -> Indices:
     """Partition a graph into `k` groups or fewer, whether or not chance could explain them."""
-    matrix, roots = _bethe_matrix(graph, 1)
+    # The self-loops of a signed graph stand for its negative degrees, and would drown its edges.
+    matrix, roots = _bethe_matrix(graph.keeping(graph.tails != graph.indices), 1)
     with single_threaded_blas():
         return partition_by(leading_eigenvectors(matrix, k, _TOL, rng)[1], roots, k)[0]
 

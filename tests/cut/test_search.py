@@ -207,3 +207,8 @@ def test_no_order_of_flips_makes_a_near_copy(seed):
         met = state.memberships.similarities(state.memberships)
         assert met.data[met.row != met.col].max() <= 0.9
     assert state.memberships.total > 300
+
+
+def test_a_whisker_among_several_is_not_taken_for_one_of_two_parts():
+    G = nx.les_miserables_graph()
+    assert fmean(len(neo_cover(G, 2, 0, 0, weight=None, seed=s)[1]) > 15 for s in range(40)) > 0.97
