@@ -142,7 +142,7 @@ def test_long_thin_clusters_unite():
     ],
 )
 def test_neo_kmeans_decides_the_members_that_the_model_doubts(G, least):
-    found = covers(G, seeds=20)
+    found = covers(G, seeds=20, init="multilevel")  # after LRSDP, little is left to do
     assert all(cover.confidence is not None for cover in found)
     assert np.mean([cover.n_iter > 0 for cover in found]) >= least
 
