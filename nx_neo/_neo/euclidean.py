@@ -1,4 +1,4 @@
-"""The geometry of plain vectors, dense or sparse."""
+"""The geometry of Euclidean vectors, dense or sparse."""
 
 import math
 from abc import ABC, abstractmethod

@@ -57,7 +57,7 @@ def iterate(
     stopping: Stopping,
     workers: Workers,
 ) -> Fit[State]:
-    """Run plain NEO-K-Means from given clusters, or from the prices of given centres."""
+    """Run unguarded NEO-K-Means from given clusters, or from the prices of given centres."""
     ceiling = Ceiling()
 
     def assign(prices: Prices) -> State:

@@ -17,9 +17,9 @@ class Scoring(TypedDict):
     nodes: float  # of the whole graph
     volume: float  # of the whole graph
     prior: float  # each community is scored as if it had this many more nodes, linked by chance
-    giant: float  # the size past which a community takes only what plainly belongs to it
-    majority: float  # the share of a node's degree above which it plainly belongs
-    tie: float  # the normalized cut between two groups above which they plainly belong together
+    giant: float  # the size past which a community takes only what clearly belongs to it
+    majority: float  # the share of a node's degree above which it clearly belongs
+    tie: float  # the normalized cut between two groups above which they clearly belong together
     size_penalty: float  # paid for each node by which any other merge swells such a giant
 
 

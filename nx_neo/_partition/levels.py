@@ -27,7 +27,7 @@ _STALLED = 0.8
 _VISITS = 2
 # At most this share of the groups choose a partner in one round of merging. A smaller share takes
 # longer for the same cuts, and a larger one acts on stale losses, which makes giants.
-_CHOOSING = 0.25
+_CHOOSING = 1 / 3
 # A graph gets as many more runs as fit in _RESTART_WORK nodes plus entries, which take hundredths
 # of a second, and at most _RESTARTS. They raise F1 on planted covers by 0.005.
 _RESTARTS, _RESTART_WORK = 4, 200_000

@@ -28,7 +28,7 @@ _PRIOR_NODES, _PRIOR_SHARE = 4, 0.03
 _TIE = 0.4
 # Here a giant also has this many times the mean size, since groups cannot be dealt out as evenly as
 # nodes. With k=2 or 3, that lowers the cut of some small graphs by a tenth.
-_GIANT_RATIO = 1.5
+_COARSE_GIANT_RATIO = 1.5
 
 
 def multilevel(
@@ -61,7 +61,7 @@ def _guarded_scoring(graph: Graph, k: int) -> Scoring:
         nodes=n,
         volume=graph.degree.sum(),
         prior=_PRIOR_NODES + _PRIOR_SHARE * n / k,
-        giant=max(giant_size(n, k, n), math.ceil(_GIANT_RATIO * n / k)),
+        giant=max(giant_size(n, k, n), math.ceil(_COARSE_GIANT_RATIO * n / k)),
         majority=MAJORITY,
         tie=_TIE,
         size_penalty=k / n,

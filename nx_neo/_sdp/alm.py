@@ -1,4 +1,4 @@
-"""The augmented Lagrangian of the papers, as a plain reference.
+"""The augmented Lagrangian of the papers, kept simple to serve as a reference.
 
 The unknowns are theirs, (Y, f, g, s, r), with Y held as V = W^(−½)·Y. That and the scaling of the
 constraints change no solution, and make the solver indifferent to the units of K and w.
