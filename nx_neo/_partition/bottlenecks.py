@@ -12,7 +12,6 @@ import scipy.sparse as sp
 from scipy.sparse import csgraph
 
 from nx_neo._core.graph import Graph, of_groups
-from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.typing import Floats, Indices
 from nx_neo._partition.levels import Level, Search
 
@@ -47,10 +46,10 @@ def parts_between_bottlenecks(search: Search, top: Level, guarded: Indices) -> I
     best = _joined(search, finer)
     for _ in range(search.restarts):
         rival = _joined(search, _finer_parts(search, search.coarsen()))
-        best = max(best, _joined(search, _common_pieces(search, best, rival)), key=search.score)
+        best = max(best, _joined(search, search.common_pieces(best, rival)), key=search.score)
 
     parts = graph.contract(best, k, search.workers)
-    divided = _common_pieces(search, best, guarded).graph
+    divided = search.common_pieces(best, guarded).graph
     several = _modularity(divided) > max(_modularity(parts), _modularity(top.graph))
     arbitrary = any(_has_rival(graph, level, best, parts) for level in (finer, _first(top)))
     return guarded if several or arbitrary else best
@@ -77,13 +76,6 @@ def _joined(search: Search, finer: Level) -> Indices:
     tree.eliminate_zeros()
     labels = csgraph.connected_components(tree, directed=False)[1]
     return search.refine(finer, labels.astype(np.int32))
-
-
-def _common_pieces(search: Search, first: Indices, second: Indices) -> Level:
-    """Contract what two partitions agree on, so that a third can take the best of both."""
-    pairs, both = np.unique(pack(first, second), return_inverse=True)
-    pieces = search.graph.pieces(Memberships.from_labels(both, len(pairs)), search.workers)
-    return Level(search.graph).contracted(pieces, search.workers)
 
 
 def _has_rival(graph: Graph, finer: Level, labels: Indices, parts: Graph) -> bool:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nx_neo._core.graph import Graph, of_groups, renumber
+from nx_neo._core.memberships import Memberships, pack
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._partition._merging import best_partners, group_scores, merge_partners
@@ -102,6 +103,12 @@ class Search:
             if not level.finer:
                 return labels
             level, labels = level.finer, labels[level.groups]
+
+    def common_pieces(self, first: Indices, second: Indices) -> Level:
+        """Contract what two partitions agree on, so that a third can take the best of both."""
+        pairs, both = np.unique(pack(first, second), return_inverse=True)
+        pieces = self.graph.pieces(Memberships.from_labels(both, len(pairs)), self.workers)
+        return Level(self.graph).contracted(pieces, self.workers)
 
     def score(self, labels: Indices) -> float:
         """Return the sum of the communities' scores."""
