@@ -67,7 +67,7 @@ def published_method(
 ) -> Method:
     """Start from the caller's communities or a multilevel partition, and allow every pair."""
     if not graph.n:
-        start = cut_kernel(graph, workers).fit(Memberships.empty())
+        start = cut_kernel(graph, workers).fit(Memberships.nobody(0))
     elif given and sigma is not None:  # the published steps meet the budget themselves
         start = cut_kernel(graph, workers).fit(given.resized(budget.k))
     else:
