@@ -13,7 +13,7 @@ from nx_neo import neo_cover
 from nx_neo._core.budget import Budget
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.threads import Workers
-from nx_neo._cut.candidates import find_candidates
+from nx_neo._cut.candidates import cheap_candidates
 from nx_neo._cut.growth import grow
 from nx_neo._cut.moves import Moves
 from nx_neo._cut.objective import cut_kernel
@@ -67,9 +67,6 @@ def test_plain_bottlenecks_are_found_however_unequal_the_parts(name, edges, seed
     assert oracle.groups(neo_cover(G, len(truth), 0, 0, seed=seed)) == truth
 
 
-@pytest.mark.xfail(
-    strict=True, reason="the bottleneck is not among the lowest cuts, so is not seen"
-)
 def test_a_bottleneck_is_found_where_halving_the_large_part_cuts_less():
     G = nx.disjoint_union(nx.hexagonal_lattice_graph(60, 60), nx.hexagonal_lattice_graph(3, 3))
     G.add_edge(7439, 7440)
@@ -131,9 +128,9 @@ def test_a_bag_of_whiskers_does_not_displace_a_block(seed):
     assert average_f1(G.graph["partition"], neo_cover(G, 4, 0, 0, seed=seed)) > 0.95
 
 
-@seeds
 @pytest.mark.filterwarnings("ignore::nx_neo.NEOWarning")
 @pytest.mark.parametrize("given", [(4, 0.2, 0), (6, 0.5, 0.05), (3, 0, 0), (8, 1, 0.1)], ids=str)
+@seeds
 def test_with_no_tolerance_a_result_passed_back_stays(given, seed):
     G = nx.les_miserables_graph()
     first = neo_cover(G, *given, tol=0, seed=seed)
@@ -141,24 +138,34 @@ def test_with_no_tolerance_a_result_passed_back_stays(given, seed):
     assert again.communities == first.communities
 
 
-def test_candidates_have_the_links_and_prices_of_the_dense_formula():
+def test_candidates_are_the_cheapest_linked_pairs():
     G, labels = nx.les_miserables_graph(), [node % 5 for node in range(77)]
     graph, state = fitted(G, labels)
-    A, U, found = graph.matrix().toarray(), np.eye(5)[labels], find_candidates(state, 5)
+    A, U, found = graph.matrix().toarray(), np.eye(5)[labels], cheap_candidates(state, 1.5)
     listed = found.pairs.matrix().toarray() > 0
     links, volumes, degree = A @ U, A.sum(axis=1) @ U, A.sum(axis=1, keepdims=True)
     prices = degree * (U * links).sum(axis=0) / volumes**2 - 2 * links / volumes
-    assert (listed == (links + U > 0)).all()
+    ceiling = np.sort(prices[(links > 0) & (U == 0)])[int(1.5 * 77)]
+    assert listed[(links > 0) & (prices < ceiling - 1e-9)].all()
     assert (found.held == U[listed]).all()
     np.testing.assert_allclose(found.links, links[listed])
-    np.testing.assert_allclose(found.prices, prices[listed])
 
 
-@pytest.mark.parametrize("each", [2, 4])
-def test_a_sample_sets_the_number_of_candidates(each):
-    G = nx.gnm_random_graph(5000, 50_000, seed=0)
-    found = find_candidates(fitted(G, [node % 20 for node in G])[1], each)
-    assert np.count_nonzero(~found.held) == pytest.approx(each * 5000, rel=0.2)
+def test_equal_prices_do_not_make_every_pair_a_candidate():
+    found = cheap_candidates(fitted(nx.complete_graph(600), [*range(100)] * 6)[1], 2)
+    assert found.pairs.total < 5 * 600
+
+
+@pytest.mark.parametrize("edges", [1, 2, 6])
+def test_a_member_may_leave_exactly_if_its_neighbours_stay_connected(edges):
+    G = nx.powerlaw_cluster_graph(50, edges, 0.3, seed=0)
+    inside = G.subgraph(np.flatnonzero(np.random.default_rng(0).random(50) < 0.6).tolist())
+    graph, state = fitted(G, [0 if node in inside else -1 for node in G])
+    candidates, cut_nodes = cheap_candidates(state, 1), set(nx.articulation_points(inside))
+    for pair in np.flatnonzero(candidates.held):
+        moves = Moves(graph, candidates, Rules(Budget(50, 1, len(inside), 1)))
+        left = moves.flip_in_order(np.array([pair], np.int64), 1)
+        assert left == (candidates.pairs.points[pair] not in cut_nodes)
 
 
 def test_moves_keep_exact_account_and_strand_no_member():
@@ -167,7 +174,7 @@ def test_moves_keep_exact_account_and_strand_no_member():
     start = neo_cover(G, 12, 0, 0, init="multilevel", seed=0)
     graph, state = fitted(G, start.membership.toarray().argmax(axis=1).tolist())
     budget = Budget.of(300, 12, -0.3, 0.3)
-    moves = Moves(graph, find_candidates(state, 12), Rules(budget))
+    moves = Moves(graph, cheap_candidates(state, 12), Rules(budget))
     moves.balance()
     moves.improve(0)
     result, A = moves.result(), oracle.adjacency(G)
@@ -175,14 +182,6 @@ def test_moves_keep_exact_account_and_strand_no_member():
     assert budget.kept_by(result.memberships)
     assert result.objective == pytest.approx(oracle.cut(A, U))
     assert ((A - np.diag(A.diagonal())) @ U)[U].all()
-
-
-@pytest.mark.parametrize(("leaving", "stays"), [(4, True), (5, False)])
-def test_a_member_stays_while_it_is_the_only_link_of_another(leaving, stays):
-    graph, state = fitted(nx.lollipop_graph(4, 2), [0] * 6)
-    moves = Moves(graph, find_candidates(state, 1), Rules(Budget(6, 1, 5, 5)))
-    moves.approach(state.memberships.subset(np.arange(6) != leaving))
-    assert moves.result().memberships.counts[leaving] == stays
 
 
 def test_growth_takes_a_node_that_loses_for_the_sake_of_those_behind_it():
@@ -193,3 +192,23 @@ def test_growth_takes_a_node_that_loses_for_the_sake_of_those_behind_it():
     graph, state = fitted(G, [0] * 4 + [1] * 4 + [-1] * 52)
     grown = grow(graph, state, Rules(Budget(60, 2, 12, 8))).memberships
     assert grown.sizes.tolist() == [8, 4]
+
+
+@seeds
+def test_no_order_of_flips_makes_a_near_copy(seed):
+    rng, G = np.random.default_rng(seed), nx.complete_graph(60)
+    graph, state = fitted(G, [node % 6 for node in G])
+    for _ in range(20):  # mostly additions, which drive all communities towards the whole graph
+        candidates = cheap_candidates(state, 6)
+        moves = Moves(graph, candidates, Rules(Budget(60, 6, 360, 60)))
+        pairs = np.flatnonzero(~candidates.held | (rng.random(len(candidates.held)) < 0.03))
+        moves.flip_in_order(rng.permutation(pairs), len(pairs))
+        state = moves.result()
+        met = state.memberships.similarities(state.memberships)
+        assert met.data[met.row != met.col].max() <= 0.9
+    assert state.memberships.total > 300
+
+
+def test_a_whisker_among_several_is_not_taken_for_one_of_two_parts():
+    G = nx.les_miserables_graph()
+    assert fmean(len(neo_cover(G, 2, 0, 0, weight=None, seed=s)[1]) > 15 for s in range(40)) > 0.97
