@@ -254,9 +254,9 @@ def renumber(labels: NDArray[np.integer[Any]]) -> tuple[Indices, int]:
     return numbers[labels] - np.int32(1), int(numbers.max(initial=0))
 
 
-def of_groups(labels: Indices, values: NDArray[Value], count: int = 0) -> NDArray[Value]:
+def of_groups(labels: Indices, values: NDArray[Value]) -> NDArray[Value]:
     """Return the value that the members of each group have in common."""
-    common = np.zeros(count or labels.max(initial=-1) + 1, values.dtype)
+    common = np.zeros(labels.max(initial=-1) + 1, values.dtype)
     common[labels] = values
     return common
 

@@ -107,7 +107,7 @@ class SoftCover:
         number = np.where(sizes >= min_size, np.cumsum(sizes >= min_size) - 1, -1)
         # The pairs that were not chosen follow their community's largest piece.
         largest, by_size = np.full(cover.k, -1), np.argsort(sizes, kind="stable")
-        largest[of_groups(piece, cover.clusters, count)[by_size]] = number[by_size]
+        largest[of_groups(piece, cover.clusters)[by_size]] = number[by_size]
         labels = largest[self.pairs.clusters]
         labels[self.chosen] = number[piece]
         return self.relabelled(labels, int(number.max()) + 1)

@@ -87,7 +87,7 @@ def _has_rival(graph: Graph, finer: Level, labels: Indices, parts: Graph) -> boo
     """
     border, volumes = _GAP * _borders(parts, graph)[-1], finer.graph.degree
     thin = volumes - finer.graph.loops <= border * np.minimum(volumes / parts.degree.min(), 1)
-    hosts = of_groups(finer.groups, labels, finer.graph.n) if finer.finer else labels
+    hosts = of_groups(finer.groups, labels) if finer.finer else labels
     return bool((thin & (2 * volumes <= parts.degree[hosts])).any())
 
 

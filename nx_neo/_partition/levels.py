@@ -91,7 +91,7 @@ class Search:
             kept[choosers[alone[choosers]]] = False
             merged, count = renumber(merge_partners(choosers, partners, groups.degree))
             groups = groups.contract(merged, count, self.workers)
-            labels, kept = merged[labels], of_groups(merged, kept, count)
+            labels, kept = merged[labels], of_groups(merged, kept)
         return np.where(kept, np.cumsum(kept) - 1, self.k).astype(np.int32)[labels]
 
     def refine(self, level: Level, labels: Indices) -> Indices:

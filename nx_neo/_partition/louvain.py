@@ -37,7 +37,7 @@ def louvain(
     if count == graph.n:
         return groups, count
     contracted = graph.contract(groups, count, workers)
-    unions, fewer = louvain(contracted, of_groups(groups, chance, count), rng, workers)
+    unions, fewer = louvain(contracted, of_groups(groups, chance), rng, workers)
     if fewer == count:
         return groups, count
     return louvain_level(graph, chance, rng, workers, start=unions[groups])

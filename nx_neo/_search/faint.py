@@ -25,9 +25,10 @@ RESOLUTION = 2.0
 # The weights may be noise, or all that there is to see. So they are tried at the power 0, and at
 # this one, at which only the heavy edges count.
 HEAVY_POWER = 6
-# The spectral partition is a start only if it has fewer communities than this. With more, it misses
-# small ones that Louvain's method finds. From 8 to 12, mean F1 is the same.
-MANY = 12
+# The spectral partition is a start only if it has fewer communities than the first number. With
+# more, they are often unions of true ones, and would get too high a confidence. Heavy edges are
+# surer signs, so the second number holds for those.
+MANY, MANY_IF_HEAVY = 4, 12
 # Faint communities make few triangles. If clustering exceeds the edge density by this much, the
 # spectrum shows the triangles, and the search for overlap has already found what there is.
 CLUSTERED = 0.2
@@ -47,9 +48,9 @@ def faint_communities(
     if clustering.observed > clustering.by_density + CLUSTERED:
         return fallback
     starts = []
-    for power in [0] if graph.unweighted else [0, HEAVY_POWER]:
-        labels, count = spectral_partition(graph, power, rng, MANY)
-        if 1 < count < MANY:
+    for power, many in [(0, MANY), (HEAVY_POWER, MANY_IF_HEAVY)][: 1 if graph.unweighted else 2]:
+        labels, count = spectral_partition(graph, power, rng, many)
+        if 1 < count < many:
             starts.append((labels, count))
         if count > 1:
             weighed = Graph.from_csr(graph.indptr, graph.indices, graph.edge_weight**power)

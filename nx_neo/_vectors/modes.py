@@ -128,7 +128,7 @@ def _first_parts(
     far = grown(parts).state.memberships.counts == 0
     far &= (2 * np.bincount(tree.tip_of, far) >= tree.tip_sizes)[tree.tip_of]
     parts = _common_parts(parts.clusters, np.where(far, tree.tip_of + 1, 0))
-    return parts, of_groups(parts.clusters, default, parts.k)
+    return parts, of_groups(parts.clusters, default)
 
 
 def _common_parts(first: Indices, second: Indices) -> Memberships:
