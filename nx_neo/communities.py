@@ -90,7 +90,7 @@ def neo_communities(
     progress : bool, default False
         Show a progress bar, which needs tqdm.
     guided : bool or "auto", default "auto"
-        Whether the model's plain memberships bind NEO-K-Means. False is the published method,
+        Whether the model's sure memberships bind NEO-K-Means. False is the published method,
         which reaches lower cuts and less often the real communities. ``"auto"`` is False when `k`,
         `alpha` and `beta` are all given, and `fixed` is not.
     resolution : float, default 1

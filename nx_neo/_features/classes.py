@@ -1,4 +1,4 @@
-"""Plain clusters of the features, whether or not the edges know of them."""
+"""Distinct clusters of the features, whether or not the edges know of them."""
 
 import numpy as np
 
@@ -8,11 +8,11 @@ from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._vectors.valleys import valley_depths
 
 _CUTS = 11  # places along the axis; enough to find a valley between a few modes
-_DEPTH = 4  # standard errors of a plain valley, which chance does not reach at so few cuts
+_DEPTH = 4  # standard errors of a clear valley, which chance does not reach at so few cuts
 
 
 def divided_by_classes(cover: Memberships, rows: Floats, k: int) -> Memberships | None:
-    """Divide every community by the plain classes of `rows`, if that makes more, and at most `k`.
+    """Divide every community by the distinct classes of `rows`, if that makes more, up to `k`.
 
     Features that the edges do not confirm give no reason to divide one community and not another,
     so they divide all or none.
@@ -37,7 +37,7 @@ def _classes(rows: Floats, most: int) -> tuple[Indices, int]:
 
 
 def _beyond_valley(rows: Floats) -> Mask:
-    """Mark the rows past the deepest valley along the principal axis, if it is a plain one."""
+    """Mark the rows past the deepest valley along the principal axis, if it is a clear one."""
     centred = rows - rows.mean(axis=0)
     position = np.round(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1], 6)  # less rounding
     if not np.ptp(position):

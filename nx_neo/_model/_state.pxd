@@ -46,7 +46,7 @@ cdef struct Community:
     # Sums that a pass over the edges computes:
     double inner  # the edge ends that it is expected to have made
     double exposure  # Σ stubs · stubs over its pairs of members, with linked pairs counted half
-    # Its mass when pruning last found it plainly worth keeping, or 0:
+    # Its mass when pruning last found it sound, or 0:
     double tested_mass
 
 

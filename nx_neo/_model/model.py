@@ -47,7 +47,7 @@ _RETEST = 0.05
 # faint community goes. This is an estimate for a merge, in nats for each member. At 0 real
 # communities merge, and at 0.25 their fragments do not.
 _ENTROPY_OF_MERGE = 0.15
-_ENTROPY_OF_DELETION = 1.5  # the same for a deletion; at 1, the faintest communities are deleted
+_ENTROPY_OF_DELETION = 2.0  # the same for a deletion; at 1, the faintest communities are deleted
 
 
 class Model(State):

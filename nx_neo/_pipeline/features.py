@@ -39,7 +39,7 @@ def join_features(
 def divided_by_features(found: Found, rows: Floats | None, k: int) -> SoftCover | None:
     """Return up to `k` communities, if the features divide the fewer that were `found`.
 
-    Against the edges' word that takes plain classes. If the edges say nothing, the features decide.
+    Only distinct classes divide what the edges hold together. In noise, any clusters do.
     """
     cover = found.cover.memberships
     if rows is None or k <= cover.k:

@@ -25,10 +25,12 @@ RESOLUTION = 2.0
 # The weights may be noise, or all that there is to see. So they are tried at the power 0, and at
 # this one, at which only the heavy edges count.
 HEAVY_POWER = 6
-# The spectral partition is a start only if it has fewer communities than the first number. With
-# more, they are often unions of true ones, and would get too high a confidence. Heavy edges are
-# surer signs, so the second number holds for those.
-MANY, MANY_IF_HEAVY = 4, 12
+# The spectral partition is a start only if it has fewer communities than this. With more, it misses
+# small ones that Louvain's method finds.
+MANY = 12
+# With at least this many, they are often unions of fainter ones, which would get too high a
+# confidence. So unless heavy edges show them, their cover then needs evidence of its own.
+SEVERAL = 4
 # Faint communities make few triangles. If clustering exceeds the edge density by this much, the
 # spectrum shows the triangles, and the search for overlap has already found what there is.
 CLUSTERED = 0.2
@@ -47,20 +49,21 @@ def faint_communities(
     clustering = Clustering.of(graph, Memberships.everyone(graph.n), rng, workers)
     if clustering.observed > clustering.by_density + CLUSTERED:
         return fallback
-    starts = []
-    for power, many in [(0, MANY), (HEAVY_POWER, MANY_IF_HEAVY)][: 1 if graph.unweighted else 2]:
-        labels, count = spectral_partition(graph, power, rng, many)
-        if 1 < count < many:
-            starts.append((labels, count))
-        if count > 1:
-            weighed = Graph.from_csr(graph.indptr, graph.indices, graph.edge_weight**power)
-            chance = np.full(graph.n, RESOLUTION / weighed.degree.sum())
-            starts.append(louvain(weighed, chance, rng, workers))
-    if not starts:
+    model, covers = Model(graph, rng, workers), []
+    for power in [0] if graph.unweighted else [0, HEAVY_POWER]:
+        labels, count = spectral_partition(graph, power, rng, MANY)
+        if count < 2:
+            continue
+        if count < MANY:
+            cover = sample_faint(model, Memberships.from_labels(labels))
+            if power or count < SEVERAL or model.restart(cover.memberships) > 0:
+                covers.append(cover)
+        weighed = Graph.from_csr(graph.indptr, graph.indices, graph.edge_weight**power)
+        chance = np.full(graph.n, RESOLUTION / weighed.degree.sum())
+        labels, _ = louvain(weighed, chance, rng, workers)
+        covers.append(sample_faint(model, Memberships.from_labels(labels)))
+    if not covers:
         return fallback
-
-    model = Model(graph, rng, workers)
-    covers = [sample_faint(model, Memberships.from_labels(*start)) for start in starts]
     covers = [c for c in [fallback.cover, *covers] if np.count_nonzero(c.memberships.sizes > 2) > 1]
 
     def evidence(cover: SoftCover) -> float:

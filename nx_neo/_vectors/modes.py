@@ -73,7 +73,7 @@ def find_modes(
         # cells and images by 0.04.
         necks = neck_depths(graph, parts, facing, pairs, evenness, workers)
         depths = np.maximum(depths, (depths + necks) / np.sqrt(2))
-        # A cut that the tree did not choose needs a plain valley.
+        # A cut that the tree did not choose needs a clear valley.
         alike, chosen = depths < _PLAIN, branch[pairs[:, 0]] != branch[pairs[:, 1]]
         alike[chosen] = ~significant(depths[chosen])
         if not alike.any():

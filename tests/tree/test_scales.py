@@ -55,7 +55,7 @@ def test_clusters_in_many_dimensions_unite(dimensions):
 @pytest.mark.filterwarnings("ignore:.*each component is returned as one community")
 def test_faint_groups_in_separate_components_stay_apart():
     G = nx.disjoint_union_all(nx.planted_partition_graph(3, 300, 0.012, 0.0022, s) for s in (0, 1))
-    assert f1((G, blocks(*[300] * 6))) > 0.7
+    assert f1((G, blocks(*[300] * 6)), seeds=8) > 0.7
 
 
 @pytest.mark.parametrize("seed", range(3))
