@@ -50,7 +50,7 @@ def guided_method(
         kept = np.isin(np.arange(found.k), np.argsort(rank, kind="stable")[: budget.k])
         found, open_pairs = found.keeping(kept), open_pairs[kept[found.pairs.clusters]]
     if not fixed.total:
-        fixed = Memberships(np.zeros(graph.n + 1, np.int64), fixed.clusters, 0)
+        fixed = Memberships.nobody(graph.n)
     rules = Rules(budget, sizes, found.pairs.subset(open_pairs & ~fixed.among(found.pairs)))
     refiner = Refiner(graph, rules, stopping, sigma)
     return Method(guided_start(graph, found, fixed, rules, workers), refiner.refine, refiner.relax)

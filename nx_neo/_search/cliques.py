@@ -5,7 +5,6 @@ import numpy as np
 from nx_neo._core.graph import Graph, of_groups, renumber
 from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
-from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Indices
 from nx_neo._search.hubs import with_hubs_and_homes
 from nx_neo._tree.measures import edge_density
@@ -15,7 +14,7 @@ from nx_neo._tree.measures import edge_density
 NEAR_CLIQUE, LEFT_OVER = 0.6, 0.05
 
 
-def divided_into_cliques(graph: Graph, label: Indices, part: Indices, workers: Workers) -> Indices:
+def divided_into_cliques(graph: Graph, label: Indices, part: Indices) -> Indices:
     """Replace by its parts each community that consists of near cliques with shared nodes.
 
     Shared nodes blur the borders of those cliques, so the tree takes them for patches. The patches
@@ -23,7 +22,7 @@ def divided_into_cliques(graph: Graph, label: Indices, part: Indices, workers: W
     """
     parts = Memberships.from_labels(part)
     owner = of_groups(part, label)
-    loose_parts = np.bincount(owner, edge_density(graph, parts, workers) < NEAR_CLIQUE)
+    loose_parts = np.bincount(owner, edge_density(graph, parts) < NEAR_CLIQUE)
     tried = (np.bincount(owner) > 1) & (loose_parts == 0)
     if not tried.any():
         return label
@@ -35,10 +34,8 @@ def divided_into_cliques(graph: Graph, label: Indices, part: Indices, workers: W
     return renumber(np.where(divided[label], parts.k + part, label))[0]
 
 
-def clique_cover(graph: Graph, parts: Memberships, workers: Workers) -> SoftCover | None:
+def clique_cover(graph: Graph, parts: Memberships) -> SoftCover | None:
     """Return the parts with their hubs, if those are all cliques of three nodes or more."""
     found = with_hubs_and_homes(graph, SoftCover.certain(parts))
     cover = found.memberships
-    return (
-        found if cover.sizes.min() > 2 and edge_density(graph, cover, workers).min() == 1 else None
-    )
+    return found if cover.sizes.min() > 2 and edge_density(graph, cover).min() == 1 else None

@@ -34,7 +34,7 @@ def cover_component(
     the first of these that exists: a cover by cliques, a well-separated partition with any
     evidence, and faint communities. The fallback is the partition, a candidate or the whole graph.
     """
-    separation = assortativity(graph, partition, workers)
+    separation = assortativity(graph, partition)
     separate_groups = partition.keeping(separation >= WELL_SEPARATED)
     model = Model(graph, rng, workers)
     model.settle(partition, OVERLAP_COST)
@@ -48,7 +48,7 @@ def cover_component(
     if most_evidence >= FAINT * graph.n:
         return Found(_sampled(best, separate_groups), basis)
 
-    if cliques := clique_cover(graph, parts, workers) or clique_cover(graph, partition, workers):
+    if cliques := clique_cover(graph, parts) or clique_cover(graph, partition):
         return Found(cliques, Basis.PARTITION)
     if np.average(separation, weights=partition.sizes) >= WELL_SEPARATED:
         if evidence > 0:

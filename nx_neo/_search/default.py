@@ -30,7 +30,7 @@ def default_communities(
     graph = graph.without_isolated()
     component, count = graph.components()
     tree, label = typical_partition(graph, component, rng, workers)
-    label = divided_into_cliques(graph, label, tree.tip_of, workers)
+    label = divided_into_cliques(graph, label, tree.tip_of)
 
     # Components share no parameter, so each one that the tree divides has a model of its own.
     components = Memberships.from_labels(component, count)
@@ -68,6 +68,6 @@ def _groups(labels: Indices) -> Memberships:
 def _have_structure(graph: Graph, components: Memberships, tree: Tree, workers: Workers) -> Mask:
     """Mark the components that chance does not explain, even if they are one community each."""
     louvain = tree.louvain_partition()
-    one_of_several_cliques = (edge_density(graph, components, workers) == 1) & (components.k > 1)
+    one_of_several_cliques = (edge_density(graph, components) == 1) & (components.k > 1)
     saved = saving(graph, louvain, components.clusters, workers)
     return np.asarray(one_of_several_cliques | (saved > 1))  # under a nat is as good as none

@@ -46,8 +46,8 @@ def faint_communities(
     """
     if graph.n <= LEAST_NODES:
         return fallback
-    clustering = Clustering.of(graph, Memberships.everyone(graph.n), rng, workers)
-    if clustering.observed > clustering.by_density + CLUSTERED:
+    clustering = Clustering.of(graph, Memberships.everyone(graph.n), rng)
+    if (clustering.linked - clustering.by_density > CLUSTERED * clustering.pairs).any():
         return fallback
     model, covers = Model(graph, rng, workers), []
     for power in [0] if graph.unweighted else [0, HEAVY_POWER]:

@@ -6,7 +6,7 @@ patches of larger communities, so they must either be random inside or have a hi
 
 import numpy as np
 
-from nx_neo._core.graph import Graph
+from nx_neo._core.graph import Graph, renumber
 from nx_neo._core.memberships import MIN_SIZE, Memberships
 from nx_neo._core.threads import Workers
 from nx_neo._model.model import Model
@@ -19,11 +19,12 @@ from nx_neo._tree.tree import Tree
 # A node joins one of the first seeds if it has this share of a member's links into it. Looser ones
 # would beat the parts as a start in large sparse communities, and take three times as long to grow.
 CLIQUE_TIE = 0.8
-# The search starts from the partition if the parts have so many nats less for each edge end, and
-# its communities have no more than this excess of triangles for their degrees. Small groups would
-# then only grow back into them, which takes over half of the call's time on a large planted graph.
-# At 0.4 nats, or without the second test, groups that the partition has united stay united.
-FAR_BEHIND, NO_SUBGROUPS = 0.6, 0.1
+# A community holds no smaller groups if its excess of triangles, for its degrees, is within this
+# distance of 0. Planted groups measure below 0.07, and unions of two about 0.5.
+NO_SUBGROUPS = 0.1
+# That test can miss a small group beside a large one. So only a graph with this many edge ends, on
+# which the full search takes a second or more, relies on it.
+LARGE = 1_000_000
 # A partition that keeps this share of the edges inside is *sealed*. Only groups that are random
 # inside can replace it, since the patches of a citation graph can have a high standing.
 SEALED = 0.9
@@ -52,7 +53,7 @@ def overlapping_rival(
     """Return the model of a cover that should replace the partition, and its evidence."""
 
     def are_random_inside(groups: Memberships) -> bool:
-        return abs(Clustering.of(graph, groups, rng, workers).excess) < RANDOM_INSIDE
+        return abs(Clustering.of(graph, groups, rng).excess) < RANDOM_INSIDE
 
     label, is_faint = partition.clusters, partition_evidence < FAINT * graph.n
     is_sealed = np.mean(graph.by_entry(label) == label[graph.indices]) >= SEALED
@@ -61,7 +62,7 @@ def overlapping_rival(
         return None
 
     model = Model(graph, rng, workers)
-    evidence = search(model, _start(model, partition, parts, partition_evidence))
+    evidence = search(model, _start(model, partition, parts, is_faint))
     gain, cover = evidence - partition_evidence, model.cover.keeping(model.cover.sizes >= MIN_SIZE)
     if cover.k < 2 or evidence <= 0 or gain <= 0:
         return None
@@ -74,21 +75,24 @@ def overlapping_rival(
     return (model, evidence) if are_random_inside(cover) else None
 
 
-def _start(
-    model: Model, partition: Memberships, parts: Memberships, partition_evidence: float
-) -> float:
+def _start(model: Model, partition: Memberships, parts: Memberships, is_faint: bool) -> float:
     """Give the model the cover that its search starts from, and return the evidence.
 
-    The small `parts` need no triangles. But they put every node in a community, and the prior would
-    then expect no outliers. So near cliques are the better start wherever they explain more.
+    That is the small `parts`, or near cliques wherever they explain more. The parts need no
+    triangles, but they put every node in a community, and the prior then expects no outliers.
     """
+    if model.volume >= LARGE and not is_faint:
+        # In a community without smaller groups, the parts would only grow back into it. That takes
+        # over half of the call's time on a large planted graph, so such communities start whole.
+        excess = Clustering.of(model.graph, partition, model.rng).excess_for_degrees
+        whole = (abs(excess) < NO_SUBGROUPS)[partition.clusters]
+        if whole.mean() > 0.5:
+            labels = np.where(whole, partition.clusters, partition.k + parts.clusters)
+            return model.restart(Memberships.from_labels(*renumber(labels)))
+    without_communities = model.evaluate()
+    cliques = model.find_seeds(CLIQUE_TIE)
     from_parts = model.restart(parts)
-    if from_parts < partition_evidence - FAR_BEHIND * model.volume:
-        inside = Clustering.of(model.graph, partition, model.rng, model.workers)
-        if abs(inside.excess_for_degrees) < NO_SUBGROUPS:
-            return model.restart(partition)
-    without_communities = model.restart(Memberships.nobody(model.n))
-    from_cliques = model.restart(model.find_seeds(CLIQUE_TIE))
+    from_cliques = model.restart(cliques)
     if from_cliques >= max(from_parts, without_communities):
         return from_cliques
     return model.restart(parts)

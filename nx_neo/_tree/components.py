@@ -8,7 +8,6 @@ import numpy as np
 
 from nx_neo._core.graph import Graph, of_groups
 from nx_neo._core.memberships import Memberships, sum_by
-from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask
 from nx_neo._tree.measures import RANDOM_INSIDE, Clustering
 from nx_neo._tree.tree import Tree
@@ -23,9 +22,7 @@ LOWEST_DEGREE = 1.2
 SPARSE = 4  # below this mean degree, chance alone makes groups that are well separated
 
 
-def judged_alone(
-    graph: Graph, component: Indices, tree: Tree, rng: np.random.Generator, workers: Workers
-) -> Mask:
+def judged_alone(graph: Graph, component: Indices, tree: Tree, rng: np.random.Generator) -> Mask:
     """Mark the nodes of the components that are to be divided as if there were no others.
 
     Those have a periphery. Or else they look like planted groups: their degrees vary as by chance,
@@ -46,5 +43,5 @@ def judged_alone(
     if (tested := ~alone & uneven & (usual >= SPARSE)).any():
         label = tree.louvain_partition()
         groups = Memberships.from_labels(label).keeping(of_groups(label, tested))
-        alone |= tested & (Clustering.of(graph, groups, rng, workers).excess < RANDOM_INSIDE)
+        alone |= tested & (Clustering.of(graph, groups, rng).excess < RANDOM_INSIDE)
     return alone

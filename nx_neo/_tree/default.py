@@ -42,7 +42,7 @@ def typical_partition(
     # A component that is `alone` counts as the whole graph when its branches are valued.
     alone = np.ones(graph.n, bool)
     if elsewhere or component.any():
-        alone = judged_alone(graph, component, trees[0], rng, workers)
+        alone = judged_alone(graph, component, trees[0], rng)
     runs = []
     for tree in trees:
         is_alone = tree.total(of_groups(tree.tip_of, alone)) > 0

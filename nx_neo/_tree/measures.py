@@ -1,14 +1,13 @@
 """Measures of communities: how well separated they are, how dense, and how clustered."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from nx_neo._core.graph import Graph
 from nx_neo._core.memberships import Memberships, sum_by
-from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats
-from nx_neo._tree._triangles import count_triangles
+from nx_neo._tree._measures import count_inside, count_triangles
 
 # The assortativity from which a community needs no evidence from the model. Louvain's method
 # reaches it in a random graph only below a mean degree of about 4.
@@ -16,64 +15,59 @@ WELL_SEPARATED = 0.6
 # Communities are *random inside* if `Clustering.excess` is within this distance of 0. Cliques and
 # planted groups measure below 0.2, and patches of a continuum above 0.3.
 RANDOM_INSIDE = 0.2
-_SAMPLED_MEMBERS, _SAMPLED_PATHS = 1000, 2_000_000  # they give the clustering to within about 1%
+# Clustering is measured on about so many paths of two edges, which gives it to within about 1%. A
+# larger graph gets as many as it has edge ends, and a graph of great hubs at least so many members.
+_PATHS, _LEAST_MEMBERS = 2_000_000, 30
 
 
-def assortativity(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
+def assortativity(graph: Graph, cover: Memberships) -> Floats:
     """Return how much of each community's volume stays inside: 1 for all, and 0 as by chance."""
-    volume = cover.sums(graph.degree)
-    inside = sum_by(cover.owners, graph.induced(cover, workers).degree, cover.k)
+    volume, (_, inside) = cover.sums(graph.degree), count_inside(graph, cover)
     chance = volume / graph.degree.sum()
     return np.asarray((inside / volume - chance) / np.maximum(1 - chance, 1e-9))
 
 
-def edge_density(graph: Graph, cover: Memberships, workers: Workers) -> Floats:
+def edge_density(graph: Graph, cover: Memberships) -> Floats:
     """Return for each community the share of its pairs of members that are linked."""
-    return _density_of_induced(graph.induced(cover, workers), cover)
-
-
-def _density_of_induced(induced: Graph, cover: Memberships) -> Floats:
-    ends = np.diff(induced.indptr[cover.by_cluster[0]])
+    ends, _ = count_inside(graph, cover)
     return np.asarray(ends / np.maximum(cover.sizes * (cover.sizes - 1), 1))
 
 
 class Clustering(NamedTuple):
-    """How often two neighbours of a member are linked, and how often chance would link them.
+    """For each community, the pairs of neighbours of some members, and how many are linked.
 
-    All three count only edges inside communities, and weigh a member by its pairs of neighbours.
+    Only edges inside the community count.
     """
 
-    observed: float
-    by_density: float  # if any two members were equally likely to be linked
-    by_degrees: float  # if they were linked at random, but kept their degrees
+    pairs: Floats
+    linked: Floats
+    by_density: Floats  # those expected if any two members were equally likely to be linked
+    by_degrees: Floats  # those expected if members were linked at random, but kept their degrees
 
     @classmethod
-    def of(
-        cls, graph: Graph, cover: Memberships, rng: np.random.Generator, workers: Workers
-    ) -> Self:
-        """Measure it on a sample of the members."""
-        induced = graph.induced(cover, workers)
-        sample = rng.choice(cover.total, min(cover.total, _SAMPLED_MEMBERS), replace=False)
-        paths, closed = count_triangles(induced, sample, _SAMPLED_PATHS)
-        sample = sample[: len(paths)]
-        degree, owner = induced.edge_counts[sample], cover.owners[sample]
-        pairs, density = degree * (degree - 1.0) + 1e-9, _density_of_induced(induced, cover)[owner]
+    def of(cls, graph: Graph, cover: Memberships, rng: np.random.Generator) -> Self:
+        """Count on a random sample of the members."""
+        affordable = max(_PATHS, len(graph.indices)) / np.mean(graph.edge_counts**2.0)
+        count = min(max(round(affordable), _LEAST_MEMBERS), cover.total)
+        sample = np.sort(rng.choice(cover.total, count, replace=False))
+        (edges, paths, linked), owner = count_triangles(graph, cover, sample), cover.owners[sample]
+        pairs, density = edges * (edges - 1), edge_density(graph, cover)[owner]
         # The share of the other members that a neighbour is linked to, on average.
-        reach = paths / np.maximum(degree * (cover.sizes[owner] - 2), 1)
+        reach = paths / np.maximum(edges * (cover.sizes[owner] - 2), 1)
         by_degrees = np.minimum(reach**2 / np.maximum(density, 1e-300), 1)
-        sums = closed.sum(), pairs @ density, pairs @ by_degrees
-        return cls(*(float(total / pairs.sum()) for total in sums))
+        by_member = pairs, linked, pairs * density, pairs * by_degrees
+        return cls(*(sum_by(owner, counts, cover.k) for counts in by_member))
 
     @property
     def excess(self) -> float:
-        """By how much it exceeds the edge density p, in units of p(1 − p)."""
-        return _excess(self.observed, self.by_density)
+        """By how much the share of linked pairs exceeds the density p, in units of p(1 − p)."""
+        return float(_excess(self.linked.sum(), self.by_density.sum(), self.pairs.sum()))
 
     @property
-    def excess_for_degrees(self) -> float:
-        """The same, if the degrees are allowed for."""
-        return _excess(self.observed, self.by_degrees)
+    def excess_for_degrees(self) -> Floats:
+        """The same for each community, if the degrees are allowed for. It is ∞ without pairs."""
+        return np.where(self.pairs > 0, _excess(self.linked, self.by_degrees, self.pairs), np.inf)
 
 
-def _excess(observed: float, expected: float) -> float:
-    return (observed - expected) / (expected * (1 - expected) + 1e-6)
+def _excess(linked: Any, expected: Any, pairs: Any) -> Any:
+    return (linked - expected) / (expected * (1 - expected / np.maximum(pairs, 1)) + 1e-6)

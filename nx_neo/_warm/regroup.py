@@ -43,7 +43,7 @@ class Changes:
 
     def assortativity(self, cover: Memberships) -> Floats:
         """Return how much of each community's volume stays inside, beyond chance."""
-        return assortativity(self.graph, cover, self.workers)
+        return assortativity(self.graph, cover)
 
 
 def in_pieces(changes: Changes, cover: Memberships) -> Memberships:

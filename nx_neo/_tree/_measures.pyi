@@ -1,0 +1,6 @@
+from nx_neo._core.graph import Graph
+from nx_neo._core.memberships import Memberships
+from nx_neo._core.typing import Floats, Offsets
+
+def count_inside(graph: Graph, cover: Memberships) -> Floats: ...
+def count_triangles(graph: Graph, cover: Memberships, sample: Offsets) -> Floats: ...
