@@ -5,7 +5,7 @@ with such a list as its ``communities`` attribute. A node repeated in a communit
 A negative weight means that two nodes belong apart.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -366,6 +366,7 @@ def enrichment(G: Any, communities: Communities, attribute: Any) -> "pd.DataFram
     known = np.array([not is_missing(value) for value in given], bool)
     if not known.any():
         raise ValueError("every value of attribute is missing")
+    given = [set(value) if isinstance(value, Mapping) else value for value in given]  # as a Counter
     values, tags = tag_matrix(nodes, given, "attribute")
     return enrichment_table(indicator(communities, nodes)[known], tags[known], values)
 

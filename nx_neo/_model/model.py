@@ -230,10 +230,10 @@ class Model(State):
         graph, usable = self.graph, np.asarray(self.odds) < 1
         if not (ordinary := graph.edge_counts <= most_edges).all():
             usable &= graph.by_entry(ordinary) & ordinary[graph.indices]
-        counts = np.add.reduceat(usable, graph.indptr[:-1], dtype=np.int64)
-        indptr = np.append(0, counts.cumsum())
-        order = self.rng.permutation(np.flatnonzero(counts > 1))
-        offsets, members = grow_seeds(indptr, graph.indices[usable], order, tie)
+        entries = np.flatnonzero(usable)
+        indptr = np.searchsorted(entries, graph.indptr).astype(np.int64)
+        order = self.rng.permutation(np.flatnonzero(np.diff(indptr) > 1))
+        offsets, members = grow_seeds(indptr, graph.indices[entries], order, tie)
         seed = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
         return Memberships.from_pairs(pack(members, seed), self.n, len(offsets) - 1)
 

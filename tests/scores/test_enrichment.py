@@ -1,4 +1,5 @@
 import copy
+from collections import Counter
 
 import networkx as nx
 import numpy as np
@@ -106,3 +107,9 @@ def test_nothing_to_count_gives_an_empty_table(values, sets):
 def test_bad_input_gets_its_cause(change, error, message):
     with pytest.raises(error, match=message):
         quality.enrichment(**{"G": graph("ab"), "communities": [{0}], "attribute": "tag"} | change)
+
+
+def test_the_keys_of_a_counter_are_tags():
+    counts = [Counter("aa")] * 3 + [Counter("b")] * 3
+    table = quality.enrichment(graph(counts), [{0, 1, 2}, {3, 4, 5}], "tag")
+    assert table["value"].tolist() == ["a", "b"]
