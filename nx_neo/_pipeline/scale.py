@@ -17,8 +17,8 @@ from nx_neo._tree.scales import cut_into, parts_of, thin_places, tree_below
 from nx_neo._tree.tree import Tree
 
 # The Jaccard similarity between a community and what sampling makes of it, below which the model
-# does not bear it out. A half that grows back into its whole has 0.5.
-BORNE_OUT = 0.6
+# does not bear it out. A half that grows back into its whole has 0.5, and about 0.65 halfway.
+BORNE_OUT = 0.7
 
 
 def at_resolution(job: Job, found: Found) -> SoftCover:

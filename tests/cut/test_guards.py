@@ -56,7 +56,7 @@ def test_blocks_beside_many_whiskers_seldom_merge_into_a_giant():
 
 
 @pytest.mark.parametrize("k", [2, 3, 4])
-def test_the_thinnest_of_many_whiskers_are_not_taken_for_plain_parts(k):
+def test_the_thinnest_of_many_whiskers_are_not_taken_for_clear_parts(k):
     G = nx.barabasi_albert_graph(2000, 3, seed=0)
     for j, size in enumerate(range(4, 16)):
         clique = range(len(G), len(G) + size)
