@@ -9,7 +9,7 @@ These words have one meaning throughout the package:
 - A node's *degree* is the weight of its edges, and a set's *volume* is the sum of its degrees. Only
   the model counts edges instead.
 - The *backbone* is the graph of the edges that matter, which the tree and the model read.
-- A variable named `cover` is a set of pairs, and one named `soft` also has their probabilities.
+- A *cover* is a set of pairs, and a *soft* cover also has their probabilities.
 
 Read in this order. A compiled module is named in brackets after the file that drives it.
 

@@ -31,7 +31,7 @@ def backbone(graph: Graph, noise: Noise | None = None) -> Graph:
     if graph.unweighted:
         return graph
     tails, logs = graph.tails, np.log(graph.edge_weight)
-    degree = np.maximum(np.diff(graph.indptr), 1.0)
+    degree = np.maximum(graph.edge_counts, 1.0)
     # A weight is compared with the others at its two ends, and as much with its component's.
     totals, ends = sum_by(tails, logs, graph.n), sum_by(component, degree, count)
     usual = (totals / degree + (sum_by(component, totals, count) / ends)[component]) / 2
@@ -46,7 +46,7 @@ def backbone(graph: Graph, noise: Noise | None = None) -> Graph:
 def _heaviest(graph: Graph, usable: Mask, peers: Offsets) -> Mask:
     """Mark the `usable` edges among the √n heaviest at either end, of a component's n nodes."""
     least = np.zeros(graph.n)
-    for node in np.flatnonzero(np.diff(graph.indptr) ** 2 > peers).tolist():
+    for node in np.flatnonzero(graph.edge_counts**2 > peers).tolist():
         entries = slice(graph.indptr[node], graph.indptr[node + 1])
         row = graph.edge_weight[entries].compress(usable[entries])
         if (rank := len(row) - math.ceil(math.sqrt(peers[node]))) < 0:

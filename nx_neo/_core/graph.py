@@ -18,7 +18,8 @@ from nx_neo._core.memberships import Memberships, sum_by
 from nx_neo._core.threads import Workers
 from nx_neo._core.typing import Floats, Indices, Mask, Offsets
 
-# A hub links each two of its communities, so `of_communities` counts it in no more than this many.
+# `of_communities` counts a node in at most this many communities. That only bounds time and memory:
+# a hub links each two of its communities, so it costs the square of their number.
 _MOST_SHARERS = 64
 Value = TypeVar("Value", bound=np.generic)
 

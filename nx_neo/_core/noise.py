@@ -25,9 +25,10 @@ _STRAYS = 0.1  # the edges of noise above the ceiling, for each node: too few to
 # The upper tail tests the fit: at this quantile, the log of |Z| may miss its prediction by so much.
 # Series of 12 values miss by 0.05, exponential weights by 0.14 and uniform ones by 0.23.
 _TAIL, _MISFIT = 0.9, 0.1
-# Likewise for a row's greatest value: rows that reach higher are weak members of modules. In a
-# small matrix of n rows the limit is the second number over n, which is three standard errors.
-_EXCESS, _EXCESS_ERROR = 0.08, 11
+# Likewise for a row's greatest value: rows that reach higher are weak members of modules.
+_EXCESS = 0.08
+# In a matrix of n rows, that limit is at least this number over n, which is three standard errors.
+_EXCESS_ERROR = 11
 # The mean product of three standardised squared correlations around a triangle. Independent series
 # of 12 values reach this, and longer ones less.
 _MOST_TRANSITIVITY = 0.12
@@ -45,7 +46,7 @@ class Noise(NamedTuple):
 
 def find_noise(graph: Graph) -> Noise:
     """Return the noise of a correlation matrix. Any other graph has none."""
-    none, degree = Noise(np.zeros(graph.n, bool)), np.diff(graph.indptr)
+    none, degree = Noise(np.zeros(graph.n, bool)), graph.edge_counts
     # A matrix with its negative entries set to 0 has half its edges.
     dense = degree > max(graph.n / 3, _LEAST_DEGREE)
     if 2 * dense.sum() <= graph.n or graph.unweighted:
@@ -69,7 +70,7 @@ def _fit_noise(graph: Graph, nodes: Offsets) -> tuple[float, float] | None:
     """Return the ceiling of noise and its power p, or None if the weights do not fit."""
     logs = np.log([_quantiles(graph, node) for node in nodes.tolist()])
     bulk, second, heaviest = logs[:, :-2], logs[:, -2], logs[:, -1]
-    draws = float(np.median(np.diff(graph.indptr)[nodes]))
+    draws = float(np.median(graph.edge_counts[nodes]))
     # The logs of |Z| at the fitted quantiles, at a row's usual greatest value, and at the ceiling.
     levels = np.array([*_BULK, _TAIL, 0.5 ** (1 / draws), 1 - _STRAYS / draws])
     z_low, z_high, z_tail, z_heaviest, z_ceiling = np.log(ndtri((1 + levels) / 2))
@@ -100,7 +101,7 @@ def _quantiles(graph: Graph, node: int) -> Floats:
 def _two_core(graph: Graph) -> Mask:
     """Mark the most nodes that each have two neighbours among them. Stray edges form only trees."""
     graph = graph.keeping(graph.tails != graph.indices)
-    core, before = np.diff(graph.indptr) > 1, graph.n + 1
+    core, before = graph.edge_counts > 1, graph.n + 1
     while core.sum() < before:
         core, before = core & (sum_by(graph.tails, core[graph.indices], graph.n) > 1), core.sum()
     return core

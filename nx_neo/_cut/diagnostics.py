@@ -14,9 +14,9 @@ from nx_neo._partition.giants import MAJORITY
 
 # A whisker has less than this share of the mean size. Real communities differ by a few times.
 _WHISKER_RATIO = 0.3
-# A community with less of itself in one connected piece is in pieces. At 1, one stray member would
-# be a flaw.
-_COHESION = 0.85
+# A community gets a warning if its largest connected piece has under this share of its members. At
+# 1, a single stray member would cause one.
+_CONNECTED_SHARE = 0.85
 
 
 def warn_of_placed_isolates(state: SparseClustering, budget: Budget) -> None:
@@ -52,7 +52,7 @@ def _gravest_flaw(graph: Graph, state: SparseClustering, budget: Budget) -> str 
             "lower k or alpha, or raise beta"
         )
     cut_off = sum_by(members.clusters, graph.cut_off(members, workers), members.k)
-    if count := np.count_nonzero(members.sizes - cut_off < _COHESION * members.sizes):
+    if count := np.count_nonzero(members.sizes - cut_off < _CONNECTED_SHARE * members.sizes):
         return (
             f"some communities ({count:,}) are made of unconnected pieces: "
             "raise k, or raise beta and lower alpha to leave small components out"

@@ -59,7 +59,7 @@ def _offers(
     quotas = np.clip(caps - members.sizes, 0, quotas)
     slots = np.concatenate([[0], np.cumsum(quotas, dtype=np.int64)])
     joiners, gains = np.zeros(slots[-1], np.int32), np.full(slots[-1], -np.inf)
-    barred = (np.diff(graph.indptr) == 1) & guided  # the rules would refuse these
+    barred = (graph.edge_counts == 1) & guided  # the rules would refuse these
     work = (slots + members.by_cluster[0]) * (len(graph.indices) // graph.n)
     state.kernel.workers.map(
         partial(grow_communities, graph, state, barred, slots, joiners, gains),

@@ -124,7 +124,7 @@ def _reliability(
     of_links = np.mean(part[tails[linked]] == part[heads[linked]])
     of_edges = graph.edge_weight[graph.by_entry(part) == part[graph.indices]].sum() / volume
     # Louvain finds this much modularity in any graph (Reichardt and Bornholdt 2006).
-    degree = np.diff(graph.indptr)
+    degree = graph.edge_counts
     of_edges -= np.sqrt(degree).sum() / degree.sum()
     needed = min(of_edges, chance * (k or np.inf))
     return float(np.clip((of_links - chance) / (needed - chance), 0, 1)) if needed > chance else 1.0

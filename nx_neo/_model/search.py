@@ -18,14 +18,16 @@ MOST_ROUNDS = 16
 # A node joins a growing seed if it has this share of a member's links into it. At 0.8, mean F1 on
 # planted covers is 0.015 lower.
 SEED_TIE = 0.5
-# Seeds avoid the nodes with this many times the mean degree. That changes no mean F1 by 0.01,
-# and more than halves the time on a social graph with great hubs.
+# Seeds avoid the nodes with this many times the mean degree, which halves the time on a social
+# graph with great hubs. At 4 it is faster still, but heavy overlap is found less well.
 GREAT_HUB = 6
 
 SAMPLES = 12  # at most, unless the communities are faint
 FAINT_SAMPLES = 48  # faint communities mix slowly; half as many lose 0.04 of F1
 SAMPLES_PER_FIT = 4
-ENOUGH = 0.003  # sampling stops early at this variance of the frequencies, for each membership
+# Sampling stops early once the samples agree: when the squared standard errors of the pairs'
+# frequencies add up to no more than this for each membership.
+ENOUGH = 0.003
 MEMBER = 0.4  # the frequency from which a pair is a membership; F1 is highest just below a half
 PLACED = 0.25  # a node that is in some community in this share of the samples is no outlier
 

@@ -23,7 +23,7 @@ def nested_partitions(
     """
     coarse, _ = louvain(graph, (1 / np.bincount(component, graph.degree))[component], rng, workers)
     nodes, ends, volume = (
-        np.bincount(component, values) for values in (None, np.diff(graph.indptr), graph.degree)
+        np.bincount(component, values) for values in (None, graph.edge_counts, graph.degree)
     )
     # At a resolution above 1 / density, not even two neighbours would form a group.
     resolution = np.minimum(_FINENESS * np.sqrt(nodes), nodes**2 / np.maximum(ends, 1) / 2)

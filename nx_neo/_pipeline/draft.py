@@ -51,8 +51,10 @@ def _backbone_shows_modules(job: Job, found: Found) -> bool:
 
     They are if other nodes were dropped as noise, or if lighter edges join them in the graph.
     """
+    if job.noise.nodes.any():
+        return True
     _, components = job.graph.keeping(job.graph.edge_weight > 0).components()
-    return bool(job.noise.nodes.any()) or found.cover.k > components
+    return found.cover.k > components
 
 
 def as_requested(job: Job, found: Found) -> Draft:

@@ -5,7 +5,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships, sum_by
+from nx_neo._core.memberships import Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Floats, Indices, Mask
 
@@ -55,7 +55,7 @@ def _claimants(cover: Memberships, fixed: Memberships) -> Indices:
 def _undisputed(claimed: Memberships, fixed: Memberships) -> Memberships:
     """Drop each `claimed` community that holds a fixed node which its own set's one lacks."""
     misplaced = fixed.subset(~claimed.among(fixed)).counts > 0
-    disputed = sum_by(claimed.clusters, misplaced[claimed.points], fixed.k) > 0
+    disputed = claimed.sums(misplaced) > 0
     return claimed.subset(~disputed[claimed.clusters])
 
 

@@ -30,7 +30,8 @@ def at_resolution(job: Job, found: Found) -> SoftCover:
         tree = tree_below(job.backbone, cover, job.rng, job.workers)
         thin = thin_places(tree, job.least_size)
         divisible = np.count_nonzero(thin & (tree.parent < 0))
-        k = cover.k + round(divisible * min(resolution - 1, cover.n))  # which may be infinite
+        # `min` keeps a huge resolution from overflowing.
+        k = cover.k + round(divisible * min(resolution - 1, cover.n))
         start = parts_of(cover, cut_into(tree, k, thin, _thickness(tree)))
     else:
         linked = _graph_of_communities(job, cover)
@@ -60,7 +61,7 @@ def with_number(job: Job, found: Found, k: int) -> SoftCover:
         start = parts_of(cover, cut_into(tree, k, tree.is_merge, order))
     else:
         linked = _graph_of_communities(job, cover)
-        unions = Memberships.from_labels(labels := _unions(linked, k), int(labels.max()) + 1)
+        unions = Memberships.from_labels(_unions(linked, k))
         unions = _lowest_cut(job, linked, unions, k)
         start = cover.relabelled(unions.labels()[cover.clusters], k)
     if found.basis is not Basis.MODEL and not noisy:

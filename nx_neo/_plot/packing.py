@@ -37,7 +37,7 @@ def pack(radius: Floats, ties: csr_array, aspect: float) -> tuple[Floats, Indice
 
 def pack_groups(radius: Floats, ties: csr_array, group: Indices) -> tuple[Floats, Floats]:
     """Pack each group around its own origin. Return the discs' offsets, and each group's radius."""
-    grouping = Memberships.from_labels(group, int(group.max()) + 1)
+    grouping = Memberships.from_labels(group)
     offset, reach = np.zeros((len(radius), 2)), np.zeros(grouping.k)
     starts, discs = grouping.by_cluster
     sorted_ties = ties[discs][:, discs]
@@ -102,5 +102,5 @@ def _group(ties: csr_array, most: int) -> Indices:
 
 
 def _contract(ties: csr_array, group: Indices) -> csr_array:
-    member = Memberships.from_labels(group, int(group.max()) + 1).matrix()
+    member = Memberships.from_labels(group).matrix()
     return csr_array(member.T.tocsr() @ ties @ member)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nx_neo._core.graph import Graph, of_groups, renumber
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import MIN_SIZE, Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.typing import Indices
 from nx_neo._search.hubs import with_hubs_and_homes
@@ -38,4 +38,6 @@ def clique_cover(graph: Graph, parts: Memberships) -> SoftCover | None:
     """Return the parts with their hubs, if those are all cliques of three nodes or more."""
     found = with_hubs_and_homes(graph, SoftCover.certain(parts))
     cover = found.memberships
-    return found if cover.sizes.min() > 2 and edge_density(graph, cover).min() == 1 else None
+    return (
+        found if cover.sizes.min() >= MIN_SIZE and edge_density(graph, cover).min() == 1 else None
+    )

@@ -6,7 +6,7 @@ There, no single cover is likely enough to be evidence, although many similar co
 import numpy as np
 
 from nx_neo._core.graph import Graph
-from nx_neo._core.memberships import Memberships
+from nx_neo._core.memberships import MIN_SIZE, Memberships
 from nx_neo._core.soft_cover import SoftCover
 from nx_neo._core.threads import Workers
 from nx_neo._model.model import Model
@@ -64,7 +64,7 @@ def faint_communities(
         covers.append(sample_faint(model, Memberships.from_labels(labels)))
     if not covers:
         return fallback
-    covers = [c for c in [fallback.cover, *covers] if np.count_nonzero(c.memberships.sizes > 2) > 1]
+    covers = [c for c in [fallback.cover, *covers] if (c.memberships.sizes >= MIN_SIZE).sum() > 1]
 
     def evidence(cover: SoftCover) -> float:
         """Add the entropy, which is the log of the number of covers that are about as good."""

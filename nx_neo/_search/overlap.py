@@ -23,7 +23,7 @@ CLIQUE_TIE = 0.8
 # distance of 0. Planted groups measure below 0.07, and unions of two about 0.5.
 NO_SUBGROUPS = 0.1
 # That test can miss a small group beside a large one. So only a graph with this many edge ends, on
-# which the full search takes a second or more, relies on it.
+# which the full search takes about a second, relies on it.
 LARGE = 1_000_000
 # A partition that keeps this share of the edges inside is *sealed*. Only groups that are random
 # inside can replace it, since the patches of a citation graph can have a high standing.

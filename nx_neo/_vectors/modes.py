@@ -20,7 +20,7 @@ from nx_neo._vectors.valleys import neck_depths, significant, valley_depths
 
 # The standard errors of a valley at a cut that the tree did not choose. At 2.3, one set of small
 # blobs in ten gets a cluster too many; at 4, types of cell are united.
-_PLAIN = 3
+_CLEAR = 3
 _TINY = 1e-9  # keeps a weight from being 0
 _ROUNDS = 8  # of the neighbour search, which is then exact up to 4,096 rows
 
@@ -39,7 +39,7 @@ def find_modes(
     """
     n = len(weights)
     if n <= FEWEST:
-        everything = Memberships.from_labels(np.zeros(n, np.int32), 1)
+        everything = Memberships.everyone(n)
         return Fences.around(geometry, everything, deviations)
     neighbours, distances = nearest_neighbours(geometry, min(NEIGHBOURS, n // 2), _ROUNDS, rng)
     evidence = _Evidence.of(weights, neighbours, distances)
@@ -74,7 +74,7 @@ def find_modes(
         necks = neck_depths(graph, parts, facing, pairs, evenness, workers)
         depths = np.maximum(depths, (depths + necks) / np.sqrt(2))
         # A cut that the tree did not choose needs a clear valley.
-        alike, chosen = depths < _PLAIN, branch[pairs[:, 0]] != branch[pairs[:, 1]]
+        alike, chosen = depths < _CLEAR, branch[pairs[:, 0]] != branch[pairs[:, 1]]
         alike[chosen] = ~significant(depths[chosen])
         if not alike.any():
             return fences
